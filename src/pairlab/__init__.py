@@ -1,0 +1,1 @@
+"""Learned pair scores. Everywhere in the package, a lower score means more related."""

@@ -1,0 +1,28 @@
+"""Heads: ``head(x, y)`` scores aligned rows, ``head.matrix(x, y)`` all pairs."""
+
+from pairlab.heads.base import FactorisedHead, Head
+from pairlab.heads.bilinear import Bilinear
+from pairlab.heads.bregman import Bregman, RoleBregman, SharedBregman
+from pairlab.heads.controls import Generality, TargetOnly
+from pairlab.heads.cosine import Cosine
+from pairlab.heads.euclidean import Euclidean, Mahalanobis
+from pairlab.heads.mlp import MLP
+from pairlab.heads.order import Order
+from pairlab.heads.poincare import Poincare
+
+__all__ = [
+    "MLP",
+    "Bilinear",
+    "Bregman",
+    "Cosine",
+    "Euclidean",
+    "FactorisedHead",
+    "Generality",
+    "Head",
+    "Mahalanobis",
+    "Order",
+    "Poincare",
+    "RoleBregman",
+    "SharedBregman",
+    "TargetOnly",
+]

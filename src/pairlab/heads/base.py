@@ -1,0 +1,78 @@
+"""The contract of a head: encode sources, encode targets, combine."""
+
+from abc import ABC, abstractmethod
+
+import torch
+from torch import Tensor, nn
+
+CHUNK = 1 << 20  # Elements in one block of an unfactorised head: about a processor's cache.
+
+
+class Head(nn.Module, ABC):
+    """A score for an ordered pair. Lower is more related.
+
+    ``symmetric`` promises d(x, y) = d(y, x) and ``nonnegative`` promises d ≥ 0, both for any
+    weights and up to rounding.
+    """
+
+    symmetric: bool = False
+    nonnegative: bool = False
+
+    @abstractmethod
+    def encode_source(self, x: Tensor) -> Tensor:
+        """``(n, dim)`` → ``(n, w)``: all that :meth:`combine` needs of each source."""
+
+    @abstractmethod
+    def encode_target(self, y: Tensor) -> Tensor:
+        """``(m, dim)`` → ``(m, w)``: all that :meth:`combine` needs of each target."""
+
+    @abstractmethod
+    def combine(self, sources: Tensor, targets: Tensor) -> Tensor:
+        """Encodings ``(..., w)`` whose leading dimensions broadcast → scores ``(...)``."""
+
+    def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = CHUNK) -> Tensor:
+        """Encodings ``(n, w)`` and ``(m, w)`` → scores ``(n, m)``, ``chunk`` elements at a time."""
+        pairs = max(1, chunk // sources.shape[-1])
+        columns = max(1, min(len(targets), pairs // 16))
+        blocks = targets.split(columns)
+        return torch.cat(
+            [
+                torch.cat([self.combine(rows[:, None], block[None]) for block in blocks], dim=1)
+                for rows in sources.split(pairs // columns)
+            ]
+        )
+
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        """Aligned rows ``(n, dim)`` and ``(n, dim)`` → scores ``(n,)``."""
+        return self.combine(self.encode_source(x), self.encode_target(y))
+
+    def matrix(self, x: Tensor, y: Tensor) -> Tensor:
+        """``(n, dim)`` and ``(m, dim)`` → all scores ``(n, m)``. Each row is encoded once."""
+        return self.combine_all(self.encode_source(x), self.encode_target(y))
+
+
+class FactorisedHead(Head):
+    """A head whose score is an increasing function of ⟨encode_source(x), encode_target(y)⟩.
+
+    All pairs cost one matrix product, and the encodings suit an inner-product index.
+    """
+
+    def link(self, inner: Tensor) -> Tensor:
+        """The increasing function."""
+        return inner
+
+    def combine(self, sources: Tensor, targets: Tensor) -> Tensor:
+        return self.link((sources * targets).sum(-1))
+
+    def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = CHUNK) -> Tensor:
+        return self.link(sources @ targets.T)
+
+
+def as_source(q: Tensor, a: Tensor) -> Tensor:
+    """[q, a, 1], whose inner product with :func:`as_target` is a + b + ⟨q, k⟩."""
+    return torch.cat([q, a[..., None], torch.ones_like(q[..., :1])], dim=-1)
+
+
+def as_target(k: Tensor, b: Tensor) -> Tensor:
+    """[k, 1, b]; see :func:`as_source`."""
+    return torch.cat([k, torch.ones_like(k[..., :1]), b[..., None]], dim=-1)

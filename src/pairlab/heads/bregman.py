@@ -1,0 +1,57 @@
+"""Bregman divergences of a learned convex potential (Huang et al., arXiv 2607.01762)."""
+
+from torch import Tensor, nn
+
+from pairlab.heads.base import FactorisedHead, as_source, as_target
+from pairlab.heads.convex import ConvexPotential
+
+
+class Bregman(FactorisedHead):
+    """D(x, y) = φ(u) − φ(v) − ∇φ(v)ᵀ(u − v), here with u = x and v = y.
+
+    φ is a :class:`ConvexPotential`. Scores are not clamped: in float32, cancellation can leave a
+    nearly equal pair slightly below zero.
+    """
+
+    nonnegative = True
+
+    def __init__(self, dim: int, hidden: int = 128, quadratic: float = 0.1) -> None:
+        super().__init__()
+        self.potential = ConvexPotential(dim, hidden, quadratic)
+        self.source: nn.Module = nn.Identity()
+        self.target: nn.Module = nn.Identity()
+
+    def encode_source(self, x: Tensor) -> Tensor:
+        u = self.source(x)
+        return as_source(u, self.potential(u))
+
+    def encode_target(self, y: Tensor) -> Tensor:
+        v = self.target(y)
+        value, gradient = self.potential.value_and_gradient(v)
+        return as_target(-gradient, (gradient * v).sum(-1) - value)
+
+
+class SharedBregman(Bregman):
+    """:class:`Bregman` with one projection for both roles: u = Px, v = Py."""
+
+    def __init__(
+        self, dim: int, width: int = 128, hidden: int = 128, quadratic: float = 0.1
+    ) -> None:
+        super().__init__(width, hidden, quadratic)
+        self.source = self.target = nn.Linear(dim, width, bias=False)
+
+
+class RoleBregman(Bregman):
+    """:class:`Bregman` with a projection for each role: u = P_s x, v = P_t y.
+
+    >>> import torch
+    >>> RoleBregman(384).matrix(torch.randn(2, 384), torch.randn(5, 384)).shape
+    torch.Size([2, 5])
+    """
+
+    def __init__(
+        self, dim: int, width: int = 128, hidden: int = 128, quadratic: float = 0.1
+    ) -> None:
+        super().__init__(width, hidden, quadratic)
+        self.source = nn.Linear(dim, width, bias=False)
+        self.target = nn.Linear(dim, width, bias=False)
