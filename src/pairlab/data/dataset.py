@@ -1,0 +1,50 @@
+"""What every reader returns."""
+
+import hashlib
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dataset:
+    """A data set in memory. One copy serves every run in a process, so nothing may change it.
+
+    ``note`` is printed with every table made from it: say there if it is a subset or a stand-in.
+    ``facts`` become columns of ``runs.csv``.
+    """
+
+    note: str = ""
+    facts: dict[str, float | str] = field(default_factory=dict)
+
+    def encoded(self, encoder: Any) -> Self:
+        """The data set with its items turned into vectors, if they need it."""
+        return self
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the whole content, features included."""
+        state = hashlib.sha256()
+        _feed(state, self)
+        return state.hexdigest()[:20]
+
+
+def _feed(state: Any, value: Any) -> None:
+    if is_dataclass(value):
+        for part in fields(value):
+            _feed(state, getattr(value, part.name))
+    elif isinstance(value, np.memmap) and value.filename:
+        state.update(str(value.filename).split("/")[-2].encode())  # Named by content; see `ogb`.
+    elif isinstance(value, np.ndarray) or hasattr(value, "numpy"):
+        array = np.ascontiguousarray(value)
+        state.update(f"{array.shape}{array.dtype}".encode())
+        state.update(repr(array.tolist()).encode() if array.dtype == object else array.data)
+    elif isinstance(value, dict):
+        _feed(state, tuple(value.items()))
+    elif isinstance(value, tuple | list) and not all(isinstance(v, str) for v in value):
+        for part in value:
+            _feed(state, part)
+    else:
+        state.update(repr(value).encode())

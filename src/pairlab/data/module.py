@@ -1,0 +1,63 @@
+"""The base of every LightningDataModule here."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+from pytorch_lightning import LightningDataModule
+
+from pairlab.data.dataset import Dataset
+from pairlab.errors import PairlabError
+
+
+class DataModule(LightningDataModule, ABC):
+    """Serves whole batches, in rounds of ``round_steps``. Validation follows each round.
+
+    A batch depends only on the seed and the step, so a resumed run sees the same batches.
+    """
+
+    accepts: ClassVar[type[Dataset]] = Dataset
+
+    def __init__(self, dataset: Dataset, seed: int, round_steps: int) -> None:
+        super().__init__()
+        if not isinstance(dataset, self.accepts):
+            raise PairlabError(
+                f"This task needs {self.accepts.__name__}, and the data set is "
+                f"{type(dataset).__name__}: choose the task that goes with the data"
+            )
+        self.seed = seed
+        self.round_steps = at_least(1, round_steps=round_steps)
+
+    @property
+    @abstractmethod
+    def head_args(self) -> dict[str, Any]:
+        """What a head's constructor must know of the data, such as ``dim``."""
+
+    @abstractmethod
+    def batch(self, rng: np.random.Generator) -> Any:
+        """One training batch. All chance comes from ``rng``."""
+
+    def train_dataloader(self) -> "_Round":
+        return _Round(self)
+
+
+class _Round:
+    def __init__(self, data: DataModule) -> None:
+        self.data = data
+
+    def __len__(self) -> int:
+        return self.data.round_steps
+
+    def __iter__(self) -> Iterator[Any]:
+        first = len(self) * (self.data.trainer.current_epoch if self.data.trainer else 0)
+        for step in range(first, first + len(self)):
+            yield self.data.batch(np.random.default_rng([self.data.seed, step]))
+
+
+def at_least(least: int, **setting: int) -> int:
+    """The value of one named setting, which must be a whole number from ``least`` up."""
+    ((name, value),) = setting.items()
+    if not isinstance(value, int) or value < least:
+        raise PairlabError(f"{name} is {value!r}; it must be a whole number of at least {least}")
+    return value

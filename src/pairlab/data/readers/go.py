@@ -1,0 +1,34 @@
+"""The Gene Ontology, or any other OBO file."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from pairlab.data.download import Download
+from pairlab.data.hierarchy import split_hierarchy
+from pairlab.data.obo import read_obo
+from pairlab.data.pairs import PairData
+from pairlab.data.sources import Source
+from pairlab.files import sha256
+
+SOURCE = Source(
+    "go",
+    terms="CC BY 4.0",
+    files=("go-basic.obo",),
+    downloads=(Download("http://purl.obolibrary.org/obo/go/go-basic.obo"),),
+)
+
+
+def read(
+    split: str,
+    path: str | None = None,
+    relations: Sequence[str] = ("is_a",),
+    definitions: bool = False,
+) -> PairData:
+    """Child → parent pairs. The download is a moving release, so each run records which."""
+    with nullcontext([Path(path)]) if path else SOURCE.open() as (file,):
+        ontology = read_obo(file, relations, definitions)
+    data = split_hierarchy(ontology.terms, ontology.edges, split)
+    release = {"data_version": ontology.version, "data_sha256": sha256(file)[:12]}
+    return replace(data, facts={**data.facts, **release})

@@ -1,0 +1,56 @@
+"""SNLI: image captions, and the hypotheses that crowd workers wrote for them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from pairlab.data.download import Download
+from pairlab.data.pairs import PairData, Split, Vocabulary, from_splits
+from pairlab.data.sources import Source
+from pairlab.files import open_binary
+
+SOURCE = Source(
+    "snli",
+    terms="CC BY-SA 4.0",
+    files=(
+        "snli_1.0_train.jsonl|snli_train_sample.jsonl",
+        "snli_1.0_dev.jsonl",
+        "snli_1.0_test.jsonl",
+    ),
+    downloads=(
+        Download(
+            "https://nlp.stanford.edu/projects/snli/snli_1.0.zip",
+            "afb3d70a5af5d8de0d9d81e2637e0fb8c22d1235c2749d83125ca43dab0dbd3e",
+        ),
+    ),
+)
+
+
+def read() -> PairData:
+    """Premise → hypothesis pairs. SNLI labels one direction, so nearly all count as one-way."""
+    sentences = Vocabulary()
+    with SOURCE.open() as paths:
+        parts = [_parse(path) for path in paths]
+    splits = []
+    for index, rows in enumerate(parts):
+        related = sentences.pairs(row for row in rows if row[2] == "entailment")
+        # Training corrupts targets, so its labelled negatives need no encoding.
+        unrelated = sentences.pairs(r for r in rows if r[2] != "entailment") if index else None
+        splits.append(Split(related, np.unique(related[:, 1]), unrelated=unrelated))
+    note = ""
+    if "sample" in paths[0].name:
+        note = f"Trained on a sample of SNLI's training file: {len(parts[0]):,} of 550,152 pairs."
+    return from_splits(splits, len(sentences), texts=list(sentences), note=note)
+
+
+def _parse(path: Path) -> list[tuple[str, str, str]]:
+    rows = []
+    with open_binary(path) as file:
+        for number, line in enumerate(file, start=1):
+            try:
+                row = json.loads(line)
+                rows.append((row["sentence1"].strip(), row["sentence2"].strip(), row["gold_label"]))
+            except (ValueError, KeyError) as error:
+                raise ValueError(f"{path.name}, line {number}, is no SNLI record") from error
+    return [row for row in rows if row[2] != "-"]  # The annotators did not agree.

@@ -1,0 +1,78 @@
+"""WordNet 3.0's nouns, through NLTK."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import Any
+
+from pairlab.data.download import Download
+from pairlab.data.hierarchy import split_hierarchy
+from pairlab.data.pairs import PairData
+from pairlab.data.sources import Source
+
+SOURCE = Source(
+    "wordnet",
+    terms="WordNet licence",
+    files=("wordnet.zip|data.noun",),
+    downloads=(
+        Download(
+            "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip",
+            "cbda5ea6eef7f36a97a43d4a75f85e07fccbb4f23657d27b4ccbc93e2646ab59",
+            keep=True,
+        ),
+    ),
+    system=("/usr/share/wordnet",),
+)
+
+
+def read(split: str) -> PairData:
+    """Synset → hypernym pairs, instances included. A text is the first lemma and the gloss."""
+    terms, edges = {}, []
+    for synset in synsets("n"):
+        terms[synset.name()] = f"{lemma(synset)}: {synset.definition()}"
+        edges += [(synset.name(), parent.name()) for parent in parents(synset)]
+    # Sorted by name, because offsets, and so the order, differ between builds.
+    return split_hierarchy(dict(sorted(terms.items())), edges, split)
+
+
+def lemma(synset: Any) -> str:
+    """A synset's first lemma, as plain words."""
+    return synset.lemma_names()[0].replace("_", " ")
+
+
+def parents(synset: Any) -> list[Any]:
+    """A synset's hypernyms, of either kind."""
+    return synset.hypernyms() + synset.instance_hypernyms()
+
+
+def synsets(*parts_of_speech: str) -> list[Any]:
+    """NLTK's synsets for the parts of speech given."""
+    from nltk.corpus.reader.wordnet import WordNetError
+
+    with SOURCE.open() as (path,):
+        try:
+            reader = _reader(path.resolve())
+            return [synset for pos in parts_of_speech for synset in reader.all_synsets(pos)]
+        except WordNetError as error:
+            raise ValueError(error) from error
+
+
+def _reader(path: Path) -> Any:
+    import nltk
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+
+    class Reader(WordNetCorpusReader):
+        def open(self, file: str) -> Any:
+            if file == "lexnames":  # Debian ships none, and we need no lexicographer's names.
+                return io.StringIO("".join(f"{i} file{i} 0\n" for i in range(45)))
+            return super().open(file)
+
+        def map_wn(self, version: str = "wordnet") -> None:
+            """Skip the multilingual map, which would look for NLTK's own copy."""
+
+    if str(path.parent) not in nltk.data.path:  # NLTK opens files under these folders only.
+        nltk.data.path.append(str(path.parent))
+    zipped = path.suffix == ".zip"
+    root = nltk.data.ZipFilePathPointer(str(path), "wordnet/") if zipped else str(path.parent)
+    with warnings.catch_warnings(action="ignore"):
+        return Reader(root, None)
