@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+REPRODUCE = $(BIN)/python run.py out_dir=results hydra/launcher=joblib +experiment=
+
+similarity := fashion_pairs synthetic_grid synthetic_rate
+divergence := hyperlex sick snli go wordnet citation_small role_ablation direction_weight
+crossmodal := faces wikipedia mfeat solver_stability
+margin := margin
+best := hyperlex_best go_best wordnet_best citation_best recipe_ablation
+GROUPS := $(addprefix reproduce-,similarity divergence crossmodal margin best)
+
+.PHONY: help install quick test lint bench report reproduce $(GROUPS)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z%-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+
+install: $(INSTALLED) ## Create .venv and install pairlab with its test tools
+
+$(INSTALLED): pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -e '.[dev]'
+	touch $@
+
+quick: install ## A small run of each paper; downloads no data set
+	$(BIN)/python scripts/quick.py
+
+test: install ## Run the tests; those that need a missing data set skip
+	$(BIN)/pytest -q -n 2
+
+lint: install ## Run ruff, mypy and the import rules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: install ## Measure speed and memory beside the peers, into results/benchmarks.md
+	$(BIN)/pip install --quiet -e '.[bench]'
+	$(BIN)/python scripts/bench.py
+
+report: install ## Redraw results/: tables, figures, CLAIMS.md and report.html
+	$(BIN)/pairlab report results
+
+reproduce: $(GROUPS) ## Everything in results/; or reproduce-{similarity,divergence,crossmodal,margin,best}
+
+$(GROUPS): reproduce-%: install
+	failed=0; for name in $($*) checks; do $(REPRODUCE)$$name || failed=1; done; \
+	$(BIN)/pairlab report results; exit $$failed

@@ -1,0 +1,53 @@
+# A later entry overrides an earlier one, and `+experiment=` comes last of all.
+defaults:
+  - _self_
+  - trainer: cpu
+  - logger: csv
+  - encoder: minilm
+  - optimizer: adam
+  - loss: ranking
+  - task: directed
+  - head: role_bregman
+  - data: taxonomy
+  - method: null
+  - check: null
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: none
+
+name: run # the folder below out_dir
+out_dir: outputs
+seed: 0
+threads: 1 # fixed, so that every launcher gives the same numbers; null uses all cores
+checkpoint_seconds: 60
+check: null
+
+# Candidates, laid out like the config itself: {optimizer: {lr: [1e-3, 1e-2]}}.
+tune: {}
+# Parts of the grid to leave out: [{data: [snli], seed: [5, 6]}].
+exclude: []
+# The overrides that shrink an experiment to seconds, for the tests.
+smoke: []
+
+report:
+  title: ${name}
+  paper: null
+  note: null
+  split: data
+  metrics: [r_acc, d_acc, mrr, hits_at_10, spearman, labelled_auc, neg_rate]
+  curve_seeds: 1
+  tables: []
+  figures:
+    metrics:
+      _target_: pairlab.report.figures.bars
+      metrics: [r_acc, d_acc, mrr]
+      highlight: role_bregman
+
+hydra:
+  mode: MULTIRUN
+  output_subdir: null
+  sweep:
+    dir: ${out_dir}/records/sweeps/${oc.env:PAIRLAB_SWEEP,unnamed}
+    subdir: .
+  callbacks:
+    sweep:
+      _target_: pairlab.cli.sweep.Sweep

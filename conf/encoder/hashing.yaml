@@ -1,0 +1,2 @@
+_target_: pairlab.encoders.HashingEncoder
+dim: 384

@@ -1,0 +1,2 @@
+_target_: pairlab.heads.Bilinear
+width: 128

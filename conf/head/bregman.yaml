@@ -1,0 +1,3 @@
+_target_: pairlab.heads.Bregman
+hidden: 128
+quadratic: 0.1

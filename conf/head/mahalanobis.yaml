@@ -1,0 +1,2 @@
+_target_: pairlab.heads.Mahalanobis
+width: 128

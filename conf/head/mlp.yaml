@@ -1,0 +1,2 @@
+_target_: pairlab.heads.MLP
+width: 128

@@ -1,0 +1,2 @@
+_target_: pairlab.heads.Order
+width: 128

@@ -1,0 +1,2 @@
+_target_: pairlab.heads.Poincare
+width: 128

@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - /recipe/best
+  - override /head: role_bregman
+head:
+  width: 384

@@ -1,0 +1,18 @@
+# @package _global_
+task:
+  _target_: pairlab.tasks.directed.DirectedTask
+  alpha: 1.0
+  direction_margin: 1.0
+  monitor: mean_acc
+  patience: 4
+  queries: 1000
+  val_queries: 500
+  val_candidates: 500
+
+datamodule:
+  _target_: pairlab.data.directed.DirectedData
+  scale: standard
+  batch_size: 128
+  negatives: 1
+  in_batch: false
+  round_steps: 25

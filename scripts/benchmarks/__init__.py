@@ -1,0 +1,1 @@
+"""Each module has `run()`, which yields the rows of results/benchmarks.md."""

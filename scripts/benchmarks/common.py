@@ -1,0 +1,49 @@
+"""Timing two things against each other, and the row that reports it."""
+
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """One line of the table. ``met`` is ``None`` where there is no target."""
+
+    work: str
+    beside: str
+    measured: str
+    target: str = ""
+    met: bool | None = None
+
+
+def race(*contenders: Callable[[], object], repeats: int = 5) -> list[float]:
+    """Median seconds of each, after a warm-up. They take turns, so that drift hits all alike."""
+    times: list[list[float]] = [[] for _ in contenders]
+    for _ in range(repeats + 1):
+        for contender, taken in zip(contenders, times, strict=True):
+            start = time.perf_counter()
+            contender()
+            taken.append(time.perf_counter() - start)
+    return [statistics.median(taken[1:]) for taken in times]
+
+
+def at_most(work: str, beside: str, ours: float, theirs: float, limit: float) -> Row:
+    """A row whose target is a ratio of times not to exceed."""
+    measured = f"{ours / theirs:.2f}× ({ours:.3g} s against {theirs:.3g} s)"
+    return Row(work, beside, measured, f"≤ {limit:g}×", ours <= limit * theirs)
+
+
+def faster(work: str, beside: str, ours: float, theirs: float, factor: float) -> Row:
+    """A row whose target is a speed-up."""
+    measured = f"{theirs / ours:.3g}× faster ({ours:.3g} s against {theirs:.3g} s)"
+    return Row(work, beside, measured, f"≥ {factor:g}× faster", theirs >= factor * ours)
+
+
+def memory(work: str, limit: float | None = None) -> Row:
+    """A row for this process's peak resident memory so far. Each module has its own process."""
+    status = Path("/proc/self/status").read_text()
+    peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
+    if limit is None:
+        return Row(work, "", f"{peak:.2f} GB")
+    return Row(work, "", f"{peak:.2f} GB", f"< {limit:g} GB", peak < limit)

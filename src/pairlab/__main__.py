@@ -1,0 +1,5 @@
+"""``python -m pairlab``."""
+
+from pairlab.cli.main import main
+
+main()

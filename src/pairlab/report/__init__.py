@@ -1,0 +1,1 @@
+"""``runs.csv`` and ``curves.csv`` → tables, figures and verdicts. Trains nothing."""

@@ -1,0 +1,102 @@
+"""One experiment's folder: its two CSV files, and the table and figures made from them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from omegaconf import DictConfig, OmegaConf
+
+from pairlab import build
+from pairlab.errors import PairlabError
+from pairlab.files import write_text
+from pairlab.report import figures
+from pairlab.report.stats import sampling_error
+from pairlab.report.tables import Table, label, summary
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """``runs.csv`` or ``curves.csv``; an empty frame if there is none."""
+    if not path.exists():
+        return pd.DataFrame({"curve": []})
+    text = dict.fromkeys(("commit", "changed", "error", "note"), str)
+    try:
+        frame = pd.read_csv(path, dtype=text, low_memory=False)
+    except ValueError as error:
+        raise PairlabError(f"{path} cannot be read: {error}") from error
+    return frame.fillna({column: "" for column in text if column in frame})
+
+
+@dataclass
+class Experiment:
+    """``layout`` is the config's ``report`` block; ``axes`` are the keys that its grid varies."""
+
+    folder: Path
+    layout: dict[str, Any]
+    axes: list[str]
+    runs: pd.DataFrame
+
+    @classmethod
+    def load(cls, folder: Path, config: DictConfig) -> "Experiment":
+        """``config`` must include its ``hydra`` node."""
+        runs = read_csv(folder / "runs.csv")
+        keys = [key.lstrip("+") for key in config.hydra.sweeper.get("params") or {}]
+        axes = [key if key in runs else key.rpartition(".")[2] for key in keys]
+        layout: Any = OmegaConf.to_container(config.report, resolve=True)
+        return cls(folder, layout, [axis for axis in axes if axis in runs], runs)
+
+    @property
+    def finished(self) -> pd.DataFrame:
+        """The runs that did not fail."""
+        return self.runs[self.runs["status"] == "ok"]
+
+    def tables(self) -> list[Table]:
+        """A summary for each value of ``report.split``, then the config's own tables."""
+        split = self.layout["split"]
+        parts = self.runs.groupby(split, sort=False) if split else [("", self.runs)]
+        tables = [self._summary(label(title), part) for title, part in parts]
+        if len(self.finished):
+            tables += [build.instantiate(n, runs=self.finished) for n in self.layout["tables"]]
+        return [table for table in tables if table is not None and len(table.cells)]
+
+    def write(self) -> str:
+        """Write ``table.md`` and the figures, and return the table."""
+        parts = [f"# {self.layout['title']}", self.layout["note"]]
+        text = "\n\n".join(filter(None, parts + [t.markdown() for t in self.tables()])) + "\n"
+        write_text(self.folder / "table.md", text)
+        curves = read_csv(self.folder / "curves.csv")
+        for name, node in self.layout["figures"].items():
+            path = self.folder / f"{name}.png"
+            with matplotlib.rc_context(figures.STYLE):
+                drawable = node and len(self.finished)
+                if figure := drawable and build.instantiate(
+                    node, runs=self.finished, curves=curves
+                ):
+                    figures.save(figure, path)
+                else:
+                    path.unlink(missing_ok=True)
+        return text
+
+    def _summary(self, title: str, runs: pd.DataFrame) -> Table:
+        varied = [c for c in ("data", "method", "head") if c in runs and runs[c].nunique() > 1]
+        if "method" in varied:  # A method names its head.
+            varied = [column for column in varied if column != "head"]
+        by = [
+            c for c in dict.fromkeys(varied + self.axes) if c not in ("seed", self.layout["split"])
+        ]
+        by = by or ["head"]
+        notes = [note for note in runs["note"].unique() if note]
+        if runs["changed"].nunique() > 1:
+            by.append("changed")
+        elif changed := runs["changed"].iloc[0]:
+            notes.append(f"Changed from the defaults: `{changed}`.")
+        metrics = [m for m in self.layout["metrics"] if m in runs and runs[m].notna().any()]
+        if "one_way_pairs" in runs and (count := runs["one_way_pairs"].min()) > 0:
+            error = sampling_error(0.85, count)
+            notes.append(
+                f"`d_acc` rests on {count:,.0f} test pairs: a sampling error of ±{error:.3f} "
+                "at 0.85 (95%), which the spread over seeds leaves out."
+            )
+        notes += [f"Failed: {' '.join(text.split())}" for text in runs["error"].unique() if text]
+        return Table(title, summary(runs, by, metrics), notes)

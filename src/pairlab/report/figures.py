@@ -1,0 +1,119 @@
+"""The look of every figure, and the kinds that several experiments share.
+
+A figure is a function of ``runs`` and ``curves`` that returns a ``Figure``, or ``None`` when a
+narrowed grid leaves it nothing to draw.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pairlab.files import atomic
+from pairlab.report.tables import label
+
+# Okabe and Ito's palette, which survives colour blindness.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#999933"]
+STYLE: Any = {
+    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),  # type: ignore[attr-defined]
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "grid.alpha": 0.25,
+    "font.size": 9,
+    "legend.frameon": False,
+}
+
+
+def panels(rows: int, columns: int, size: tuple[float, float] = (3.2, 2.6), **shared: Any) -> Any:
+    """A figure and its 2-D array of axes, each of ``size`` inches."""
+    figure = Figure(figsize=(size[0] * columns + 0.6, size[1] * rows + 0.3), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+
+
+def legend_below(figure: Figure, columns: int = 4) -> None:
+    """One legend for all panels."""
+    entries = {}
+    for axes in figure.axes:
+        handles, names = axes.get_legend_handles_labels()
+        entries.update(zip(names, handles, strict=True))
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write a PNG whose bytes depend on the drawing alone."""
+    with atomic(path) as scratch:
+        figure.savefig(scratch, format="png", dpi=110, metadata={"Software": None})
+
+
+def bars(
+    runs: pd.DataFrame,
+    curves: pd.DataFrame,
+    metrics: Sequence[str],
+    by: str = "head",
+    panel: str = "data",
+    hue: str | None = None,
+    highlight: str | None = None,
+) -> Figure | None:
+    """Mean ± sd as bars: a row of panels for each ``panel``, and a column for each metric."""
+    metrics = [metric for metric in metrics if metric in runs]
+    if not metrics:
+        return None
+    names, groups = list(runs[by].unique()), runs.groupby(panel, sort=False)
+    levels = list(runs[hue].unique()) if hue else [None]
+    size = (2.7, 0.7 + 0.2 * len(names) * len(levels) ** 0.7)
+    figure, grid = panels(len(groups), len(metrics), size, sharey=True)
+    for row, (title, group) in zip(grid, groups, strict=True):
+        for axes, metric in zip(row, metrics, strict=True):
+            for index, level in enumerate(levels):
+                part = group[group[hue] == level] if hue else group
+                stats = part.groupby(by)[metric].agg(["mean", "std"]).reindex(names)
+                height = 0.8 / len(levels)
+                axes.barh(
+                    [i - 0.4 + height * (index + 0.5) for i in range(len(names))],
+                    stats["mean"],
+                    height,
+                    xerr=stats["std"],
+                    color=[COLOURS[index if hue else name == highlight] for name in names],
+                    error_kw={"lw": 0.8},
+                    label=f"{hue}: {label(level)}",
+                )
+            axes.set(title=f"{label(title)}: {metric}", ylim=(len(names) - 0.5, -0.5))
+            axes.set_yticks(range(len(names)), map(label, names))
+            axes.grid(False, axis="y")
+    if hue:
+        legend_below(figure)
+    return figure
+
+
+def lines(
+    runs: pd.DataFrame, curves: pd.DataFrame, x: str, metrics: Sequence[str], hue: str = "data"
+) -> Figure | None:
+    """Mean ± sd against a setting, whose values are evenly spaced, with a line for each ``hue``."""
+    values = sorted(runs[x].unique())
+    figure, grid = panels(1, len(metrics))
+    for axes, metric in zip(grid[0], metrics, strict=True):
+        for name, group in runs.groupby(hue, sort=False):
+            stats = group.groupby(x)[metric].agg(["mean", "std"]).reindex(values)
+            axes.errorbar(
+                range(len(values)), stats["mean"], stats["std"], marker="o", ms=3, label=label(name)
+            )
+        axes.set(xlabel=x, ylabel=metric)
+        axes.set_xticks(range(len(values)), map(label, values))
+    legend_below(figure)
+    return figure
+
+
+def errors(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
+    """Each check's worst error, on a log axis that includes zero."""
+    worst = runs.groupby("check", sort=False)["error_max"].max()
+    figure, grid = panels(1, 1, (5.0, 0.8 + 0.22 * len(worst)))
+    grid[0, 0].plot(worst, worst.index, "o", clip_on=False)
+    grid[0, 0].set_xscale("symlog", linthresh=1e-16)
+    grid[0, 0].set(xlabel="worst error", xlim=(0, max(1, worst.max())), ylim=(len(worst), -1))
+    return figure

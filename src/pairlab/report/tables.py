@@ -1,0 +1,69 @@
+"""Tables of mean ± sd, and their Markdown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from pairlab.report.stats import paired
+
+
+@dataclass
+class Table:
+    """Cells that are already text, with a title above and notes below."""
+
+    title: str
+    cells: pd.DataFrame
+    notes: list[str] = field(default_factory=list)
+
+    def markdown(self, aligned: bool = True) -> str:
+        """Aligned columns read well in a terminal too, unless the cells hold sentences."""
+        rows = [list(self.cells.columns), *self.cells.to_numpy().tolist()]
+        rows = [[" ".join(str(cell).split()).replace("|", "\\|") for cell in row] for row in rows]
+        widths = [max(3, *map(len, column)) if aligned else 3 for column in zip(*rows, strict=True)]
+        rows.insert(1, ["-" * width for width in widths])
+        lines = ("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
+        return "\n\n".join(
+            [f"## {self.title}"] * bool(self.title) + ["\n".join(lines), *self.notes]
+        )
+
+
+def label(value: object) -> str:
+    """A setting as a table shows it."""
+    if isinstance(value, float):
+        return "" if pd.isna(value) else f"{value:g}"
+    return str(value)
+
+
+def mean_sd(values: pd.Series) -> str:
+    """``0.912 ± 0.004``. An undefined quantity shows as a gap."""
+    values = values.dropna()
+    if values.empty:
+        return "–"
+    mean = values.mean()
+    spec = ".2e" if 0 < abs(mean) < 5e-4 or abs(mean) >= 1e5 else ".3f"
+    return f"{mean:{spec}}" + (f" ± {values.std():{spec}}" if len(values) > 1 else "")
+
+
+def summary(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
+    """One row for each value of ``by``: its metrics over seeds, and how many runs it has."""
+    rows = []
+    for values, group in runs.groupby(list(by), sort=False, dropna=False):
+        failed = int((group["status"] != "ok").sum())
+        count = f"{len(group) - failed}" + (f", {failed} failed" if failed else "")
+        cells = ["failed" if failed == len(group) else mean_sd(group[m]) for m in metrics]
+        rows.append([*map(label, values), *cells, count])
+    return pd.DataFrame(rows, columns=[*by, *metrics, "runs"])
+
+
+def differences(
+    runs: pd.DataFrame, column: str, first: str, second: str, by: Sequence[str], metrics: list[str]
+) -> Table:
+    """Paired intervals of ``first`` − ``second``, two values of ``column``, for each ``by``."""
+    by, metrics, rows = [c for c in by if c in runs], [m for m in metrics if m in runs], []
+    for values, group in runs.groupby([*by, "changed"], sort=False, dropna=False):
+        a, b = (group[group[column] == side] for side in (first, second))
+        if len(set(a["seed"]) & set(b["seed"])) > 1:
+            rows.append([*map(label, values[:-1]), *(f"{paired(a, b, m):+.4f}" for m in metrics)])
+    title = f"{first} − {second}, with paired 95% intervals"
+    return Table(title, pd.DataFrame(rows, columns=[*by, *metrics]))

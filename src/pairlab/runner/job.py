@@ -1,0 +1,63 @@
+"""One Hydra job: run it, and leave its row where the sweep will find it."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import DictConfig
+
+from pairlab import build
+from pairlab.errors import PairlabError
+from pairlab.files import write_text
+from pairlab.runner import validate
+from pairlab.runner.records import BOOKKEEPING
+
+NAMED = ("data", "head", "method", "check")
+
+
+def job(cfg: DictConfig) -> None:
+    """A failure becomes a row too, because Hydra would hide the rest of the grid behind it."""
+    from pairlab.runner.run import run
+
+    hydra = HydraConfig.get()
+    given, changed = _overrides(hydra)
+    choices = hydra.runtime.choices
+    names = {group: choices.get(group) for group in NAMED if choices.get(group)}
+    if "check" in names:
+        names |= {"data": "generated", "head": "various"}
+    row: dict[str, Any] = {"settings": {**names, "seed": cfg.seed, **given}, "changed": changed}
+    try:
+        settings = build.resolve(cfg)
+        validate.check(settings)
+        if any(_matches(rule, row["settings"]) for rule in settings["exclude"]):
+            row["excluded"] = True
+        else:
+            row["record"] = run(settings, pinned=given)
+    except Exception as error:
+        if os.environ.get("HYDRA_FULL_ERROR") == "1":
+            raise
+        kind = "" if isinstance(error, PairlabError) else f"{type(error).__name__}: "
+        row["error"] = f"{kind}{error}".strip()
+    write_text(Path(hydra.runtime.output_dir) / f"{hydra.job.num}.row", json.dumps(row))
+
+
+def _overrides(hydra: Any) -> tuple[dict[str, Any], str]:
+    """The job's own settings, and the text of those that are no axis of the experiment."""
+    axes = {key.lstrip("+") for key in hydra.sweeper.get("params") or {}} | {*NAMED, "seed"}
+    given, changed = {}, []
+    for override in OverridesParser.create().parse_overrides(list(hydra.overrides.task)):
+        key = override.key_or_group
+        if key.split(".")[0] not in BOOKKEEPING | {"experiment"}:
+            value = override.value()
+            plain = not isinstance(value, list | dict) and value is not None
+            given[key] = getattr(value, "text", value) if plain else json.dumps(value, default=str)
+            if key not in axes:
+                changed.append(f"{key}={given[key]}")
+    return given, " ".join(changed)
+
+
+def _matches(rule: dict[str, list[Any]], settings: dict[str, Any]) -> bool:
+    return all(settings.get(key) in values for key, values in rule.items())

@@ -1,0 +1,79 @@
+"""Ordered pairs: rank the true target first, and prefer the true direction."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from pairlab.data.directed import DirectedData
+from pairlab.heads import Head, RoleBregman
+from pairlab.losses import ranking_loss
+from pairlab.tasks.base import MakeOptimizer, Outcome, Task
+from pairlab.tasks.directed_eval import Evaluation
+
+
+class DirectedTask(Task):
+    """loss(d(x, y), d(x, y⁻)) + α · (direction_margin + d(x, y) − d(y, x))₊.
+
+    The second term covers one-way pairs only. The test ranking uses at most ``queries`` pairs,
+    against every item. Validation ranks at most ``val_queries`` against ``val_candidates``.
+    """
+
+    def __init__(
+        self,
+        head: Head,
+        data: DirectedData,
+        loss: Callable[[Tensor, Tensor], Tensor],
+        optimizer: MakeOptimizer,
+        alpha: float = 1.0,
+        direction_margin: float = 1.0,
+        monitor: str = "mean_acc",
+        patience: int | None = None,
+        queries: int = 1000,
+        val_queries: int = 500,
+        val_candidates: int = 500,
+    ) -> None:
+        super().__init__(head, optimizer, monitor, patience)
+        self.data, self.loss, self.scaler = data, loss, data.scaler
+        self.alpha, self.direction_margin = alpha, direction_margin
+        self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates
+
+    def training_step(self, batch: dict[str, Tensor]) -> Tensor:
+        head, size = self.head, len(batch["sources"])
+        x, y = self.scaler(batch["sources"]), self.scaler(batch["targets"])
+        directed = self.alpha > 0 and not head.symmetric
+        if directed:  # One pass a role serves both directions.
+            x, y = torch.cat([x, y[:size]]), torch.cat([y, x])
+        sources, targets = head.encode_source(x).float(), head.encode_target(y).float()
+        if directed:
+            sources, back_sources = sources.split(size)
+            targets, back_targets = targets.split([len(targets) - size, size])
+        with self.full_precision():
+            if self.data.in_batch:
+                neg = head.combine_all(sources, targets)
+                pos = head.combine(sources, targets[:size])
+            else:
+                true, corrupted = targets.split([size, len(targets) - size])
+                pos = head.combine(sources, true)
+                neg = head.combine(sources[:, None], corrupted.unflatten(0, (size, -1)))
+            loss = self.loss(pos, neg.masked_fill(batch["masked"], torch.inf))
+            if directed:
+                back = head.combine(back_sources, back_targets).where(batch["one_way"], torch.inf)
+                loss = loss + self.alpha * ranking_loss(pos, back, self.direction_margin)
+        return loss
+
+    def validate(self) -> dict[str, float]:
+        check = Evaluation(self.head, self.data, self.data.dataset.val, self.val_queries)
+        metrics = check.sampled(self.val_candidates) | check.aligned()
+        return metrics | {"mean_acc": (metrics["r_acc"] + metrics.get("d_acc", 0.5)) / 2}
+
+    def test(self) -> Outcome:
+        self.check_weights()
+        split = self.data.dataset.test
+        whole = Evaluation(self.head, self.data, split)
+        sample = Evaluation(self.head, self.data, split, self.queries)
+        ranking = sample.full() if split.negatives is None else whole.official()
+        outcome = Outcome(sample.sampled(1000) | whole.aligned() | sample.signs() | ranking)
+        if isinstance(self.head, RoleBregman):
+            sample.diagnose(outcome)
+        return outcome
