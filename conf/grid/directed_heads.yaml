@@ -13,6 +13,10 @@ tune:
 smoke: [seed=0, "head=role_bregman,mlp", encoder=hashing, trainer.max_steps=4, "~tune.optimizer", task.queries=50]
 report:
   paper: divergence
+  curve_seeds: 3
+  figures:
+    gap:
+      _target_: pairlab.report.divergence_figures.gap
   tables:
     - _target_: pairlab.report.tables.differences
       column: head

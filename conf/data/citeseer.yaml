@@ -1,0 +1,3 @@
+_target_: pairlab.data.readers.citation_small.read
+graph: citeseer
+dim: 128

@@ -1,0 +1,10 @@
+# @package _global_
+defaults: [/grid/directed_heads, _self_]
+name: citation2
+hydra:
+  sweeper:
+    params:
+      data: citation2
+report:
+  title: OGBL-Citation2
+  metrics: [r_acc, d_acc, mrr, hits_at_1, hits_at_3, hits_at_10, neg_rate]

@@ -1,0 +1,28 @@
+# @package _global_
+name: role_ablation
+hydra:
+  sweeper:
+    params:
+      seed: range(10)
+      data: hyperlex_random,hyperlex_lexical,sick,snli,go_unseen,wordnet_unseen
+      head: bregman,shared_bregman,role_bregman,generality,bregman_wide
+      task.alpha: 1.0,0.0
+      datamodule.scale: unit,standard
+exclude:
+  - {data: [snli, go_unseen, wordnet_unseen], seed: [5, 6, 7, 8, 9]}
+  - {data: [sick, snli, go_unseen, wordnet_unseen], head: [bregman_wide]}
+  - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
+  - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}
+tune:
+  optimizer:
+    lr: [0.001, 0.01]
+smoke: [seed=0, data=hyperlex_random, "head=bregman,role_bregman", encoder=hashing, trainer.max_steps=2, "~tune.optimizer"]
+report:
+  title: Roles, parameters and input scale
+  paper: divergence
+  note: "`bregman_wide` is the plain head with as many parameters as `role_bregman`."
+  metrics: [d_acc, r_acc, mrr, neg_rate]
+  curve_seeds: 0
+  figures:
+    metrics:
+      _target_: pairlab.report.divergence_figures.ablation

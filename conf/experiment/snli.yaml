@@ -1,0 +1,10 @@
+# @package _global_
+defaults: [/grid/directed_heads, _self_]
+name: snli
+hydra:
+  sweeper:
+    params:
+      seed: range(5)
+      data: snli
+report:
+  title: SNLI

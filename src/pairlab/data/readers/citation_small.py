@@ -1,0 +1,96 @@
+"""Cora-ML and CiteSeer under Citation2's protocol."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pairlab.data.download import Download
+from pairlab.data.pairs import PairData, Split, distinct, from_splits
+from pairlab.data.relation import Relation
+from pairlab.data.sources import Source
+from pairlab.errors import PairlabError
+from pairlab.files import open_binary
+
+GITHUB = "https://raw.githubusercontent.com"
+CORA_ML = Source(
+    "cora_ml",
+    terms="none stated",
+    files=("cora_ml.npz",),
+    downloads=(
+        Download(
+            f"{GITHUB}/danielzuegner/gnn-meta-attack/"
+            "982d900d05f19f0bd061b8d4988310bd7baa5f91/data/cora_ml.npz",
+            "ffbe4e64857dc6bf38f1877e4312559a064df84b59d0f32f938717de5d5af0fd",
+        ),
+    ),
+)
+CITESEER = Source(
+    "citeseer",
+    terms="none stated",
+    files=("citeseer.npz",),
+    downloads=(
+        Download(
+            f"{GITHUB}/shchur/gnn-benchmark/"
+            "1e72912a0810cdf27ae54fd589a3b43358a2b161/data/npz/citeseer.npz",
+            "280278b21b434c047922e8389518861416fb3ad39389c27865ff0e6bbb0aaab7",
+        ),
+    ),
+)
+NEGATIVES = 1000
+
+
+def read(graph: str, dim: int = 128) -> PairData:
+    """Citing → cited pairs. Features are the words' TF-IDF, reduced to ``dim`` by SVD."""
+    from sklearn.decomposition import TruncatedSVD
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    edges, words = load(graph)
+    features = TruncatedSVD(dim, random_state=0).fit_transform(
+        TfidfTransformer().fit_transform(words)
+    )
+    return from_splits(
+        hold_out(edges, len(features)),
+        len(features),
+        features=features.astype(np.float32),
+        note="A small stand-in for OGBL-Citation2, under the same protocol.",
+    )
+
+
+def load(graph: str) -> tuple[np.ndarray, csr_array]:
+    """The distinct citing → cited edges, and each paper's words."""
+    if graph not in ("cora_ml", "citeseer"):
+        raise PairlabError(f"data.graph is '{graph}'; it must be 'cora_ml' or 'citeseer'")
+    source = CORA_ML if graph == "cora_ml" else CITESEER
+    with source.open() as (path,), open_binary(path) as file, np.load(file) as stored:
+        links, words = (
+            csr_array(
+                tuple(stored[f"{name}_{part}"] for part in ("data", "indices", "indptr")),
+                shape=tuple(stored[f"{name}_shape"]),
+            )
+            for name in ("adj", "attr")
+        )
+    # In Cora-ML a row cites its columns. In CiteSeer it is cited by them.
+    edges = np.stack((links if graph == "cora_ml" else links.T).nonzero(), axis=1)
+    return distinct(edges.astype(np.int64)), words
+
+
+def hold_out(edges: np.ndarray, size: int) -> list[Split]:
+    """As in Citation2, a paper gives one reference to validation and one to the test.
+
+    It must have three. Mutual citations stay in training, where they can leak nothing.
+    """
+    rng, nodes, cites = np.random.default_rng(0), np.arange(size), Relation.of(edges, size)
+    one_way = ~cites.contains(edges[:, 1], edges[:, 0])
+    held, negatives = [], []
+    for paper in np.flatnonzero(np.bincount(edges[:, 0]) >= 3):
+        own = edges[:, 0] == paper
+        if (choices := np.flatnonzero(own & one_way)).size >= 2:
+            held.append(rng.choice(choices, 2, replace=False))
+            negatives.append(
+                rng.choice(np.setdiff1d(nodes, [paper, *edges[own, 1]]), (2, NEGATIVES))
+            )
+    rows, lists = np.array(held), np.array(negatives)
+    # One pair a paper, in the papers' order, so sorting pairs keeps each with its negatives.
+    return [
+        Split(np.delete(edges, rows.ravel(), axis=0), nodes),
+        *(Split(edges[rows[:, part]], nodes, negatives=lists[:, part]) for part in (0, 1)),
+    ]
