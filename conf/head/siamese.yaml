@@ -1,0 +1,5 @@
+_target_: pairlab.heads.siamese.Siamese
+backbone: mlp # or cnn, for square grey images
+hidden: 64
+shared: false # one trunk instead of a sub-network for each class
+width: 8 # coordinates of the embedding for each class

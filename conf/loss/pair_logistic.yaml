@@ -1,0 +1,3 @@
+_target_: pairlab.losses.similarity.pair_logistic
+_partial_: true
+balanced: false

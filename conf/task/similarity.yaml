@@ -1,0 +1,16 @@
+# @package _global_
+defaults:
+  - override /loss: pair_hinge
+
+task:
+  _target_: pairlab.tasks.similarity.SimilarityTask
+  monitor: balanced_acc # or accuracy, or auc
+  patience: null
+  val_items: 1000
+
+datamodule:
+  _target_: pairlab.data.labelled.SimilarityData
+  head: ${head._target_}
+  scale: standard
+  batch_size: 128
+  round_steps: 50

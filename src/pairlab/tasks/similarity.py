@@ -1,0 +1,91 @@
+"""Unordered pairs: do two items share a label?"""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from pairlab.data.labelled import SimilarityData
+from pairlab.data.module import at_least
+from pairlab.errors import PairlabError
+from pairlab.heads import Head
+from pairlab.heads.similarity import SimilarityHead
+from pairlab.losses.similarity import pair_hinge, pair_logistic
+from pairlab.metrics.roc import auc
+from pairlab.metrics.similarity import best_threshold
+from pairlab.tasks.base import MakeOptimizer, Outcome, Task
+from pairlab.tasks.similarity_eval import AllPairs, encode
+
+
+class SimilarityTask(Task):
+    """Trains on all pairs of distinct items in a batch, as the learning rate falls linearly to 0.
+
+    A :class:`SimilarityHead` answers "similar" below 0. Any other head has no threshold of its
+    own, and gets the best one on validation data. The test covers all pairs of test items;
+    validation and AUC cover all pairs of at most ``val_items``.
+    """
+
+    def __init__(
+        self,
+        head: Head,
+        data: SimilarityData,
+        loss: Callable[[Tensor, Tensor], Tensor],
+        optimizer: MakeOptimizer,
+        monitor: str | None = "balanced_acc",
+        patience: int | None = None,
+        val_items: int = 1000,
+    ) -> None:
+        super().__init__(head, optimizer, monitor, patience)
+        function = getattr(loss, "func", loss)
+        if function not in (pair_hinge, pair_logistic):
+            raise PairlabError("The similarity task needs loss=pair_hinge or loss=pair_logistic")
+        self.data, self.loss, self.scaler = data, loss, data.scaler
+        self.logistic = function is pair_logistic
+        self.val_items = at_least(3, val_items=val_items)
+        self.val = data.dataset.val.sample(val_items)
+        rows, columns = torch.triu_indices(data.batch_size, data.batch_size, 1)
+        self.upper: Tensor
+        self.register_buffer("upper", rows * data.batch_size + columns, persistent=False)
+
+    def configure_optimizers(self) -> Any:
+        optimizer, steps = super().configure_optimizers(), self.trainer.max_steps
+        if steps < 1:
+            return optimizer
+        decay = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: 1 - step / steps)
+        return [optimizer], [{"scheduler": decay, "interval": "step"}]
+
+    def training_step(self, batch: dict[str, Tensor]) -> Tensor:
+        head, labels = self.head, batch["labels"]
+        sources, targets = encode(head, self.scaler(batch["features"]))
+        with self.full_precision():
+            scores = head.combine_all(sources, targets).flatten().index_select(0, self.upper)
+            same = (labels[:, None] == labels).flatten().index_select(0, self.upper)
+            if isinstance(head, SimilarityHead):
+                # F_a is flat outside [−a, a]. The hinge before it bounds the hinge after it.
+                return self.loss(head.log_odds(scores) if self.logistic else scores / head.a, same)
+            means = [scores[kind].mean() for kind in (same, ~same) if kind.any()]
+            return self.loss(scores - torch.stack(means).mean(), same)
+
+    def threshold(self) -> float:
+        """The score below which "similar" gives the best balanced accuracy on validation data."""
+        return best_threshold(*AllPairs(self.head, self.scaler, self.val).scores())
+
+    def validate(self) -> dict[str, float]:
+        pos, neg = AllPairs(self.head, self.scaler, self.val).scores()
+        cut = 0.0 if isinstance(self.head, SimilarityHead) else best_threshold(pos, neg)
+        hits, rejections = int((pos < cut).sum()), int((neg >= cut).sum())
+        return {
+            "balanced_acc": (hits / len(pos) + rejections / len(neg)) / 2,
+            "accuracy": (hits + rejections) / (len(pos) + len(neg)),
+            "auc": auc(pos, neg),
+        }
+
+    def test(self) -> Outcome:
+        self.check_weights()
+        items, tuned = self.data.dataset.test, self.threshold()
+        cut = 0.0 if isinstance(self.head, SimilarityHead) else tuned
+        outcome = AllPairs(self.head, self.scaler, items).measure(cut, tuned)
+        sample = AllPairs(self.head, self.scaler, items.sample(self.val_items))
+        outcome.metrics["auc"] = auc(*sample.scores())
+        return outcome
