@@ -27,11 +27,7 @@ def settings(*overrides):
 
 def sweep(out_dir, *overrides):
     """Run a grid in this process, and return its runs.csv."""
-    arguments = sys.argv[:]
-    try:
-        cli.main([f"out_dir={out_dir}", *overrides])
-    finally:
-        sys.argv[:] = arguments
+    cli.main([f"out_dir={out_dir}", *overrides])
     return read_runs(out_dir)
 
 

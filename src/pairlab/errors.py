@@ -1,5 +1,8 @@
 """The error that the command line shows as a message, without a traceback."""
 
+import os
+import traceback
+
 
 class PairlabError(ValueError):
     """Bad input, a bad setting or a failed run. The message names the cause."""
@@ -7,3 +10,12 @@ class PairlabError(ValueError):
 
 class Diverged(PairlabError):
     """Training reached a loss or weights that are not finite."""
+
+
+def describe(error: Exception) -> str:
+    """An error in a few words. With ``PAIRLAB_TRACEBACK=1`` its traceback is printed too."""
+    if os.environ.get("PAIRLAB_TRACEBACK") == "1":
+        traceback.print_exception(error)
+    if isinstance(error, PairlabError):
+        return str(error)
+    return f"{type(error).__name__}: {str(error).strip()}"

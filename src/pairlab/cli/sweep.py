@@ -9,14 +9,17 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
+from unittest.mock import patch
 
 import hydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import CompactHydraException
 from hydra.experimental.callback import Callback
+from hydra.plugins.sweeper import Sweeper
 from omegaconf import DictConfig, OmegaConf
 
-from pairlab.errors import PairlabError
+from pairlab.errors import PairlabError, describe
 from pairlab.files import conf_dir, lock, write_text
 from pairlab.progress import progress
 from pairlab.runner import collect, validate
@@ -27,17 +30,52 @@ RESUME = "Finished runs are kept: the same command resumes."
 
 def main(arguments: Sequence[str]) -> None:
     """Run Hydra on ``arguments``."""
-    sys.argv[1:] = arguments
-    os.environ["PAIRLAB_SWEEP"] = uuid.uuid4().hex[:12]  # Keeps two sweeps' rows apart.
+    environment = {
+        "PAIRLAB_SWEEP": uuid.uuid4().hex[:12],  # Keeps two sweeps' rows apart.
+        "HYDRA_FULL_ERROR": "1",  # Hydra then raises, and the message is ours to word.
+    }
     try:
-        hydra.main(str(conf_dir()), "config", version_base="1.3")(job)()
+        with (
+            patch.object(sys, "argv", [sys.argv[0], *arguments]),
+            patch.dict(os.environ, environment),
+            patch.object(Sweeper, "validate_batch_is_legal", _compose_each_value_once),
+        ):
+            hydra.main(str(conf_dir()), "config", version_base="1.3")(job)()
     except KeyboardInterrupt:
         print(f"\nInterrupted. {RESUME}", file=sys.stderr)
         sys.exit(130)
+    except Exception as error:
+        if isinstance(error, CompactHydraException):
+            sys.exit(f"error: {str(error).partition('Config search path')[0].strip()}")
+        sys.exit(f"error: {describe(error)}\n{RESUME}")
+    finally:
+        Sweep.stop_progress()
+
+
+def _compose_each_value_once(sweeper: Sweeper, batch: Sequence[Sequence[str]]) -> None:
+    """Hydra composes every job before it starts one, which takes minutes on a large grid."""
+    assert sweeper.hydra_context and sweeper.config
+    seen: set[str] = set()
+    for overrides in batch:
+        if not seen.issuperset(new := [o for o in overrides if not o.startswith("seed=")]):
+            sweeper.hydra_context.config_loader.load_sweep_config(sweeper.config, list(overrides))
+            seen.update(new)
 
 
 class Sweep(Callback):
-    """Hydra turns a callback's exception into a warning, so errors leave as ``SystemExit``."""
+    """Hydra turns a callback's exception into a warning, so errors leave as ``SystemExit``.
+
+    Launchers pickle the instance, so the progress thread belongs to the class.
+    """
+
+    watching: ClassVar[list[tuple[threading.Thread, threading.Event]]] = []
+
+    @classmethod
+    def stop_progress(cls) -> None:
+        while cls.watching:
+            thread, done = cls.watching.pop()
+            done.set()
+            thread.join()
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         self.folder = Path(config.hydra.sweep.dir)
@@ -48,19 +86,17 @@ class Sweep(Callback):
             unwritable = isinstance(error.__cause__, OSError)
             cause = f"Cannot write to out_dir '{config.out_dir}': {error.__cause__}"
             sys.exit(f"error: {cause if unwritable else error}")
-        self.done = threading.Event()
-        self.watcher = threading.Thread(target=self._watch, args=(_size(config),), daemon=True)
-        self.watcher.start()
+        done = threading.Event()
+        thread = threading.Thread(target=self._watch, args=(_size(config), done), daemon=True)
+        self.watching.append((thread, done))
+        thread.start()
 
     def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
-        self.done.set()
-        self.watcher.join()
+        self.stop_progress()
         try:
             errors = self._report(config)
         except Exception as error:
-            if os.environ.get("HYDRA_FULL_ERROR") == "1":
-                raise SystemExit(1) from sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
-            sys.exit(f"error: {error}\n{RESUME}")
+            sys.exit(f"error: {describe(error)}\n{RESUME}")
         if errors:
             lines = (f"error: {count} run(s) failed: {text}" for text, count in errors.items())
             sys.exit("\n".join(lines))
@@ -79,10 +115,10 @@ class Sweep(Callback):
         shutil.rmtree(self.folder, ignore_errors=True)
         return Counter(row["error"] for row in rows if "error" in row)
 
-    def _watch(self, total: int | None) -> None:
+    def _watch(self, total: int | None, done: threading.Event) -> None:
         """Jobs may run on other machines, so progress is read from their rows."""
         with progress("Runs", total, unit="run", position=0) as bar:
-            while not self.done.wait(1):
+            while not done.wait(1):
                 bar.update(len(list(self.folder.glob("*.row"))) - bar.n)
 
 

@@ -1,7 +1,6 @@
 """One Hydra job: run it, and leave its row where the sweep will find it."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import DictConfig
 
 from pairlab import build
-from pairlab.errors import PairlabError
+from pairlab.errors import describe
 from pairlab.files import write_text
 from pairlab.runner import validate
 from pairlab.runner.records import BOOKKEEPING
@@ -37,10 +36,7 @@ def job(cfg: DictConfig) -> None:
         else:
             row["record"] = run(settings, pinned=given)
     except Exception as error:
-        if os.environ.get("HYDRA_FULL_ERROR") == "1":
-            raise
-        kind = "" if isinstance(error, PairlabError) else f"{type(error).__name__}: "
-        row["error"] = f"{kind}{error}".strip()
+        row["error"] = describe(error)
     write_text(Path(hydra.runtime.output_dir) / f"{hydra.job.num}.row", json.dumps(row))
 
 
