@@ -1,0 +1,2 @@
+_target_: pairlab.data.readers.binary.fashion_classes
+classes: [7, 9] # Sneaker, Ankle boot

@@ -1,0 +1,3 @@
+_target_: pairlab.data.readers.binary.separable
+gap: 0.1
+flipped: 0.0

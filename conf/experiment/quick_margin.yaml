@@ -1,0 +1,23 @@
+# @package _global_
+defaults:
+  - override /task: margin
+  - override /data: separable
+  - override /head: relu_net
+  - _self_
+name: quick_margin
+hydra:
+  sweeper:
+    params:
+      seed: 0
+      head: linear_net,relu_net
+      method: flow,constant,loss_based
+trainer:
+  max_steps: 6
+smoke: [head=linear_net, method=flow, trainer.max_steps=2]
+report:
+  title: "Quick look: margins of homogeneous networks"
+  paper: margin
+  note: One seed, and 600 steps only.
+  figures:
+    metrics: null
+    dynamics: {_target_: pairlab.report.margin_figures.dynamics, data: separable}

@@ -1,0 +1,4 @@
+_target_: pairlab.homogeneous.MLP
+depth: 3
+width: 16
+activation: leaky_relu

@@ -1,0 +1,2 @@
+_target_: pairlab.metrics.margins.Risk
+name: exponential

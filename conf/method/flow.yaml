@@ -1,0 +1,5 @@
+# @package _global_
+defaults:
+  - override /optimizer: flow
+trainer:
+  max_steps: 25
