@@ -1,0 +1,2 @@
+_target_: pairlab.data.readers.cuhk.read
+features: pixels

@@ -1,0 +1,5 @@
+_target_: pairlab.data.readers.faces.read
+manifest: faces.csv
+features: hog
+query: null
+distractors: false

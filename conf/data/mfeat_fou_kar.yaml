@@ -1,0 +1,3 @@
+_target_: pairlab.data.readers.mfeat.read
+x: fou
+y: kar

@@ -1,0 +1,3 @@
+_target_: pairlab.data.readers.mfeat.read
+x: pix
+y: mor

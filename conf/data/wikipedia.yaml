@@ -1,0 +1,2 @@
+_target_: pairlab.data.readers.wikipedia.read
+official: false

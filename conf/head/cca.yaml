@@ -1,0 +1,4 @@
+_target_: pairlab.heads.subspace.CCA
+width: 32
+power: 1.0
+ridge: 0.1

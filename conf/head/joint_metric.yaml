@@ -1,0 +1,2 @@
+_target_: pairlab.heads.joint_metric.JointMetric
+epsilon: 0.1

@@ -1,0 +1,3 @@
+_target_: pairlab.heads.subspace.PLS
+width: 32
+power: 0.0

@@ -1,0 +1,9 @@
+# @package _global_
+# The joint metric, trained for partial AUC over FPR [0, task.max_fpr].
+defaults:
+  - override /task: crossmodal
+  - override /head: joint_metric
+datamodule:
+  pad: false
+loss:
+  fpr_range: [0.0, "${task.max_fpr}"]

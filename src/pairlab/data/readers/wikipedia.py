@@ -1,0 +1,53 @@
+"""Wikipedia's featured articles (Rasiwasia et al., 2010): an image and a text, in ten classes."""
+
+import numpy as np
+
+from pairlab.data.download import Download
+from pairlab.data.modalities import TEST, TRAIN, TwoModalities
+from pairlab.data.sources import Source
+from pairlab.files import open_binary, read_text
+
+URL = (
+    "https://raw.githubusercontent.com/emanuetre/crossmodal/"
+    "40db7f5338a150ef8feff2787f4bb8b3df809355/wikipedia_info"
+)
+FILES = {
+    "raw_features.mat": "ca628f765a69575e168ab29eb97f5ade12fadf47b31de1328c7ff631c7f225ae",
+    "trainset_txt_img_cat.list": "30c1ba8afbe90da5986de9b12496b6dd2e4680d3876b79ab7aae2e437d5819a3",
+    "testset_txt_img_cat.list": "ec3123ee31cc89dd95fbeb23eb73b2ecfd1d8909bba863723471aad99408c1eb",
+}
+SOURCE = Source(
+    "wikipedia",
+    terms="citation asked",
+    files=tuple(FILES),
+    downloads=tuple(Download(f"{URL}/{name}", sha) for name, sha in FILES.items()),
+)
+
+
+def read(official: bool = False) -> TwoModalities:
+    """Bags of SIFT words and LDA topics. The test part is the ``official`` one, or of its size."""
+    from scipy.io.matlab import MatReadError, loadmat
+
+    with SOURCE.open() as (features, *lists):
+        try:
+            with open_binary(features) as file:
+                arrays = loadmat(file)
+        except MatReadError as error:
+            raise ValueError(f"{features.name}: {error}") from error
+        train, test = ([int(n.split()[2]) for n in read_text(p).splitlines()] for p in lists)
+        if (len(train), len(test)) != (len(arrays["I_tr"]), len(arrays["I_te"])):
+            raise ValueError("the lists and the features differ in their rows")
+        images, texts = (np.concatenate([arrays[f"{m}_tr"], arrays[f"{m}_te"]]) for m in "IT")
+    labels, parts = np.array(train + test), np.repeat([TRAIN, TEST], [len(train), len(test)])
+    split = "the official one" if official else "redrawn by each seed, at the official size"
+    return TwoModalities(
+        x=images,
+        y=texts,
+        x_labels=labels,
+        y_labels=labels,
+        paired=True,
+        hold_out="rows",
+        test_share=len(test) / len(labels),
+        folds=((parts, parts),) if official else (),
+        note=f"x is the image and y the text. The test part is {split}.",
+    )
