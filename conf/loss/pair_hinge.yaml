@@ -1,4 +1,3 @@
-_target_: pairlab.losses.pair_hinge.pair_hinge
+_target_: pairlab.losses.similarity.pair_hinge
 _partial_: true
-margin: 1.0
 balanced: false

@@ -5,3 +5,7 @@ defaults:
   - override /head: joint_metric
 datamodule:
   pad: false
+tune:
+  optimizer:
+    lr: [3.0, 30.0]
+    mu: [0.00003, 0.001]

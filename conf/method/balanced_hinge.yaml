@@ -3,8 +3,12 @@
 defaults:
   - override /task: crossmodal
   - override /head: joint_metric
-  - override /loss: pair_hinge
+  - override /loss: threshold_hinge
 datamodule:
   pad: false
 loss:
   balanced: true
+tune:
+  optimizer:
+    lr: [3.0, 30.0]
+    mu: [0.00003, 0.001]

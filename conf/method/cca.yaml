@@ -5,3 +5,7 @@ defaults:
   - override /head: cca
 datamodule:
   pad: false
+tune:
+  head:
+    width: [8, 32]
+    ridge: [0.01, 1.0]

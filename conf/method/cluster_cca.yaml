@@ -7,3 +7,7 @@ datamodule:
   pad: false
 task:
   by_label: true
+tune:
+  head:
+    width: [8, 32]
+    ridge: [0.01, 1.0]

@@ -7,3 +7,7 @@ datamodule:
   pad: false
 loss:
   fpr_range: [0.0, "${task.max_fpr}"]
+tune:
+  optimizer:
+    lr: [3.0, 30.0]
+    mu: [0.00003, 0.001]

@@ -5,3 +5,7 @@ defaults:
   - override /head: pls
 datamodule:
   pad: false
+tune:
+  head:
+    width: [8, 32]
+    power: [0.0, 0.5]

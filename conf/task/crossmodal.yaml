@@ -5,7 +5,7 @@ defaults:
 
 task:
   _target_: pairlab.tasks.crossmodal.CrossModalTask
-  gamma: 0.0
+  gamma: 0.01
   max_fpr: 0.1
   by_label: false
   monitor: mean_auc
@@ -16,7 +16,7 @@ datamodule:
   components: 32
   standardize: false
   whiten: 0.5
-  unit: false
+  unit: true
   pad: true
   batch_size: 64
   imbalance: null

@@ -6,7 +6,9 @@ from torch import Tensor
 from pairlab.losses.auc import usable
 
 
-def pair_hinge(pos: Tensor, neg: Tensor, margin: float = 1.0, balanced: bool = False) -> Tensor:
+def threshold_hinge(
+    pos: Tensor, neg: Tensor, margin: float = 1.0, balanced: bool = False
+) -> Tensor:
     """min over b of [Σᵢ (margin/2 + posᵢ − b)₊ + w Σⱼ (margin/2 + b − negⱼ)₊] / P.
 
     ``pos`` and ``neg`` hold P and K scores in any shape. Every pair weighs the same (w = 1), or
@@ -15,7 +17,7 @@ def pair_hinge(pos: Tensor, neg: Tensor, margin: float = 1.0, balanced: bool = F
 
     A negative of +inf is left out. With no usable pair the loss is 0.
 
-    >>> pair_hinge(torch.tensor([0.0]), torch.tensor([0.25, 3.0]))
+    >>> threshold_hinge(torch.tensor([0.0]), torch.tensor([0.25, 3.0]))
     tensor(0.7500)
     """
     pos, neg = usable(pos, neg)
