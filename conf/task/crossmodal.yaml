@@ -13,7 +13,7 @@ task:
 
 datamodule:
   _target_: pairlab.data.crossmodal.CrossModalData
-  components: 32
+  components: 64
   standardize: false
   whiten: 0.5
   unit: true

@@ -1,0 +1,21 @@
+# @package _global_
+defaults:
+  - override /data: digits_halves
+name: quick_crossmodal
+hydra:
+  sweeper:
+    params:
+      seed: 0,1
+      method: auc,pauc,cca,cluster_cca
+tune: null
+trainer:
+  max_steps: 150
+smoke: [seed=0, "method=auc,cca", trainer.max_steps=4]
+report:
+  title: "Quick look: matching the two halves of a digit"
+  paper: crossmodal
+  note: Untuned, and two seeds only.
+  figures:
+    metrics: null
+    curves:
+      _target_: pairlab.report.crossmodal.roc_and_cmc

@@ -1,0 +1,36 @@
+# @package _global_
+defaults:
+  - override /data: mfeat_fou_kar
+name: solver_stability
+hydra:
+  sweeper:
+    params:
+      seed: range(5)
+      +study: batch_16,batch_64,batch_256,ratio_1,ratio_10,ratio_100,ratio_1000
+      method: solver_step_1,solver_step_10,solver_step_100,auc,hinge,balanced_hinge
+exclude:
+  - study: [batch_16, batch_64, batch_256]
+    method: [auc, hinge, balanced_hinge]
+  - study: [ratio_1, ratio_10, ratio_100, ratio_1000]
+    method: [solver_step_1, solver_step_10, solver_step_100]
+trainer:
+  max_steps: 200
+datamodule:
+  components: 32
+smoke: [seed=0, data=digits_halves, "+study=batch_16,ratio_100", "method=solver_step_1,hinge", trainer.max_steps=4, tune=null]
+report:
+  title: The proximal solver, and class imbalance
+  paper: crossmodal
+  note: >-
+    `batch_N` runs the solver at a fixed step size. `ratio_N` hides training pairs until there are
+    N negatives to a positive, and tunes each loss there; validation and test pairs are all kept.
+  metrics: [auc, pauc, rank1, map]
+  curve_seeds: 5
+  tables:
+    - _target_: pairlab.report.crossmodal.solver_table
+  figures:
+    metrics: null
+    objective:
+      _target_: pairlab.report.crossmodal.objective
+    imbalance:
+      _target_: pairlab.report.crossmodal.imbalance

@@ -1,0 +1,3 @@
+# @package _global_
+datamodule:
+  batch_size: 256
