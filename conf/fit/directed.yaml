@@ -1,0 +1,21 @@
+# The defaults of `pairlab fit` and `pairlab compare`. This is not a Hydra group.
+default: role_bregman
+# A head lists its own overrides. With none, it takes method=best_<head> if there is such a file,
+# and else +recipe=best.
+heads:
+  role_bregman:
+  shared_bregman:
+  bregman:
+  bilinear:
+  mlp:
+  order:
+  mahalanobis:
+  poincare:
+  euclidean:
+  cosine:
+controls:
+  target_only:
+  generality:
+overrides: [task.val_queries=1000, task.val_candidates=2000, task.patience=4]
+# Passes over the training data, within bounds. Validation follows each round.
+steps: {passes: 6, least: 150, most: 2000, rounds: 15}

@@ -1,0 +1,95 @@
+"""Why a model scores one pair as it does."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from pairlab import diagnostics
+from pairlab.heads import Bregman
+from pairlab.model.items import Items
+from pairlab.model.messages import aligned
+from pairlab.model.scorer import Scorer
+
+
+class Neighbour(NamedTuple):
+    """A training pair, and the mean cosine between its two items and the explained ones."""
+
+    source: str
+    target: str
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Print it, or read its fields. What does not apply to the model is ``None``.
+
+    ``gap`` is ``score`` − ``reverse_score``. A Bregman head splits it into ``gap_roles`` and
+    ``gap_curvature``, and gives tr ∇²φ at each item as a target.
+    """
+
+    source: str
+    target: str
+    score: float
+    probability: float
+    rank: float
+    candidates: int
+    nearest: list[Neighbour]
+    reverse_score: float | None = None
+    reverse_probability: float | None = None
+    gap: float | None = None
+    gap_roles: float | None = None
+    gap_curvature: float | None = None
+    source_curvature: float | None = None
+    target_curvature: float | None = None
+
+    def __str__(self) -> str:
+        forward, back = f"{self.source} → {self.target}", f"{self.target} → {self.source}"
+        rows = [["", "score", "probability"], [forward, f"{self.score:.4f}", f"{self.probability:.3f}"]]
+        facts = [["rank", f"{self.rank:g} of {self.candidates:,} candidate targets"]]
+        if self.gap is not None:
+            rows.append([back, f"{self.reverse_score:.4f}", f"{self.reverse_probability:.3f}"])
+            verdict = f"prefers {forward if self.gap < 0 else back}" if self.gap else "no direction"
+            facts.append(["gap", f"{self.gap:+.4g}: {verdict}"])
+        if self.gap_roles is None:
+            facts.append(["curvature", "none: only a Bregman head has a potential"])
+        else:
+            parts = f"{self.gap_roles:+.4g} from the roles, {self.gap_curvature:+.4g} from curvature"
+            traces = f"{self.source_curvature:.4g} at the source, {self.target_curvature:.4g}"
+            facts += [["", parts], ["curvature", f"{traces} at the target"]]
+        near = [[f"{n.source} → {n.target}", f"{n.similarity:.3f}"] for n in self.nearest]
+        tables = [aligned(rows), aligned(facts, left=(0, 1))]
+        return "\n\n".join([*tables, aligned([["nearest training pairs", "similarity"], *near])])
+
+    __repr__ = __str__
+
+
+def curvature(scorer: Scorer, x: Tensor, y: Tensor) -> dict[str, float]:
+    """The Bregman fields of an :class:`Explanation`, for raw vectors ``(1, dim)``."""
+    if not isinstance(head := scorer.head, Bregman):
+        return {}
+    x, y = scorer.source_scaler(x), scorer.target_scaler(y)
+    roles, bend = diagnostics.gap_parts(head, x, y)
+    return {
+        "gap_roles": float(roles) * scorer.mix.head,
+        "gap_curvature": float(bend) * scorer.mix.head,
+        "source_curvature": float(diagnostics.hessian_trace(head, x)),
+        "target_curvature": float(diagnostics.hessian_trace(head, y)),
+    }
+
+
+def nearest(
+    sides: tuple[Items, Items], pairs: np.ndarray, x: Tensor, y: Tensor, most: int = 5
+) -> list[Neighbour]:
+    """The ``pairs`` ``(n, 2)`` whose source and target are most like x and y, ``(1, dim)``."""
+    similarity = torch.zeros(len(pairs))
+    for items, vector, rows in zip(sides, (x, y), pairs.T, strict=True):
+        parts = torch.from_numpy(items.known.matrix).split(8192)
+        unit = normalize(vector.float())[0]
+        similarity += torch.cat([normalize(part) @ unit for part in parts])[rows.copy()] / 2
+    best = similarity.argsort(descending=True, stable=True)[:most].tolist()
+    sources, targets = (items.known.ids for items in sides)
+    return [Neighbour(sources[pairs[i, 0]], targets[pairs[i, 1]], float(similarity[i])) for i in best]

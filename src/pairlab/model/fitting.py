@@ -1,0 +1,76 @@
+"""``fit`` and ``compare``."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pairlab.errors import Diverged, PairlabError
+from pairlab.model import findings
+from pairlab.model.calibration import calibrate, threshold
+from pairlab.model.messages import log, suggestion
+from pairlab.model.model import Model
+from pairlab.model.problems.base import Options, Problem
+from pairlab.model.problems.directed import Directed
+from pairlab.model.quality import Quality
+from pairlab.model.recipe import Recipe
+from pairlab.model.trials import Trial, run_trial, untrained
+
+PROBLEMS: dict[str, Any] = {"directed": Directed}
+
+
+def fit(*tables: Any, head: str | None = None, **options: Any) -> Model:
+    """Train a model on a table (a path, a DataFrame or a list of pairs) or an OBO file.
+
+    ``task="similarity"`` takes one labelled table, and ``task="crossmodal"`` two. The other
+    options are ``encoder``, ``vectors``, ``source``, ``target``, ``label``, ``header``,
+    ``max_fpr``, ``steps`` and ``seed``. ``print(model.quality)`` shows how well it does.
+    """
+    recipe = _recipe(options)
+    name = recipe.check(head or recipe.default)
+    problem = PROBLEMS[recipe.options.task](tables, recipe.options)
+    trial = run_trial(problem, recipe, name)
+    (val_pos, val_neg), (pos, neg) = (problem.held_out(trial.scorer, s) for s in ("val", "test"))
+    calibration = calibrate(
+        np.r_[val_pos, pos], np.r_[val_neg, neg], problem.against, problem.balanced
+    )
+    max_fpr = recipe.options.max_fpr
+    cut = threshold(val_neg, pos, neg, max_fpr) if max_fpr else None
+    more = [f"Probabilities set held-out related pairs against {problem.against}."]
+    quality = findings.of_fit(problem, trial, _rivals(problem, recipe), more + [str(cut)] * bool(cut))
+    sides = problem.sources, problem.targets
+    return Model(
+        problem.task, trial.scorer, *sides, problem.pairs, calibration, cut, quality, trial.settings
+    )
+
+
+def compare(*tables: Any, heads: Sequence[str] | None = None, **options: Any) -> Quality:
+    """Train each of ``heads`` (by default, all) as :func:`fit` would, and recommend one."""
+    recipe = _recipe(options)
+    asked = heads.split(",") if isinstance(heads, str) else heads
+    names = [recipe.check(name.strip()) for name in dict.fromkeys(asked or recipe.heads)]
+    problem = PROBLEMS[recipe.options.task](tables, recipe.options)
+    trials = []
+    for name in names:
+        try:
+            trials.append(run_trial(problem, recipe, name))
+        except Diverged as error:
+            log.warning(f"Left out {name}. {error}")
+    if not trials:
+        raise PairlabError("Every head diverged. Look for extreme numbers among the vectors")
+    return findings.of_comparison(problem, trials, _rivals(problem, recipe))
+
+
+def _recipe(given: dict[str, Any]) -> Recipe:
+    known = list(Options.__dataclass_fields__)
+    for name in given.keys() - known:
+        raise PairlabError(f"There is no option {name!r}.{suggestion(name, known)}")
+    options = Options(**given)
+    if options.task not in PROBLEMS:
+        raise PairlabError(f"task is {options.task!r}; choose from {', '.join(PROBLEMS)}")
+    return Recipe(options)
+
+
+def _rivals(problem: Problem, recipe: Recipe) -> list[Trial]:
+    controls = [run_trial(problem, recipe, name, may_mix=False) for name in recipe.controls]
+    return [untrained(problem), *controls]

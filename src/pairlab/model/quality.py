@@ -1,0 +1,45 @@
+"""Held-out quality, as a table and in plain words."""
+
+import textwrap
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from pairlab.model.messages import aligned
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Quality:
+    """What ``fit`` or ``compare`` found. Print it, or use :attr:`table`.
+
+    ``head`` is the fitted or the recommended head. ``better`` says whether it beats the untrained
+    baseline and every control on test data, by more than chance would explain.
+    """
+
+    head: str
+    better: bool
+    title: str
+    rows: list[dict[str, Any]]
+    findings: list[str] = field(default_factory=list)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each head, baseline and control."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows)
+
+    def __str__(self) -> str:
+        columns = list(dict.fromkeys(name for row in self.rows for name in row))
+        cells = [[_cell(row.get(name)) for name in columns] for row in self.rows]
+        paragraphs = (textwrap.fill(text, 88, break_on_hyphens=False) for text in self.findings)
+        title = textwrap.fill(self.title, 88)
+        return "\n".join([title, "", aligned([columns, *cells], left=(0, 1)), "", *paragraphs])
+
+    __repr__ = __str__
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else value if isinstance(value, str) else f"{value:.3f}"
