@@ -47,5 +47,5 @@ def _shortlist(scores: Tensor, k: int) -> tuple[Tensor, Tensor]:
         return scores.topk(min(k, m), largest=False, sorted=False)
     minima = scores.reshape(n, GROUP, groups).amin(1)
     chosen = minima.topk(k, largest=False, sorted=False).indices
-    positions = (chosen[:, None] + torch.arange(0, m, groups, device=scores.device)[:, None])
+    positions = chosen[:, None] + torch.arange(0, m, groups, device=scores.device)[:, None]
     return scores.gather(1, positions.flatten(1)), positions.flatten(1)

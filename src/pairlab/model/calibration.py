@@ -54,7 +54,9 @@ def calibrate(pos: np.ndarray, neg: np.ndarray, against: str, balanced: bool) ->
         error = weights * (np.exp(-np.logaddexp(0, -logits)) - targets)
         return weights @ (np.logaddexp(0, logits) - targets * logits), np.r_[error @ z, error.sum()]
 
-    slope, intercept = minimize(loss, [0, 0], jac=True, bounds=[(None, 0), (None, None)], tol=1e-12).x
+    slope, intercept = minimize(
+        loss, [0, 0], jac=True, bounds=[(None, 0), (None, None)], tol=1e-12
+    ).x
     return Calibration(float(slope / spread), float(intercept - slope * mean / spread), against)
 
 

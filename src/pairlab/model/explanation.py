@@ -48,7 +48,10 @@ class Explanation:
 
     def __str__(self) -> str:
         forward, back = f"{self.source} → {self.target}", f"{self.target} → {self.source}"
-        rows = [["", "score", "probability"], [forward, f"{self.score:.4f}", f"{self.probability:.3f}"]]
+        rows = [
+            ["", "score", "probability"],
+            [forward, f"{self.score:.4f}", f"{self.probability:.3f}"],
+        ]
         facts = [["rank", f"{self.rank:g} of {self.candidates:,} candidate targets"]]
         if self.gap is not None:
             rows.append([back, f"{self.reverse_score:.4f}", f"{self.reverse_probability:.3f}"])
@@ -57,7 +60,9 @@ class Explanation:
         if self.gap_roles is None:
             facts.append(["curvature", "none: only a Bregman head has a potential"])
         else:
-            parts = f"{self.gap_roles:+.4g} from the roles, {self.gap_curvature:+.4g} from curvature"
+            parts = (
+                f"{self.gap_roles:+.4g} from the roles, {self.gap_curvature:+.4g} from curvature"
+            )
             traces = f"{self.source_curvature:.4g} at the source, {self.target_curvature:.4g}"
             facts += [["", parts], ["curvature", f"{traces} at the target"]]
         near = [[f"{n.source} → {n.target}", f"{n.similarity:.3f}"] for n in self.nearest]
@@ -92,4 +97,6 @@ def nearest(
         similarity += torch.cat([normalize(part) @ unit for part in parts])[rows.copy()] / 2
     best = similarity.argsort(descending=True, stable=True)[:most].tolist()
     sources, targets = (items.known.ids for items in sides)
-    return [Neighbour(sources[pairs[i, 0]], targets[pairs[i, 1]], float(similarity[i])) for i in best]
+    return [
+        Neighbour(sources[pairs[i, 0]], targets[pairs[i, 1]], float(similarity[i])) for i in best
+    ]

@@ -37,7 +37,9 @@ def fit(*tables: Any, head: str | None = None, **options: Any) -> Model:
     max_fpr = recipe.options.max_fpr
     cut = threshold(val_neg, pos, neg, max_fpr) if max_fpr else None
     more = [f"Probabilities set held-out related pairs against {problem.against}."]
-    quality = findings.of_fit(problem, trial, _rivals(problem, recipe), more + [str(cut)] * bool(cut))
+    quality = findings.of_fit(
+        problem, trial, _rivals(problem, recipe), more + [str(cut)] * bool(cut)
+    )
     sides = problem.sources, problem.targets
     return Model(
         problem.task, trial.scorer, *sides, problem.pairs, calibration, cut, quality, trial.settings

@@ -125,7 +125,9 @@ class Items:
         name, places = names.names[at], [self.known, *filter(None, [given])]
         more = f", nor have {count(others, 'other id')}" if others else ""
         hint = suggestion(name, (id_ for place in places for id_ in place.ids[:20_000]))
-        advice = " Give it one with --vectors." * (len(places) == 1 and self.known.name == "the model")
+        advice = " Give it one with --vectors." * (
+            len(places) == 1 and self.known.name == "the model"
+        )
         where = " or ".join(place.name for place in places)
         return PairlabError(
             f"{names.at(at)}: {quote(name)} has no vector in {where}{more}.{hint}{advice}"

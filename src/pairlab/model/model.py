@@ -199,7 +199,9 @@ class Model(store.Parts):
         found = []
         with progress("Ranking", len(y) * -(-len(x) // step), unit="candidate") as bar:
             for start in range(0, len(x), step):
-                queries = as_scores(scorer.encode_source(x[start : start + step]), "encoded queries")
+                queries = as_scores(
+                    scorer.encode_source(x[start : start + step]), "encoded queries"
+                )
                 found.append(topk.top_k(scorer.order, queries, blocks(), k)[1])
         return torch.cat(found).numpy()
 

@@ -65,7 +65,11 @@ class Scorer(Head):
         return self.mix.head * self.head.combine(x, y) + (u * v).sum(-1)
 
     def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = 0) -> Tensor:
-        return self.order(sources, targets) if self.mix.cosine else self.head.combine_all(sources, targets)
+        return (
+            self.order(sources, targets)
+            if self.mix.cosine
+            else self.head.combine_all(sources, targets)
+        )
 
     def order(self, sources: Tensor, targets: Tensor) -> Tensor:
         """:meth:`combine_all`, short of a last step that keeps the order."""

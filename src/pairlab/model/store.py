@@ -81,7 +81,9 @@ def _write(model: Parts, folder: Path) -> dict[str, Any]:
     tensors = {f"scorer.{name}": weight.clone() for name, weight in scorer.state_dict().items()}
     tensors |= {f"vectors.{i}": torch.from_numpy(s.known.matrix) for i, s in enumerate(sides)}
     tensors["pairs"] = torch.from_numpy(model.pairs)
-    names = [{"names": s.known.ids, "columns": s.known.columns, "aliases": s.aliases} for s in sides]
+    names = [
+        {"names": s.known.ids, "columns": s.known.columns, "aliases": s.aliases} for s in sides
+    ]
     paths = [folder / "items.json", folder / "tensors.safetensors"]
     paths[0].write_text(json.dumps(names), encoding="utf-8")
     save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, paths[1])

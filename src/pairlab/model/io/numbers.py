@@ -79,7 +79,9 @@ class Numbers:
             self._note_marks(line, row)
         try:
             rows = [row for _, row in self.pending]
-            block = np.array([list(map(_number, r)) for r in rows] if "," in self.marks else rows, float)
+            block = np.array(
+                [list(map(_number, r)) for r in rows] if "," in self.marks else rows, float
+            )
             if block.ndim != 2:
                 raise ValueError
         except (ValueError, TypeError, OverflowError):

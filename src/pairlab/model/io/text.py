@@ -32,11 +32,15 @@ def read_bytes(path: Path) -> bytes:
         if data.startswith(b"\x1f\x8b"):
             with gzip.open(io.BytesIO(data)) as file:
                 unpacked = io.BytesIO()
-                while unpacked.tell() <= LIMITS["bytes in a table"] and (part := file.read(1 << 24)):
+                while unpacked.tell() <= LIMITS["bytes in a table"] and (
+                    part := file.read(1 << 24)
+                ):
                     unpacked.write(part)
             data = unpacked.getvalue()
     except (OSError, EOFError, zlib.error) as error:
-        raise PairlabError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}") from None
+        raise PairlabError(
+            f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}"
+        ) from None
     within("bytes in a table", len(data), path)
     return data
 

@@ -37,9 +37,13 @@ class Options:
         if self.encoder is not None and self.vectors is not None:
             raise PairlabError("Give --encoder for texts or --vectors for ids, not both")
         if not isinstance(self.seed, int) or not 0 <= self.seed < 2**32:
-            raise PairlabError(f"--seed is {self.seed!r}; it must be a whole number from 0 to 2³² − 1")
+            raise PairlabError(
+                f"--seed is {self.seed!r}; it must be a whole number from 0 to 2³² − 1"
+            )
         if self.steps is not None and (not isinstance(self.steps, int) or self.steps < 1):
-            raise PairlabError(f"--steps is {self.steps!r}; it must be a whole number of at least 1")
+            raise PairlabError(
+                f"--steps is {self.steps!r}; it must be a whole number of at least 1"
+            )
         if self.max_fpr is not None and not 0 < self.max_fpr < 1:
             raise PairlabError(f"--max-fpr is {self.max_fpr}; it must be a share, such as 0.01")
 

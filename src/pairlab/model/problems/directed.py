@@ -79,7 +79,9 @@ class Directed(Problem):
     def held_out(self, scorer: Scorer, split: str) -> tuple[np.ndarray, np.ndarray]:
         part, scorer = getattr(self.dataset, split), copy.deepcopy(scorer).double()
         if not self.balanced:
-            return self._scores(scorer, part.pairs).numpy(), self._scores(scorer, part.unrelated).numpy()
+            return self._scores(scorer, part.pairs).numpy(), self._scores(
+                scorer, part.unrelated
+            ).numpy()
         pairs = fixed_sample(part.pairs, 500)
         pool = fixed_sample(part.pool, 500)
         scores = scorer.matrix(self.features[pairs[:, 0]].double(), self.features[pool].double())

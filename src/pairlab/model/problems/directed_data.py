@@ -79,7 +79,9 @@ def from_obo(path: Path, seed: int, by_id: bool) -> tuple[PairData, Names, bool,
 
 def _numbered(table: Pairs) -> tuple[Names, np.ndarray]:
     """Items in sorted order, so that the order of the rows changes nothing, and ``(n, 2)`` ids."""
-    cells = [name for row in zip(table.sources.names, table.targets.names, strict=True) for name in row]
+    cells = [
+        name for row in zip(table.sources.names, table.targets.names, strict=True) for name in row
+    ]
     keys = list(map(key, cells))
     first = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
     ids = {name: number for number, name in enumerate(sorted(first))}
