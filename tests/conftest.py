@@ -1,6 +1,7 @@
 import os
 import socket
 
+import mock_citation2
 import pytest
 import torch
 from hypothesis import settings
@@ -30,3 +31,9 @@ def no_network(monkeypatch):
 
     monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
+
+
+@pytest.fixture
+def citation2_mock(tmp_path):
+    """A value for PAIRLAB_DATA that holds a small graph in Citation2's layout."""
+    return mock_citation2.write(tmp_path / "data", nodes=300, edges=2000, queries=40).parent

@@ -1,6 +1,7 @@
 """One experiment's folder: its two CSV files, and the table and figures made from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from pairlab import build
 from pairlab.errors import PairlabError
-from pairlab.files import write_text
+from pairlab.files import conf_dir, write_text
 from pairlab.report import figures
 from pairlab.report.stats import sampling_error
 from pairlab.report.tables import Table, label, summary
@@ -51,6 +52,15 @@ class Experiment:
         """The runs that did not fail."""
         return self.runs[self.runs["status"] == "ok"]
 
+    @property
+    def command(self) -> str:
+        """The command that makes these runs again."""
+        name = self.folder.name
+        known = (conf_dir() / "experiment" / f"{name}.yaml").exists()
+        shared = set.intersection(*(set(changed.split()) for changed in self.runs["changed"]))
+        return " ".join(["python run.py", *[f"+experiment={name}"] * known, *sorted(shared)])
+
+    @cached_property
     def tables(self) -> list[Table]:
         """A summary for each value of ``report.split``, then the config's own tables."""
         split = self.layout["split"]
@@ -61,10 +71,11 @@ class Experiment:
         return [table for table in tables if table is not None and len(table.cells)]
 
     def write(self) -> str:
-        """Write ``table.md`` and the figures, and return the table."""
+        """Write ``table.md``, ``table.tex`` and the figures, and return the Markdown."""
         parts = [f"# {self.layout['title']}", self.layout["note"]]
-        text = "\n\n".join(filter(None, parts + [t.markdown() for t in self.tables()])) + "\n"
+        text = "\n\n".join(filter(None, parts + [t.markdown() for t in self.tables])) + "\n"
         write_text(self.folder / "table.md", text)
+        write_text(self.folder / "table.tex", "".join(f"{t.latex()}\n" for t in self.tables))
         curves = read_csv(self.folder / "curves.csv")
         for name, node in self.layout["figures"].items():
             path = self.folder / f"{name}.png"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
+from pylatexenc.latexencode import unicode_to_latex
 
 from pairlab.report.stats import paired
 
@@ -26,6 +27,25 @@ class Table:
         return "\n\n".join(
             [f"## {self.title}"] * bool(self.title) + ["\n".join(lines), *self.notes]
         )
+
+    def latex(self) -> str:
+        """A ``table`` for the booktabs package, with the notes in its caption."""
+        header, *rows = (
+            " & ".join(_tex(str(cell)) for cell in row) + r" \\"
+            for row in [list(self.cells.columns), *self.cells.to_numpy().tolist()]
+        )
+        caption = _tex(" ".join([f"{self.title}."] * bool(self.title) + self.notes))
+        lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}"]
+        lines += [rf"\begin{{tabular}}{{{'l' * self.cells.shape[1]}}}", r"\toprule", header]
+        lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+        return "\n".join(lines)
+
+
+def _tex(text: str) -> str:
+    # A bracket that opens a row would be read as the argument of the line break before it.
+    return "{}" * text.startswith("[") + unicode_to_latex(
+        text.replace("`", ""), unknown_char_warning=False
+    )
 
 
 def label(value: object) -> str:

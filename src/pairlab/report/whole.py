@@ -5,8 +5,9 @@ from pathlib import Path
 from pairlab import build
 from pairlab.errors import PairlabError
 from pairlab.files import conf_dir, write_text
-from pairlab.report.claims import judge
+from pairlab.report.claims import NOT_RUN, judge
 from pairlab.report.experiment import Experiment
+from pairlab.report.page import page
 
 INTRO = (
     "Computed from the `runs.csv` files by `make report`. Brackets hold 95% intervals over seeds; "
@@ -15,14 +16,19 @@ INTRO = (
 
 
 def write_report(folder: Path) -> list[Path]:
-    """Redraw each experiment's table and figures, and judge the claims."""
+    """Redraw each experiment's table and figures, judge the claims, and write the page."""
     names = sorted(path.parent.name for path in folder.glob("*/runs.csv"))
     if not names:
         raise PairlabError(f"{folder} holds no experiment's runs.csv")
+    experiments = []
     for name in names:
         known = (conf_dir() / "experiment" / f"{name}.yaml").exists()
         config = build.compose([f"+experiment={name}"] if known else [], with_hydra=True)
-        Experiment.load(folder / name, config).write()
-    tables = (table.markdown(aligned=False) for table in judge(folder))
+        experiments.append(Experiment.load(folder / name, config))
+        experiments[-1].write()
+    claims = judge(folder)
+    tables = (table.markdown(aligned=False) for table in claims)
     write_text(folder / "CLAIMS.md", "\n\n".join(["# Claims", INTRO, *tables]) + "\n")
-    return [folder / "CLAIMS.md"]
+    judged = [table for table in claims if (table.cells["Verdict"] != NOT_RUN).any()]
+    write_text(folder / "report.html", page(judged, INTRO, experiments, folder))
+    return [folder / "CLAIMS.md", folder / "report.html"]

@@ -1,0 +1,101 @@
+"""``report.html``: one file with the claims, and every table and figure."""
+
+import base64
+from collections import Counter
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from pairlab.report.claims import NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED
+from pairlab.report.experiment import Experiment
+from pairlab.report.tables import Table
+
+SECTIONS = {
+    "similarity": "Structured ReLU similarity networks",
+    "divergence": "Role-aware divergence heads",
+    "crossmodal": "Cross-modal metric learning for AUC",
+    "margin": "Margins of homogeneous networks",
+    "best": "Beyond the papers",
+    None: "Other runs",
+}
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "emphasis"])
+
+
+def page(
+    claims: Sequence[Table], intro: str, experiments: Sequence[Experiment], folder: Path
+) -> str:
+    """The whole document. It loads nothing from anywhere."""
+    sections = {"claims": ("Claims", _claims(claims, intro))} if claims else {}
+    for paper, title in SECTIONS.items():
+        if members := [e for e in experiments if _section(e) == paper]:
+            sections[paper or "other"] = title, "".join(map(_experiment, members))
+    if (benchmarks := folder / "benchmarks.md").exists():
+        body = MARKDOWN.render(benchmarks.read_text("utf-8").partition("\n")[2])
+        sections["benchmarks"] = "Benchmarks", f'<div class="scroll prose">{body}</div>'
+    links = "".join(f'<a href="#{name}">{title}</a>' for name, (title, _) in sections.items())
+    body = "".join(
+        f'<h2 id="{name}">{title}</h2>{html}' for name, (title, html) in sections.items()
+    )
+    style = files(__package__).joinpath("page.css").read_text("utf-8")
+    return (
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>pairlab report</title><style>{style}</style>\n"
+        f"<main><h1>pairlab report</h1><nav>{links}</nav>\n{body}</main></html>\n"
+    )
+
+
+def _section(experiment: Experiment) -> str | None:
+    paper = experiment.layout["paper"]
+    return paper if paper in SECTIONS else None
+
+
+def _claims(tables: Sequence[Table], intro: str) -> str:
+    counts = Counter(verdict for table in tables for verdict in table.cells["Verdict"])
+    order = (REPRODUCED, PARTLY, NOT_REPRODUCED, NOT_RUN)
+    parts = ["<p>", *(_badge(v, f"{counts[v]} {v}") for v in order if counts[v]), "</p>"]
+    parts.append(MARKDOWN.render(intro))
+    for table in tables:
+        parts.append(f"<h3>{escape(table.title)}</h3>")
+        for claim in table.cells.to_dict("records"):
+            details = "".join(
+                f"<dt>{column}</dt><dd>{MARKDOWN.renderInline(str(claim[column]))}</dd>"
+                for column in ("Paper", "Ours", "Notes")
+                if claim[column] not in ("", "–")
+            )
+            parts.append(
+                f'<article><header><b>{claim["Id"]}</b><span class="says">'
+                f"{MARKDOWN.renderInline(claim['Claim'])}</span>"
+                f"{_badge(claim['Verdict'], claim['Verdict'])}</header><dl>{details}</dl></article>"
+            )
+    return "\n".join(parts)
+
+
+def _badge(verdict: str, text: str) -> str:
+    return f'<span class="badge {verdict.replace(" ", "-")}">{text}</span>'
+
+
+def _experiment(experiment: Experiment) -> str:
+    parts = [
+        f"<h3>{escape(experiment.layout['title'])}</h3>",
+        f"<pre>{escape(experiment.command)}</pre>",
+        MARKDOWN.render(experiment.layout["note"] or ""),
+        *map(_table, experiment.tables),
+    ]
+    for name in experiment.layout["figures"]:
+        if (path := experiment.folder / f"{name}.png").exists():
+            data = base64.b64encode(path.read_bytes()).decode()
+            alt = escape(f"{experiment.layout['title']}: {name}")
+            parts.append(f'<figure><img alt="{alt}" src="data:image/png;base64,{data}"></figure>')
+    return "\n".join(parts)
+
+
+def _table(table: Table) -> str:
+    title = f"<h4>{escape(table.title)}</h4>" if table.title else ""
+    cells = table.cells.to_html(index=False, border=0, justify="left").replace("`", "")
+    notes = "".join(f'<p class="note">{MARKDOWN.renderInline(note)}</p>' for note in table.notes)
+    latex = f"<details><summary>LaTeX</summary><pre>{escape(table.latex())}</pre></details>"
+    return f'{title}<div class="scroll">{cells}</div>{notes}{latex}'

@@ -1,0 +1,132 @@
+import gzip
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pairlab.data.directed import DirectedData
+from pairlab.data.hierarchy import ancestors, split_hierarchy
+from pairlab.data.obo import read_obo
+from pairlab.data.readers import go, taxonomy
+from pairlab.encoders import HashingEncoder
+from pairlab.errors import PairlabError
+
+OBO = """format-version: 1.2
+data-version: test/1
+
+[Term]
+id: T:1
+name: root
+
+[Term]
+id: T:2
+name: whole
+def: "A \\"quoted\\" word." [ref:1]
+is_a: T:1 ! root
+
+[Term]
+id: T:3
+name: part
+is_a: T:1
+relationship: part_of T:2 ! whole
+
+[Term]
+id: T:4
+name: old
+is_a: T:1
+is_obsolete: true
+
+[Typedef]
+id: part_of
+is_a: overlaps
+"""
+
+
+def as_set(pairs):
+    return set(map(tuple, pairs.tolist()))
+
+
+def random_edges(seed, size=30):
+    pairs = np.sort(np.random.default_rng(seed).integers(size, size=(60, 2)), axis=1)
+    return pairs[pairs[:, 0] < pairs[:, 1]]
+
+
+def split(edges, how, size=30):
+    return split_hierarchy(
+        {str(i): str(i) for i in range(size)}, edges.astype(str), how, (0.2, 0.2)
+    )
+
+
+@given(st.integers(0, 10_000))
+def test_the_closure_equals_networkxs(seed):
+    edges = random_edges(seed)
+    closure = np.stack(ancestors(edges, 30)[0].targets_of(np.arange(30)), axis=1)
+    assert as_set(closure) == set(nx.transitive_closure(nx.DiGraph(edges.tolist())).edges)
+
+
+@given(st.integers(0, 10_000), st.sampled_from(["edges", "unseen"]))
+def test_an_edge_listed_twice_lands_in_one_split(seed, how):
+    edges = random_edges(seed)
+    data = split(np.r_[edges, edges], how)
+    parts = [part.pairs for part in (data.train, data.val, data.test)]
+    assert as_set(np.concatenate(parts)) == as_set(edges)
+    assert sum(map(len, parts)) == len(as_set(edges))
+
+
+@given(st.integers(0, 10_000))
+def test_the_share_of_test_edges_that_training_implies(seed):
+    data = split(random_edges(seed), "edges")
+    implied = nx.transitive_closure(nx.DiGraph(data.train.pairs.tolist()))
+    assert data.facts["implied"] == np.mean(
+        [implied.has_edge(*e) for e in data.test.pairs.tolist()]
+    )
+
+
+@pytest.mark.parametrize("in_batch", [False, True])
+def test_training_sees_no_held_out_term_and_no_ancestor_as_a_negative(in_batch):
+    data = taxonomy.read()
+    size = len(data.texts)
+    object.__setattr__(data, "features", np.arange(size, dtype=np.float32)[:, None])
+    batch = DirectedData(data, negatives=64, in_batch=in_batch).batch(np.random.default_rng(0))
+    sources, targets = (batch[side][:, 0].long().numpy() for side in ("sources", "targets"))
+    assert not np.isin(np.r_[sources, targets], np.r_[data.val.pairs, data.test.pairs][:, 0]).any()
+
+    graph = nx.DiGraph(taxonomy.edges())
+    columns = np.tile(targets, (128, 1)) if in_batch else targets[128:].reshape(128, 64)
+    for source, row, masked in zip(sources, columns, batch["masked"], strict=True):
+        true = nx.descendants(graph, data.texts[source]) | {data.texts[source]}
+        assert masked.tolist() == [data.texts[item] in true for item in row]
+
+
+def test_the_built_in_taxonomy_is_large_and_deep():
+    data = taxonomy.read().encoded(HashingEncoder(8))
+    assert len(set(taxonomy.edges())) >= 600 and data.depth.max() >= 6
+    assert "model-written" in data.note
+
+
+def test_obo_terms_relations_and_definitions(tmp_path):
+    path = tmp_path / "x.obo.gz"
+    path.write_bytes(gzip.compress(OBO.encode()))
+    plain = read_obo(path)
+    assert plain.terms == {"T:1": "root", "T:2": "whole", "T:3": "part"}
+    assert plain.edges == [("T:2", "T:1"), ("T:3", "T:1")] and plain.version == "test/1"
+    rich = read_obo(path, ["is_a", "part_of"], definitions=True)
+    assert rich.terms["T:2"] == 'whole: A "quoted" word.' and ("T:3", "T:2") in rich.edges
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("x.obo", OBO.replace("name: root", "name: root\nis_a: T:2"), "cycle: T:. → T:. → T:."),
+        ("x.obo", OBO.replace("is_a: T:1 ! root", "is_a: T:9"), "T:2 is_a T:9.*no such term"),
+        ("x.obo", OBO[:150], "x.obo is not a whole OBO file.*truncated"),
+        ("x.obo.gz", gzip.compress(OBO.encode())[:-20], "x.obo.gz is not a whole OBO file"),
+    ],
+    ids=["cycle", "unknown", "cut", "cut-gzip"],
+)
+def test_a_broken_ontology_is_refused_by_name(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    with pytest.raises(PairlabError, match=cause):
+        go.read("edges", path=str(tmp_path / name))

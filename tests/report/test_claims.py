@@ -1,0 +1,61 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from pairlab.report.claims import judge
+from pairlab.report.stats import paired
+
+HEADS = ("bregman", "shared_bregman", "role_bregman", "generality", "bregman_wide")
+
+
+def ablation(folder, unit, standard, seeds=10, **columns):
+    """Made-up HyperLex runs, from (plain, role-aware) `d_acc` at each scale."""
+    means = {"unit": unit, "standard": standard}
+    rows = [
+        {"data": "hyperlex_random", "head": head, "seed": seed, "alpha": 1.0, "scale": scale}
+        | {"d_acc": means[scale][head == "role_bregman"] + seed / 1e4}
+        | {"status": "ok", "changed": "", "note": "", **columns}
+        for head, scale, seed in itertools.product(HEADS, means, range(seeds))
+    ]
+    (folder / "role_ablation").mkdir()
+    pd.DataFrame(rows).to_csv(folder / "role_ablation/runs.csv", index=False)
+    return pd.concat(table.cells for table in judge(folder)).set_index("Id")
+
+
+@pytest.mark.parametrize(
+    ("unit", "standard", "expected"),
+    [
+        ((0.4, 0.9), (0.4, 0.9), "reproduced"),
+        ((0.4, 0.9), (0.9, 0.85), "partly reproduced"),
+        ((0.6, 0.8), (0.9, 0.85), "partly reproduced"),
+        ((0.9, 0.8), (0.9, 0.85), "not reproduced"),
+    ],
+)
+def test_the_verdict_follows_the_runs(tmp_path, unit, standard, expected):
+    claims = ablation(tmp_path, unit, standard)
+    assert claims.loc["D1", "Verdict"] == claims.loc["D4", "Verdict"] == expected
+    assert "`generality` control" in claims.loc["D1", "Notes"]
+    assert set(claims.drop(["D1", "D4"])["Verdict"]) == {"not run"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ({"seeds": 2}, "2 of 10 seeds"),
+        ({"status": "failed"}, "failed"),
+        ({"changed": "trainer.max_steps=4"}, "trainer.max_steps=4"),
+    ],
+)
+def test_a_small_or_failed_run_decides_nothing(tmp_path, fault, reason):
+    claim = ablation(tmp_path, (0.4, 0.9), (0.4, 0.9), **fault).loc["D1"]
+    assert claim["Verdict"] == "not run" and reason in claim["Notes"]
+
+
+def test_the_paired_interval_equals_scipys():
+    a, b = np.random.default_rng(0).normal(size=(2, 8))
+    frames = [pd.DataFrame({"seed": range(8), "m": values}) for values in (a, b)]
+    found = paired(frames[0], frames[1][::-1], "m")
+    assert found[1:] == pytest.approx(tuple(stats.ttest_rel(a, b).confidence_interval()))

@@ -1,0 +1,140 @@
+"""Whatever happens to a sweep, no finished run is lost and its table ends up the same."""
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from pandas.testing import assert_frame_equal
+from support import ROOT, TINY, read_runs, start, sweep
+
+GRID = [*TINY, "head=bilinear,role_bregman", "seed=0,1,2", "trainer.max_steps=21"]
+
+
+@pytest.fixture(scope="module")
+def same_as_undisturbed(tmp_path_factory):
+    reference = tmp_path_factory.mktemp("undisturbed")
+    expected = sweep(reference, *GRID).drop(columns=["seconds", "commit"])
+
+    def check(folder):
+        assert_frame_equal(read_runs(folder)[expected.columns], expected, check_exact=True)
+        assert (folder / "run/table.md").read_text() == (reference / "run/table.md").read_text()
+
+    return check
+
+
+def finished(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.glob("records/*.json")}
+
+
+def await_a_record(folder, process):
+    while not finished(folder):
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.01)
+
+
+def resumes(folder, check):
+    before = finished(folder)
+    assert 0 < len(before) < 6
+    sweep(folder, *GRID)
+    assert before.items() <= finished(folder).items()
+    check(folder)
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
+def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how):
+    def listen():  # A shell's background jobs inherit an ignored SIGINT.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    process = start("run", f"out_dir={tmp_path}", *GRID, preexec_fn=listen)
+    await_a_record(tmp_path, process)
+    process.send_signal(how)
+    error = process.communicate()[1]
+    if how == signal.SIGINT:
+        assert process.returncode == 130 and "resumes" in error and "Traceback" not in error
+    resumes(tmp_path, same_as_undisturbed)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the worker through /proc")
+def test_a_killed_worker_loses_no_finished_run(tmp_path, same_as_undisturbed):
+    joblib = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    process = start("run", f"out_dir={tmp_path}", *GRID, *joblib)
+    await_a_record(tmp_path, process)
+    tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
+    children = [pid for task in tasks for pid in task.read_text().split()]
+    worker = next(p for p in children if "LokyProcess" in Path(f"/proc/{p}/cmdline").read_text())
+    os.kill(int(worker), signal.SIGKILL)
+    error = process.communicate()[1]
+    assert process.returncode == 1 and "resumes" in error and "Traceback" not in error
+    resumes(tmp_path, same_as_undisturbed)
+
+
+def test_a_full_disk_leaves_no_partial_file(tmp_path, same_as_undisturbed, monkeypatch):
+    write = Path.write_text
+
+    def fill_up(path, text, **options):
+        if len(finished(tmp_path)) < 2:
+            return write(path, text, **options)
+        write(path, text[: len(text) // 2], **options)
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="No space left"):
+        patch.setattr(Path, "write_text", fill_up)
+        sweep(tmp_path, *GRID)
+    assert not list(tmp_path.rglob("*.part")) and not (tmp_path / "run").exists()
+    resumes(tmp_path, same_as_undisturbed)
+
+
+def test_a_damaged_record_or_checkpoint_is_never_read(tmp_path, same_as_undisturbed):
+    sweep(tmp_path, *GRID, "seed=0")
+    for record in finished(tmp_path):
+        record.write_bytes(record.read_bytes()[:-1])
+        record.with_suffix(".ckpt").write_bytes(b"PK\x03\x04 cut short")
+    sweep(tmp_path, *GRID)
+    same_as_undisturbed(tmp_path)
+
+
+def test_two_fresh_processes_share_one_folder(tmp_path, same_as_undisturbed):
+    processes = [start("run", f"out_dir={tmp_path}", *GRID) for _ in range(2)]
+    tables = [process.communicate()[0] for process in processes]
+    assert [process.returncode for process in processes] == [0, 0] and tables[0] == tables[1]
+    assert len(finished(tmp_path)) == 6
+    same_as_undisturbed(tmp_path)
+
+
+@pytest.mark.skipif(not find_spec("submitit"), reason="needs the `slurm` extra")
+def test_submitit_gives_the_same_rows(tmp_path, same_as_undisturbed):
+    # Its local executor starts a process a job, so two of the six are enough.
+    process = start("run", f"out_dir={tmp_path}", *GRID, "seed=0", "hydra/launcher=slurm_local")
+    assert (process.communicate(), process.returncode)[1] == 0
+    resumes(tmp_path, same_as_undisturbed)
+
+
+@pytest.mark.skipif(not find_spec("ray"), reason="needs the `ray` extra")
+def test_ray_gives_the_same_table(tmp_path, same_as_undisturbed):
+    # Ray probes cloud metadata addresses on start, so it gets a network with loopback alone.
+    isolate = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*isolate, "true"]).returncode:
+        pytest.skip("cannot make a private network here")
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+    environment = {
+        "HOME": str(tmp_path),
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "PYTHONPATH": str(ROOT / "src"),
+    }
+    command = [sys.executable, "-m", "pairlab", "run", f"out_dir={tmp_path}", *GRID]
+    done = subprocess.run(
+        [*isolate, *command, "hydra/launcher=ray_local"],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    same_as_undisturbed(tmp_path)
