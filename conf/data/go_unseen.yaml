@@ -6,6 +6,6 @@ data:
   relations: [is_a] # or [is_a, part_of]
   definitions: false
 trainer:
-  max_steps: 1000
+  max_steps: 600 # about one pass over the pairs of WordNet or GO
 datamodule:
-  round_steps: 200
+  round_steps: 150

@@ -2,6 +2,6 @@
 data:
   _target_: pairlab.data.readers.snli.read
 trainer:
-  max_steps: 1000
+  max_steps: 600
 datamodule:
-  round_steps: 200
+  round_steps: 150

@@ -3,6 +3,6 @@ data:
   _target_: pairlab.data.readers.wordnet.read
   split: unseen
 trainer:
-  max_steps: 1000
+  max_steps: 600 # about one pass over the pairs of WordNet or GO
 datamodule:
-  round_steps: 200
+  round_steps: 150

@@ -10,8 +10,8 @@ hydra:
       datamodule.scale: unit,standard
 exclude:
   - {data: [snli, go_unseen, wordnet_unseen], seed: [5, 6, 7, 8, 9]}
-  - {data: [sick, snli, go_unseen, wordnet_unseen], head: [bregman_wide]}
-  - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
+  - {data: [hyperlex_lexical, sick, snli, go_unseen, wordnet_unseen], head: [bregman_wide]}
+  - {data: [hyperlex_lexical, sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
   - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}
 tune:
   optimizer:
