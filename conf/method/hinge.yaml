@@ -1,0 +1,12 @@
+# @package _global_
+# The joint metric, trained with a hinge on each pair.
+defaults:
+  - override /task: crossmodal
+  - override /head: joint_metric
+  - override /loss: threshold_hinge
+datamodule:
+  pad: false
+tune:
+  optimizer:
+    lr: [3.0, 30.0]
+    mu: [0.00003, 0.001]
