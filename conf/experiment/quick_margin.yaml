@@ -12,12 +12,12 @@ hydra:
       head: linear_net,relu_net
       method: flow,constant,loss_based
 trainer:
-  max_steps: 6
+  max_steps: 5
 smoke: [head=linear_net, method=flow, trainer.max_steps=2]
 report:
   title: "Quick look: margins of homogeneous networks"
   paper: margin
-  note: One seed, and 600 steps only.
+  note: One seed, and 500 steps only.
   figures:
     metrics: null
     dynamics: {_target_: pairlab.report.margin_figures.dynamics, data: separable}

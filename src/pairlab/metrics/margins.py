@@ -124,9 +124,9 @@ def _normalized(value: float, norm: float | Tensor, degree: float) -> float:
         raise PairlabError(f"The degree is {degree}; it must be positive")
     if norm == 0:
         return math.nan
-    # In two halves, because ‖θ‖^L can overflow while the margin does not.
-    half = torch.tensor(norm, dtype=torch.float64) ** (degree / 2)
-    return float(value / half / half)
+    # In two parts, because ‖θ‖^L can overflow while the margin does not.
+    base, part = torch.tensor(norm, dtype=torch.float64), degree // 2
+    return (base.new_tensor(value) / base**part / base ** (degree - part)).item()
 
 
 def _vector(q: Tensor) -> Tensor:

@@ -85,7 +85,7 @@ def schedule(results: Results, factor: float) -> Finding:
         f"{_span(ratios.values())}× the constant step's margin. {SHOWN}: "
         f"{interval(fast[SHOWN]['margin']):.4f} against {interval(slow[SHOWN]['margin']):.4f}",
         f"Ahead in {_where(ahead)}; by {factor:g}× in {_where(large)}. The constant step is "
-        "each run's largest stable power of two.",
+        "each run's largest stable one among 1, ½, ¼, …",
     )
 
 

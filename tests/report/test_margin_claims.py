@@ -1,0 +1,50 @@
+"""Each verdict follows the numbers, on made-up runs."""
+
+import itertools
+
+import pandas as pd
+import pytest
+from omegaconf import OmegaConf
+
+from pairlab import build
+from pairlab.files import conf_dir
+from pairlab.report.claims import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
+from pairlab.report.claims.margin import SETTINGS
+
+METHODS = ["flow", "flow_logistic", "constant", "loss_based"]
+IDEAL = {
+    **{"status": "ok", "changed": "", "degree": 2, "steps": 100, "fit_step": 10, "svm_ratio": 1.0},
+    **{"falls": 0, "largest_fall": 0.0, "norm_exponent": 0.5, "loss_exponent": 1.0},
+    **{"kkt_residual": 0.01, "kkt_residual_at_fit": 0.5, "robustness": 2.0},
+    **{"robustness_at_fit": 1.0, "train_robustness": 2.0, "train_robustness_at_fit": 1.0},
+}
+
+
+def judged(folder, claim, seeds=5, constant_margin=0.1, **changes):
+    rows = [
+        {"data": data, "head": head, "method": method, "seed": seed, **IDEAL, **changes}
+        | {"margin": constant_margin if method == "constant" else 1.0}
+        for (data, head), method, seed in itertools.product(SETTINGS, METHODS, range(seeds))
+    ]
+    (folder / "margin").mkdir(exist_ok=True)
+    pd.DataFrame(rows).to_csv(folder / "margin" / "runs.csv", index=False)
+    judge = OmegaConf.load(conf_dir() / "claims" / "margin.yaml").claims[claim].judge
+    return build.instantiate(judge, results=Results(folder)).verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "partly", "never"),
+    [
+        ("M3", {"falls": 1}, {"falls": 1, "largest_fall": 0.1}),
+        ("M4", None, {"loss_exponent": 0.5}),
+        ("M5", {"kkt_residual": 0.3}, {"kkt_residual": 0.6, "svm_ratio": 0.9}),
+        ("M6", {"constant_margin": 0.9}, {"constant_margin": 1.1}),
+        ("M7", {"robustness": 0.5}, {"robustness": 0.5, "train_robustness": 0.5}),
+    ],
+)
+def test_verdicts(tmp_path, claim, partly, never):
+    assert judged(tmp_path, claim) == REPRODUCED
+    assert judged(tmp_path, claim, **never) == NOT_REPRODUCED
+    assert not partly or judged(tmp_path, claim, **partly) == PARTLY
+    with pytest.raises(NotRun):
+        judged(tmp_path, claim, seeds=2)
