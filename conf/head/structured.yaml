@@ -2,5 +2,6 @@ _target_: pairlab.heads.structured.Structured
 backbone: mlp # or cnn, for square grey images
 hidden: 64
 shared: false # one trunk instead of a sub-network for each class
-a: 0.1
+gain: 2.45 # of the first weights; from a smaller start, rare classes are never found
+a: 0.3
 depth: 6

@@ -7,6 +7,7 @@ task:
   monitor: balanced_acc # or accuracy, or auc
   patience: null
   val_items: 1000
+  through_sign: 0.0 # the share of steps, at the end, whose hinge is taken after F_a
 
 datamodule:
   _target_: pairlab.data.labelled.SimilarityData

@@ -18,7 +18,7 @@ Draw = Callable[[np.random.Generator, int], tuple[np.ndarray, np.ndarray]]
 def clusters(
     uncertain: float = 0.4,
     classes: int = 5,
-    dim: int = 8,
+    dim: int = 10,
     spread: float = 1.0,
     train: int = 4000,
     val: int = 500,
@@ -27,8 +27,9 @@ def clusters(
 ) -> LabelledData:
     """m = ``classes`` confident clusters around an uncertain region of mass λ = ``uncertain``.
 
-    The clusters are disjoint balls of radius 1 on a circle. The region is a ball of radius
-    ``spread`` at its centre, where every label is as likely: η = 1/m < ½, even for neighbours.
+    The clusters are disjoint balls of radius 1: one on each axis, or on a circle if ``dim`` < m.
+    The region is a ball of radius ``spread`` at the origin, where every label is as likely:
+    η = 1/m < ½, even for neighbours.
     The fact ``bayes_risk`` is the least hinge risk, 1 − E|1 − 2η|.
     """
     if not 0 <= uncertain <= 1:
@@ -42,9 +43,13 @@ def clusters(
     if not 0 <= spread < math.inf:
         raise PairlabError(f"spread is {spread}; it is a radius, so it must be finite and ≥ 0")
     centres = np.zeros((classes + 1, at_least(2, dim=dim)))
-    angles = 2 * np.pi * np.arange(classes) / classes
-    orbit = max(5, spread + 2, 1.5 / math.sin(math.pi / classes))
-    centres[:-1, :2] = orbit * np.c_[np.cos(angles), np.sin(angles)]
+    orbit = max(5, spread + 2)
+    if dim >= classes:
+        centres[:-1, :classes] = orbit * np.eye(classes)
+    else:
+        angles = 2 * np.pi * np.arange(classes) / classes
+        orbit = max(orbit, 1.5 / math.sin(math.pi / classes))
+        centres[:-1, :2] = orbit * np.c_[np.cos(angles), np.sin(angles)]
     radii = np.r_[np.ones(classes), spread]
     mass = np.r_[np.full(classes, (1 - uncertain) / classes), uncertain]
     confident = np.where(np.eye(classes), CONFIDENCE, (1 - CONFIDENCE) / (classes - 1))

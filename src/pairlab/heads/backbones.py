@@ -15,10 +15,12 @@ class Backbone(nn.Module):
 
     Each tower gives ``outputs / towers`` columns. An ``mlp`` has two hidden layers of ``hidden``
     units. A ``cnn`` reads a row as a square grey image: two convolutions of stride 2, then one
-    such layer.
+    such layer. Hidden weights start at ``gain`` times torch's default; √6 is He's rule.
     """
 
-    def __init__(self, kind: str, dim: int, hidden: int, outputs: int, towers: int) -> None:
+    def __init__(
+        self, kind: str, dim: int, hidden: int, outputs: int, towers: int, gain: float
+    ) -> None:
         super().__init__()
         self.stem: nn.Module
         if kind == "mlp":
@@ -30,6 +32,9 @@ class Backbone(nn.Module):
         self.towers, self.width = towers, width
         self.middle = TowerLinear(towers, width, hidden)
         self.out = TowerLinear(towers, hidden, outputs // towers)
+        for name, weight in self.named_parameters():
+            if name.endswith("weight") and weight is not self.out.weight:
+                weight.detach().mul_(gain)
 
     def forward(self, x: Tensor) -> Tensor:
         z = self.stem(x.reshape(-1, x.shape[-1])).relu()

@@ -20,9 +20,11 @@ class Siamese(FactorisedHead, SimilarityHead):
         backbone: str = "mlp",
         hidden: int = 64,
         shared: bool = False,
+        gain: float = 1.0,
+        a: float = 0.3,
         width: int = 8,
     ) -> None:
-        super().__init__(dim, classes, width, backbone, hidden, shared)
+        super().__init__(dim, classes, width, backbone, hidden, shared, gain, a)
         self.bias = nn.Parameter(torch.ones(()))
 
     def roles(self, outputs: Tensor) -> tuple[Tensor, Tensor]:

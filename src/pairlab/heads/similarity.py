@@ -14,21 +14,31 @@ class SimilarityHead(Head):
     """A symmetric head with a threshold of its own: a score below 0 means "the same label".
 
     Its network has a sub-network for each of the ``classes``, with ``width`` outputs, or one
-    ``shared`` trunk with as many outputs in all.
+    ``shared`` trunk with as many outputs in all; see :class:`Backbone`. The hinge loss sees
+    score / ``a``.
     """
 
     symmetric = True
-    a = 1.0
-    """The hinge loss sees score / a."""
 
     def __init__(
-        self, dim: int, classes: int, width: int, backbone: str, hidden: int, shared: bool
+        self,
+        dim: int,
+        classes: int,
+        width: int,
+        backbone: str,
+        hidden: int,
+        shared: bool,
+        gain: float,
+        a: float,
     ) -> None:
         super().__init__()
         for name, value in {"classes": classes, "width": width, "hidden": hidden}.items():
             if not isinstance(value, int) or value < 1:
                 raise PairlabError(f"{name} is {value!r}; it must be a whole number of at least 1")
-        self.network = Backbone(backbone, dim, hidden, classes * width, 1 if shared else classes)
+        if not (a > 0 and gain > 0):
+            raise PairlabError(f"a is {a!r} and gain is {gain!r}; both must be above 0")
+        self.a, towers = a, 1 if shared else classes
+        self.network = Backbone(backbone, dim, hidden, classes * width, towers, gain)
 
     @abstractmethod
     def roles(self, outputs: Tensor) -> tuple[Tensor, Tensor]:

@@ -26,15 +26,14 @@ class Structured(SimilarityHead):
         backbone: str = "mlp",
         hidden: int = 64,
         shared: bool = False,
-        a: float = 0.1,
+        gain: float = 2.45,
+        a: float = 0.3,
         depth: int = 6,
     ) -> None:
-        super().__init__(dim, classes, 1, backbone, hidden, shared)
-        if not a > 0:
-            raise PairlabError(f"a is {a!r}; it must be above 0")
+        super().__init__(dim, classes, 1, backbone, hidden, shared, gain, a)
         if not isinstance(depth, int) or depth < 1:
             raise PairlabError(f"depth is {depth!r}; it must be a whole number of at least 1")
-        self.a, self.depth = a, depth
+        self.depth = depth
 
     def roles(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
         # Two of φ's three squares depend on one item only: their sum is the last column.
@@ -71,9 +70,10 @@ class StructuredExact(FactorisedHead, Structured):
         backbone: str = "mlp",
         hidden: int = 64,
         shared: bool = False,
-        a: float = 0.1,
+        gain: float = 2.45,
+        a: float = 0.3,
     ) -> None:
-        super().__init__(dim, classes, backbone, hidden, shared, a)
+        super().__init__(dim, classes, backbone, hidden, shared, gain, a)
 
     def roles(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
         h = relu.clip(outputs, BOUND)

@@ -24,6 +24,9 @@ class SimilarityTask(Task):
     A :class:`SimilarityHead` answers "similar" below 0. Any other head has no threshold of its
     own, and gets the best one on validation data. The test covers all pairs of test items;
     validation and AUC cover all pairs of at most ``val_items``.
+
+    F_a is flat outside [−a, a], so the hinge is taken before it, which bounds the hinge after it.
+    The last ``through_sign`` of the steps, a share, take it after F_a, as the paper does.
     """
 
     def __init__(
@@ -35,11 +38,15 @@ class SimilarityTask(Task):
         monitor: str | None = "balanced_acc",
         patience: int | None = None,
         val_items: int = 1000,
+        through_sign: float = 0.0,
     ) -> None:
         super().__init__(head, optimizer, monitor, patience)
         function = getattr(loss, "func", loss)
         if function not in (pair_hinge, pair_logistic):
             raise PairlabError("The similarity task needs loss=pair_hinge or loss=pair_logistic")
+        if not 0 <= through_sign <= 1:
+            raise PairlabError(f"through_sign is {through_sign}; it must lie in [0, 1]")
+        self.through_sign = through_sign
         self.data, self.loss, self.scaler = data, loss, data.scaler
         self.logistic = function is pair_logistic
         self.val_items = at_least(3, val_items=val_items)
@@ -62,10 +69,17 @@ class SimilarityTask(Task):
             scores = head.combine_all(sources, targets).flatten().index_select(0, self.upper)
             same = (labels[:, None] == labels).flatten().index_select(0, self.upper)
             if isinstance(head, SimilarityHead):
-                # F_a is flat outside [−a, a]. The hinge before it bounds the hinge after it.
-                return self.loss(head.log_odds(scores) if self.logistic else scores / head.a, same)
+                return self.loss(self._decision(head, scores), same)
             means = [scores[kind].mean() for kind in (same, ~same) if kind.any()]
             return self.loss(scores - torch.stack(means).mean(), same)
+
+    def _decision(self, head: SimilarityHead, scores: Tensor) -> Tensor:
+        if self.logistic:
+            return head.log_odds(scores)
+        share = self.through_sign
+        if share and self.global_step >= (1 - share) * self.trainer.max_steps:
+            return head.metric(scores)
+        return scores / head.a
 
     def threshold(self) -> float:
         """The score below which "similar" gives the best balanced accuracy on validation data."""

@@ -1,0 +1,1 @@
+_target_: pairlab.checks.similarity.self_distance

@@ -1,0 +1,55 @@
+# @package _global_
+defaults:
+  - override /task: similarity
+  - override /data: fashion_medium
+  - override /head: structured
+  - _self_
+name: fashion_pairs
+hydra:
+  sweeper:
+    params:
+      seed: range(10)
+      data: fashion_medium,fashion_hard,fashion_all
+      head: structured,structured_exact,siamese
+head:
+  hidden: 32
+optimizer:
+  lr: 0.003
+trainer:
+  max_steps: 600
+task:
+  val_items: 2000
+datamodule:
+  scale: none
+  batch_size: 96
+  round_steps: 300
+tune:
+  head:
+    a: [0.3, 1.0]
+    gain: [1.0, 2.45]
+smoke: [seed=0, data=fashion_hard, head=structured_exact, trainer.max_steps=4, head.a=1.0, head.gain=1.0, task.val_items=100]
+report:
+  title: FashionMNIST
+  paper: similarity
+  metrics: [balanced_acc, balanced_acc_se, tuned_balanced_acc, auc]
+  note: >-
+    Balanced accuracy over all pairs of test images, at the head's own threshold and (`tuned_`) at
+    the best one on validation data. `balanced_acc_se` is its standard error over draws of the test
+    images, which the spread over seeds leaves out. `auc` uses at most 2,000 images.
+  tables:
+    - _target_: pairlab.report.tables.differences
+      column: head
+      first: structured
+      second: siamese
+      by: [data]
+      metrics: [balanced_acc, tuned_balanced_acc]
+    - _target_: pairlab.report.tables.differences
+      column: head
+      first: structured_exact
+      second: siamese
+      by: [data]
+      metrics: [balanced_acc, tuned_balanced_acc]
+  figures:
+    metrics: null
+    seeds:
+      _target_: pairlab.report.similarity.seeds

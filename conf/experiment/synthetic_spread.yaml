@@ -1,0 +1,16 @@
+# @package _global_
+defaults: [/grid/synthetic_clusters, _self_]
+name: synthetic_spread
+hydra:
+  sweeper:
+    params:
+      seed: range(5)
+      data.uncertain: 0.2,0.8
+      data.spread: 0.01,0.1,0.3,1.0
+      head: structured,siamese
+smoke: [seed=0, data.uncertain=0.2, data.spread=0.1, head=siamese, trainer.max_steps=4, data.test=100]
+report:
+  title: Five generated clusters, by the uncertain region's spread
+  figures:
+    spread:
+      _target_: pairlab.report.similarity.spread

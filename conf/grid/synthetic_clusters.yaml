@@ -1,0 +1,30 @@
+# @package _global_
+# How both heads train on the generated clusters. Every seed draws new data.
+defaults:
+  - override /task: similarity
+  - override /data: synthetic
+  - override /head: structured
+head:
+  hidden: 32
+optimizer:
+  lr: 0.01
+trainer:
+  max_steps: 500
+task:
+  monitor: null # The last weights: noisy labels barely tell two good answers apart.
+datamodule:
+  scale: none # Standardising would undo part of the spread.
+  batch_size: 64
+  round_steps: 500
+report:
+  paper: similarity
+  split: null
+  curve_seeds: 0
+  metrics: [bayes_agreement, plain_agreement, constant_agreement, accuracy, constant_accuracy, bayes_accuracy]
+  note: >-
+    `uncertain` is λ and `classes` is m. An agreement is with the true metric sgn(1 − 2η), and
+    `bayes_agreement` is balanced over its two answers, so any constant answer has 0.5. An accuracy
+    is against the sampled labels. `constant_*` is the better constant answer's, and
+    `bayes_accuracy` the true metric's.
+  figures:
+    metrics: null
