@@ -4,6 +4,6 @@ classes: 5 # m
 dim: 10
 spread: 1.0 # the uncertain region's radius; a cluster's is 1
 train: 4000
-val: 500
+val: 200
 test: 1000
 seed: ${seed}

@@ -16,13 +16,13 @@ head:
 optimizer:
   lr: 0.003
 trainer:
-  max_steps: 600
+  max_steps: 500
 task:
   val_items: 2000
 datamodule:
   scale: none
   batch_size: 96
-  round_steps: 300
+  round_steps: 500
 tune:
   head:
     a: [0.3, 1.0]

@@ -10,7 +10,6 @@ hydra:
       head: structured,siamese
 data:
   spread: 0.1
-  val: 200
   test: 400
 trainer:
   max_steps: 150

@@ -13,7 +13,7 @@ hydra:
       head: structured,structured_exact
       data.train: 100,200,400,800,1600,3200
 exclude:
-  - {loss: [pair_logistic], data.train: [100, 200, 800, 1600]}
+  - {loss: [pair_logistic], data.train: [100, 200, 400, 800, 1600]}
 # The generator has p = 2, r = 1 and θ = 1. With k = p + (θ + 2)r = 5, the weights grow like
 # n^(p/k), so the width like n^0.2, and a shrinks like n^(−r/k), the error that they can reach.
 head:
@@ -22,12 +22,13 @@ head:
 optimizer:
   lr: 0.01
 trainer:
-  max_steps: 600
+  max_steps: 500
 task:
   monitor: null # Selection would use labels beyond the n that are counted.
+  through_sign: 0.5 # The bound is about the hinge after F_a.
 datamodule:
-  round_steps: 600
-smoke: [seed=0, head=structured, data.train=400, trainer.max_steps=4, data.test=100]
+  round_steps: 500
+smoke: [seed=0, head=structured, data.train=3200, trainer.max_steps=4, data.test=100]
 report:
   title: Excess risk against the number of training items
   paper: similarity

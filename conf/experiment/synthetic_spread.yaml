@@ -6,7 +6,7 @@ hydra:
     params:
       seed: range(5)
       data.uncertain: 0.2,0.8
-      data.spread: 0.01,0.1,0.3,1.0
+      data.spread: 0.01,0.1,1.0
       head: structured,siamese
 smoke: [seed=0, data.uncertain=0.2, data.spread=0.1, head=siamese, trainer.max_steps=4, data.test=100]
 report:

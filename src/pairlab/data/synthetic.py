@@ -21,7 +21,7 @@ def clusters(
     dim: int = 10,
     spread: float = 1.0,
     train: int = 4000,
-    val: int = 500,
+    val: int = 200,
     test: int = 1000,
     seed: int = 0,
 ) -> LabelledData:
