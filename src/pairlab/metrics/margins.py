@@ -46,7 +46,7 @@ def signed_margins(outputs: Tensor, labels: Any) -> Tensor:
     For two logits ``(n, 2)``, Φ is the second less the first. ``labels`` go through ``signs``.
     """
     y, outputs = signs(labels), torch.as_tensor(outputs, dtype=torch.float64)
-    if outputs.shape not in ((len(y),), (len(y), 1), (len(y), 2)):
+    if list(outputs.shape) not in ([len(y)], [len(y), 1], [len(y), 2]):
         raise PairlabError(
             f"{len(y)} labels need outputs of the shape ({len(y)},), ({len(y)}, 1) or "
             f"({len(y)}, 2), not {tuple(outputs.shape)}"
