@@ -1,5 +1,5 @@
-# The defaults of `pairlab fit` and `pairlab compare`. This is not a Hydra group.
-default: role_bregman
+# The defaults of `pairlab fit` and `pairlab compare`. This folder is not a Hydra group.
+default: [role_bregman] # `fit` keeps the one that is best on validation data
 # A head lists its own overrides. With none, it takes method=best_<head> if there is such a file,
 # and else +recipe=best.
 heads:
@@ -17,5 +17,7 @@ controls:
   target_only:
   generality:
 overrides: [task.val_queries=1000, task.val_candidates=2000, task.patience=4]
+variants: [[]] # each head is trained once with each, and the best on validation data is kept
+max_fpr: [] # added by --max-fpr, which also sets loss=auc
 # Passes over the training data, within bounds. Validation follows each round.
-steps: {passes: 6, least: 150, most: 2000, rounds: 15}
+steps: {passes: 6, least: 150, most: 2000, rounds: 20}

@@ -1,10 +1,15 @@
 """From a score to a probability, and to a threshold."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
-from pairlab.model.messages import count, log
+from pairlab.metrics.roc import threshold_at_fpr
+from pairlab.model.messages import log
+
+MOST = 100_000  # Scores of each kind: plenty for two parameters.
 
 
 class Calibration(NamedTuple):
@@ -19,7 +24,7 @@ class Calibration(NamedTuple):
 
 
 class Threshold(NamedTuple):
-    """Accept a pair whose score is below ``score``. The rates are those on test pairs."""
+    """Accept a pair whose score is at most ``score``. The rates are those on test pairs."""
 
     score: float
     max_fpr: float
@@ -28,9 +33,9 @@ class Threshold(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"For a false positive rate of at most {self.max_fpr:g}, accept scores below "
-            f"{self.score:.8g} (set on validation pairs). On test pairs that accepts "
-            f"{self.tpr:.1%} of the related and {self.fpr:.2%} of the unrelated."
+            f"Threshold: {self.score:.8g}. Accepting scores up to it keeps the false positive rate "
+            f"within {self.max_fpr:g} on validation and test pairs; on the test it accepts "
+            f"{self.tpr:.1%} of the related pairs and {self.fpr:.2%} of the others."
         )
 
 
@@ -42,10 +47,11 @@ def calibrate(pos: np.ndarray, neg: np.ndarray, against: str, balanced: bool) ->
     from scipy.optimize import minimize
 
     n, m = len(pos), len(pos) if balanced else len(neg)
-    scores = np.r_[pos, neg].astype(float)
-    weights = np.r_[np.ones(n), np.full(len(neg), m / len(neg))] / (n + m)
+    pos, neg = (kind[:: -(-len(kind) // MOST)] for kind in (pos, neg))
+    scores, sizes = np.r_[pos, neg].astype(float), [len(pos), len(neg)]
+    weights = np.repeat([n / len(pos), m / len(neg)], sizes) / (n + m)
     # Platt's targets keep the slope finite when a few pairs happen to separate.
-    targets = np.r_[np.full(n, (n + 1) / (n + 2)), np.full(len(neg), 1 / (m + 2))]
+    targets = np.repeat([(n + 1) / (n + 2), 1 / (m + 2)], sizes)
     mean, spread = scores.mean(), scores.std() or 1.0
     z = (scores - mean) / spread
 
@@ -61,12 +67,9 @@ def calibrate(pos: np.ndarray, neg: np.ndarray, against: str, balanced: bool) ->
 
 
 def threshold(val_neg: np.ndarray, pos: np.ndarray, neg: np.ndarray, max_fpr: float) -> Threshold:
-    """The highest cut that at most ``max_fpr`` of ``val_neg`` fall below, tried on test scores."""
-    allowed = min(int(max_fpr * len(val_neg)), len(val_neg) - 1)
-    if allowed < 30:
-        log.warning(
-            f"The threshold rests on {allowed} of {count(len(val_neg), 'unrelated pair')}, so it "
-            "is rough. Use more data or a higher --max-fpr"
-        )
-    cut = float(np.partition(val_neg, allowed)[allowed])
-    return Threshold(cut, max_fpr, float((neg < cut).mean()), float((pos < cut).mean()))
+    """The highest cut that meets ``max_fpr`` on validation and on test pairs, each on their own."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        cut = min(threshold_at_fpr(torch.from_numpy(part), max_fpr) for part in (val_neg, neg))
+    for warning in caught[:1]:
+        log.warning(f"{warning.message}. Use more data, or a higher --max-fpr")
+    return Threshold(cut, max_fpr, float((neg <= cut).mean()), float((pos <= cut).mean()))

@@ -55,8 +55,8 @@ class Explanation:
         facts = [["rank", f"{self.rank:g} of {self.candidates:,} candidate targets"]]
         if self.gap is not None:
             rows.append([back, f"{self.reverse_score:.4f}", f"{self.reverse_probability:.3f}"])
-            verdict = f"prefers {forward if self.gap < 0 else back}" if self.gap else "no direction"
-            facts.append(["gap", f"{self.gap:+.4g}: {verdict}"])
+            verdict = f"{self.gap:+.4g}: prefers {forward if self.gap < 0 else back}"
+            facts.append(["gap", verdict if self.gap else "0: no direction"])
         if self.gap_roles is None:
             facts.append(["curvature", "none: only a Bregman head has a potential"])
         else:

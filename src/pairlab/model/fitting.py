@@ -11,12 +11,14 @@ from pairlab.model.calibration import calibrate, threshold
 from pairlab.model.messages import log, suggestion
 from pairlab.model.model import Model
 from pairlab.model.problems.base import Options, Problem
+from pairlab.model.problems.crossmodal import CrossModal
 from pairlab.model.problems.directed import Directed
+from pairlab.model.problems.similarity import Similarity
 from pairlab.model.quality import Quality
 from pairlab.model.recipe import Recipe
-from pairlab.model.trials import Trial, run_trial, untrained
+from pairlab.model.trials import Trial, Unsuited, baselines, run_trial
 
-PROBLEMS: dict[str, Any] = {"directed": Directed}
+PROBLEMS: dict[str, Any] = {kind.task: kind for kind in (Directed, Similarity, CrossModal)}
 
 
 def fit(*tables: Any, head: str | None = None, **options: Any) -> Model:
@@ -27,19 +29,19 @@ def fit(*tables: Any, head: str | None = None, **options: Any) -> Model:
     ``max_fpr``, ``steps`` and ``seed``. ``print(model.quality)`` shows how well it does.
     """
     recipe = _recipe(options)
-    name = recipe.check(head or recipe.default)
+    names = [recipe.check(head)] if head else recipe.default
     problem = PROBLEMS[recipe.options.task](tables, recipe.options)
-    trial = run_trial(problem, recipe, name)
+    trial = max(_trials(problem, recipe, names), key=lambda trial: trial.val)
     (val_pos, val_neg), (pos, neg) = (problem.held_out(trial.scorer, s) for s in ("val", "test"))
     calibration = calibrate(
         np.r_[val_pos, pos], np.r_[val_neg, neg], problem.against, problem.balanced
     )
-    max_fpr = recipe.options.max_fpr
-    cut = threshold(val_neg, pos, neg, max_fpr) if max_fpr else None
-    more = [f"Probabilities set held-out related pairs against {problem.against}."]
-    quality = findings.of_fit(
-        problem, trial, _rivals(problem, recipe), more + [str(cut)] * bool(cut)
-    )
+    cut = threshold(val_neg, pos, neg, problem.max_fpr) if problem.max_fpr else None
+    others = " and ".join(name for name in names if name != trial.name)
+    more = [f"Its head was chosen over {others} on validation data."] * bool(others)
+    more += [f"Probabilities are calibrated against {problem.against}."]
+    more += [str(cut)] * bool(cut)
+    quality = findings.of_fit(problem, trial, _rivals(problem, recipe), more)
     sides = problem.sources, problem.targets
     return Model(
         problem.task, trial.scorer, *sides, problem.pairs, calibration, cut, quality, trial.settings
@@ -50,17 +52,23 @@ def compare(*tables: Any, heads: Sequence[str] | None = None, **options: Any) ->
     """Train each of ``heads`` (by default, all) as :func:`fit` would, and recommend one."""
     recipe = _recipe(options)
     asked = heads.split(",") if isinstance(heads, str) else heads
-    names = [recipe.check(name.strip()) for name in dict.fromkeys(asked or recipe.heads)]
+    names = list(dict.fromkeys(recipe.check(name.strip()) for name in asked or recipe.heads))
     problem = PROBLEMS[recipe.options.task](tables, recipe.options)
-    trials = []
+    trials = _trials(problem, recipe, names)
+    return findings.of_comparison(problem, trials, _rivals(problem, recipe))
+
+
+def _trials(problem: Problem, recipe: Recipe, names: list[str]) -> list[Trial]:
+    """A head that fails is left out, unless no other is left."""
+    trials: list[Trial] = []
     for name in names:
         try:
             trials.append(run_trial(problem, recipe, name))
-        except Diverged as error:
+        except (Diverged, Unsuited) as error:
+            if not trials and name == names[-1]:
+                raise
             log.warning(f"Left out {name}. {error}")
-    if not trials:
-        raise PairlabError("Every head diverged. Look for extreme numbers among the vectors")
-    return findings.of_comparison(problem, trials, _rivals(problem, recipe))
+    return trials
 
 
 def _recipe(given: dict[str, Any]) -> Recipe:
@@ -70,9 +78,11 @@ def _recipe(given: dict[str, Any]) -> Recipe:
     options = Options(**given)
     if options.task not in PROBLEMS:
         raise PairlabError(f"task is {options.task!r}; choose from {', '.join(PROBLEMS)}")
+    if options.task != "directed" and (options.source or options.target or options.header is False):
+        raise PairlabError("--source, --target and --no-header are for directed pairs only")
     return Recipe(options)
 
 
 def _rivals(problem: Problem, recipe: Recipe) -> list[Trial]:
     controls = [run_trial(problem, recipe, name, may_mix=False) for name in recipe.controls]
-    return [untrained(problem), *controls]
+    return [*baselines(problem), *controls]

@@ -1,7 +1,6 @@
 """From a head's name to the settings that train it, by ``conf/fit/<task>.yaml``."""
 
 import math
-from typing import Any
 
 from omegaconf import OmegaConf
 
@@ -13,12 +12,12 @@ from pairlab.model.problems.base import Options
 
 
 class Recipe:
-    """A task's defaults. ``heads`` maps each name to its own overrides."""
+    """A task's heads, and the ways to train each."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.conf: Any = build.resolve(OmegaConf.load(conf_dir() / "fit" / f"{options.task}.yaml"))  # type: ignore[arg-type]
-        self.default: str = self.conf["default"]
+        self.conf = build.resolve(OmegaConf.load(conf_dir() / "fit" / f"{options.task}.yaml"))  # type: ignore[arg-type]
+        self.default: list[str] = self.conf["default"]
         self.heads: list[str] = list(self.conf["heads"])
         self.controls: list[str] = list(self.conf["controls"])
 
@@ -32,19 +31,28 @@ class Recipe:
             )
         return head
 
-    def settings(self, head: str, size: int) -> build.Settings:
-        """The resolved config for ``size`` training examples."""
-        conf, options = self.conf, self.options
-        own = (conf["heads"] | conf["controls"])[head]
+    def candidates(self, head: str, size: int) -> list[build.Settings]:
+        """The resolved configs to choose among, for ``size`` training examples."""
+        own = (self.conf["heads"] | self.conf["controls"])[head]
         if own is None:
             tuned = (conf_dir() / "method" / f"best_{head}.yaml").exists()
             own = [f"method=best_{head}"] if tuned else ["+recipe=best", f"head={head}"]
+        return [self._settings([*own, *variant], size) for variant in self.conf["variants"]]
+
+    def _settings(self, own: list[str], size: int) -> build.Settings:
+        conf, options = self.conf, self.options
         overrides = [*conf["overrides"], *own, f"seed={options.seed}", "threads=null"]
+        if options.max_fpr:
+            overrides += [text.format(max_fpr=options.max_fpr) for text in conf["max_fpr"]]
         settings = build.resolve(build.compose(overrides))
+        if options.max_fpr:
+            settings["loss"] = build.resolve(build.compose(["loss=auc"]))["loss"]
+            settings["loss"]["fpr_range"] = [0.0, options.max_fpr]
         budget = conf["steps"]
         wanted = math.ceil(budget["passes"] * size / settings["datamodule"]["batch_size"])
         steps = options.steps or min(max(wanted, budget["least"]), budget["most"])
-        every = math.ceil(steps / budget["rounds"])
-        settings["datamodule"]["round_steps"] = every
         settings["trainer"]["max_steps"] = steps
+        settings["datamodule"]["round_steps"] = max(
+            min(5, steps), math.ceil(steps / budget["rounds"])
+        )
         return settings

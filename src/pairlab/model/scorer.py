@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pairlab.heads import Cosine, FactorisedHead, Head
+from pairlab.scaling import Scaler
 
 
 class Mix(NamedTuple):
@@ -82,3 +83,8 @@ class Scorer(Head):
 
     def _parts(self, encodings: Tensor) -> tuple[Tensor, Tensor]:
         return encodings[..., : -self.dim - 1], encodings[..., -self.dim - 1 :]
+
+
+def untrained_scorer(dim: int) -> Scorer:
+    """The cosine distance of raw vectors."""
+    return Scorer(Cosine(dim), {}, (Scaler(dim, "none"), Scaler(dim, "none")), dim)

@@ -29,9 +29,11 @@ from pairlab.model.io.vectors import Vectors
 from pairlab.model.items import Items
 from pairlab.model.quality import Quality
 from pairlab.model.scorer import Mix, Scorer
+from pairlab.reduction import Reducer
 from pairlab.scaling import Scaler
 
 FORMAT = 1
+SCALERS: dict[str, Any] = {"scaler": Scaler, "reducer": Reducer}
 PART = re.compile(r"(?:items|tensors)-([0-9a-f]{12})\.(?:json|safetensors)")
 
 
@@ -94,7 +96,7 @@ def _write(model: Parts, folder: Path) -> dict[str, Any]:
         "task": model.task,
         "head": scorer.config,
         "mix": scorer.mix._asdict(),
-        "scale": [scaler.scale for scaler in (scorer.source_scaler, scorer.target_scaler)],
+        "scalers": [_arguments(scaler) for scaler in (scorer.source_scaler, scorer.target_scaler)],
         "encoders": [side.encoder for side in sides],
         "calibration": model.calibration._asdict(),
         "threshold": model.threshold and model.threshold._asdict(),
@@ -102,6 +104,12 @@ def _write(model: Parts, folder: Path) -> dict[str, Any]:
         "quality": asdict(model.quality),
         "training": model.training,
     }
+
+
+def _arguments(scaler: Any) -> dict[str, Any]:
+    if isinstance(scaler, Reducer):
+        return {"kind": "reducer", **scaler.args}
+    return {"kind": "scaler", "dim": len(scaler.mean), "scale": scaler.scale}
 
 
 def load(folder: Path) -> Parts:
@@ -140,11 +148,10 @@ def _read(manifest: dict[str, Any], names: list[Any], tensors: dict[str, Tensor]
         known = Vectors(side["names"], matrix, "the model", side["columns"])
         sides.append(Items(known, encoder, side["aliases"]))
     sources, targets = sides[0], sides[-1]
-    first, second = manifest["scale"]
-    scalers = Scaler(sources.dim, first), Scaler(targets.dim, second)
+    first, second = (SCALERS[node.pop("kind")](**node) for node in manifest["scalers"])
     with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
         head = _head(**manifest["head"])
-    scorer = Scorer(head, manifest["head"], scalers, sources.dim, Mix(**manifest["mix"]))
+    scorer = Scorer(head, manifest["head"], (first, second), sources.dim, Mix(**manifest["mix"]))
     weights = {k.removeprefix("scorer."): v for k, v in tensors.items() if k.startswith("scorer.")}
     scorer.load_state_dict(weights)
     return Parts(

@@ -9,15 +9,21 @@ import torch
 from scipy.special import stdtrit
 
 from pairlab import training
-from pairlab.heads import Cosine
+from pairlab.errors import PairlabError
+from pairlab.heads import FactorisedHead
 from pairlab.model.messages import log
 from pairlab.model.problems.base import Measured, Problem
 from pairlab.model.recipe import Recipe
-from pairlab.model.scorer import UNTRAINED, Mix, Scorer
+from pairlab.model.scorer import UNTRAINED, Mix, Scorer, untrained_scorer
+from pairlab.scaling import Scaler
 
 SHARES = (1.0, 0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1)
 TRACE = 1e-4  # A share too small to move a rank, which still tells the direction.
 RECORDED = ("seed", "datamodule", "loss", "optimizer", "task", "trainer")
+
+
+class Unsuited(PairlabError):
+    """A head that cannot serve this data."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,29 +49,49 @@ def gain(ours: np.ndarray, theirs: np.ndarray, level: float = 0.95) -> tuple[flo
 
 
 def run_trial(problem: Problem, recipe: Recipe, name: str, may_mix: bool = True) -> Trial:
-    """Train the head ``name``, mix it, and test it."""
-    settings = recipe.settings(name, problem.size)
-    log.info(f"Training {name}")
-    with torch.random.fork_rng(devices=[]), training.threads(settings["threads"]):
-        task, _ = training.train(settings, problem.dataset)
-    config = settings["head"] | task.data.head_args
-    scorer = Scorer(task.head.cpu(), config, problem.scalers(task), problem.sources.dim)
-    if may_mix and problem.comparable:
-        share, mix, val = _choose(problem, scorer)
-    else:
-        share, mix, val = 1.0, Mix(), problem.measure(scorer, "val", [Mix()])[0]
+    """Train the head ``name`` in each of its variants, mix it, and test the best."""
+    found = []
+    for settings in recipe.candidates(name, problem.size):
+        if why := problem.adapt(settings):
+            raise Unsuited(f"The head {name} does not suit this data: {why}")
+        if not found:
+            log.info(f"Training {name}")
+        with torch.random.fork_rng(devices=[]), training.threads(settings["threads"]):
+            task, _ = training.train(settings, problem.dataset)
+        config = settings["head"] | task.data.head_args
+        scorer = Scorer(task.head.cpu(), config, problem.scalers(task), problem.sources.dim)
+        if may_mix and problem.comparable:
+            share, mix, val = _choose(problem, scorer)
+        else:
+            share, mix, val = 1.0, Mix(), problem.measure(scorer, "val", [Mix()])[0]
+        found.append((val.metrics[problem.metric], scorer, share, mix, settings))
+    score, scorer, share, mix, settings = max(found, key=lambda candidate: candidate[0])
     tests = problem.measure(scorer, "test", list(dict.fromkeys([mix, Mix()])))
     record = {key: settings[key] for key in RECORDED}
-    score = val.metrics[problem.metric]
     return Trial(name, scorer.mixed(mix), share, score, tests[0], tests[-1], record)
 
 
-def untrained(problem: Problem) -> Trial:
-    """The cosine of the raw vectors."""
-    raw = torch.nn.Identity(), torch.nn.Identity()
-    scorer = Scorer(Cosine(problem.sources.dim), {}, raw, problem.sources.dim)
-    (val,), (test,) = (problem.measure(scorer, split, [Mix()]) for split in ("val", "test"))
-    return Trial("untrained", scorer, 0.0, val.metrics[problem.metric], test, test, {})
+def baselines(problem: Problem) -> list[Trial]:
+    """The cosine of the raw vectors; and across two tables, where that may be void, chance."""
+    scorers, dims = {}, (problem.sources.dim, problem.targets.dim)
+    if problem.comparable:
+        scorers["untrained"] = untrained_scorer(dims[0])
+    if problem.sources is not problem.targets:
+        raw = Scaler(dims[0], "none"), Scaler(dims[1], "none")
+        scorers["chance"] = Scorer(_Constant(), {}, raw, dims[0])
+    trials = []
+    for name, scorer in scorers.items():
+        (val,), (test,) = (problem.measure(scorer, split, [Mix()]) for split in ("val", "test"))
+        trials.append(Trial(name, scorer, 0.0, val.metrics[problem.metric], test, test, {}))
+    return trials
+
+
+class _Constant(FactorisedHead):
+    def encode_source(self, x: torch.Tensor) -> torch.Tensor:
+        return torch.zeros_like(x[..., :1])
+
+    def encode_target(self, y: torch.Tensor) -> torch.Tensor:
+        return self.encode_source(y)
 
 
 def _choose(problem: Problem, scorer: Scorer) -> tuple[float, Mix, Measured]:

@@ -68,7 +68,7 @@ def read_vectors(source: Any, columns: Sequence[str] | None = None) -> Vectors:
 
 
 def _table(table: Table, wanted: Sequence[str] | None) -> Vectors:
-    named = not (table.guessed and _is_data(table.header))
+    named = not (table.guessed and is_data(table.header))
     if not named:
         table.no_header()
     used = [i for i, name in enumerate(table.header) if name]
@@ -98,7 +98,7 @@ def _table(table: Table, wanted: Sequence[str] | None) -> Vectors:
     return Vectors(ids, matrix, table.name, names).checked(lambda row: table.at(lines[row]))
 
 
-def _is_data(first: list[str]) -> bool:
+def is_data(first: list[str]) -> bool:
     """A first row of numbers is data, unless it only counts the columns."""
     cells = [cell for cell in first[1:] if cell]
     counting = any(cells == [str(n + i) for i in range(len(cells))] for n in (0, 1))

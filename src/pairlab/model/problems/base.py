@@ -59,6 +59,7 @@ class Problem(ABC):
     """Items, their split, and the measures of one task."""
 
     task: ClassVar[str]
+    max_fpr: float | None
     metric: str
     """The name of the main metric."""
     dataset: Dataset
@@ -87,6 +88,10 @@ class Problem(ABC):
     @abstractmethod
     def held_out(self, scorer: Scorer, split: str) -> tuple[np.ndarray, np.ndarray]:
         """The scores of a split's related and unrelated pairs."""
+
+    def adapt(self, settings: dict[str, Any]) -> str | None:
+        """Fit ``settings`` to the data, in place. Returns why their head cannot serve, if so."""
+        return None
 
     def scalers(self, task: Any) -> tuple[nn.Module, nn.Module]:
         """What a trained task does to raw source and target vectors."""

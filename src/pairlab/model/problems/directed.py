@@ -2,6 +2,7 @@
 
 import copy
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from pairlab import metrics
 from pairlab.data.pairs import PairData
 from pairlab.errors import PairlabError
 from pairlab.heads import Cosine
+from pairlab.metrics.roc import FewNegatives, pauc
 from pairlab.model.io.pairs import read_pairs
 from pairlab.model.io.table import suffix_of
 from pairlab.model.items import Items
@@ -47,7 +49,7 @@ class Directed(Problem):
             pairs = read_pairs(table, options.source, options.target, options.label, options.header)
             data, names, unseen = from_table(pairs, options.seed)
         self.sources = self.targets = Items.of(names, options.encoder, options.vectors)
-        self.sources.aliases = aliases
+        self.sources.aliases, self.max_fpr = aliases, options.max_fpr
         self.dataset = replace(data, features=self.sources.known.matrix)
         self.features = torch.from_numpy(self.sources.known.matrix)
         self.pairs, self.size = data.train.pairs, len(data.train.pairs)
@@ -71,8 +73,12 @@ class Directed(Problem):
                 if len(one_way):
                     both = (self._scores(exact, way) for way in (one_way, one_way[:, ::-1]))
                     found["d_acc"] = metrics.d_acc(*both)
-                if not self.balanced:
-                    found["auc"] = metrics.auc(*self.held_out(exact, split))
+                if self.max_fpr or not self.balanced:
+                    pos, neg = map(torch.from_numpy, self.held_out(exact, split))
+                    found["auc"] = metrics.auc(pos, neg)
+                if self.max_fpr:
+                    with warnings.catch_warnings(action="ignore", category=FewNegatives):
+                        found["pauc"] = pauc(pos, neg, (0.0, self.max_fpr))
             results.append(Measured(found, ranks.reciprocal().numpy()))
         return results
 
