@@ -10,7 +10,7 @@ import numpy as np
 
 from pairlab.errors import PairlabError
 from pairlab.model.io.names import Names
-from pairlab.model.io.numbers import Numbers, is_number
+from pairlab.model.io.numbers import Numbers, is_number, without_remarks
 from pairlab.model.io.table import SPLITS, Table, as_text, key, suffix_of
 from pairlab.model.io.vectors import ID_NAMES, Vectors, is_data, read_vectors
 from pairlab.model.messages import count, listing, log
@@ -93,7 +93,8 @@ def _roles(
     if id_column is None and others:
         name = table.header[others[0]].lower()
         named = not name or name in ID_NAMES or bool(re.search(r"[ _-]id$", name))
-        wordy = text is None and is_text(others[0])
+        distinct = len({as_text(row[others[0]]) for row in top}) == len(top)
+        wordy = text is None and distinct and is_text(others[0])
         id_column = others[0] if by_id or (len(free) > 1 and (named or wordy)) else None
     rest = [column for column in others if column != id_column]
     if text is None and not by_id and len(rest) == 1 and is_text(rest[0]):
@@ -102,6 +103,7 @@ def _roles(
         ignored = [table.header[column] for column in rest]
         log.warning(f"{table.name}: ignored {count(len(rest), 'column')}: {listing(ignored)}")
         rest = []
+    rest = without_remarks(table, rest)
     if (id_column is None) if by_id else (text is None and not rest):
         wanted = "an 'id' column" if by_id else "a 'text' column, columns of numbers, or --vectors"
         raise PairlabError(f"{table.name} needs {wanted}. It has {listing(table.header)}")

@@ -72,7 +72,7 @@ def _column(source: Any, role: str) -> Names:
     column = (named or used)[0]
     if table.guessed and table.header[column].lower() not in HEADERS:
         table.no_header()
-    elif table.guessed:
+    elif table.guessed and len(used) == 1:
         log.warning(f"{table.name}: read {quote(table.header[column])} as the column's name")
     rows = [(line, table.text(line, cells, column)) for line, cells in table]
     return Names([name for _, name in rows], lambda row: table.at(rows[row][0]))

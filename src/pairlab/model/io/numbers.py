@@ -10,7 +10,7 @@ from pairlab.errors import PairlabError
 from pairlab.model.io.formats import Spoiled
 from pairlab.model.io.limits import within
 from pairlab.model.io.table import Table, as_text
-from pairlab.model.messages import quote
+from pairlab.model.messages import log, quote
 
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 has two readings.
 LISTS = (list, tuple, np.ndarray)
@@ -22,6 +22,21 @@ def is_number(cell: Any) -> bool:
         return isinstance(cell, LISTS) or _number(cell) is not None
     except (ValueError, TypeError, OverflowError):
         return False
+
+
+def without_remarks(table: Table, columns: Sequence[int]) -> list[int]:
+    """``columns``, less those whose first rows hold words and no number."""
+    top, kept = table.peek(100), []
+    for column in columns:
+        cells = [row[column] for row in top if as_text(row[column])]
+        words = (isinstance(c, str) and c.strip()[0].isalpha() and not is_number(c) for c in cells)
+        if cells and all(words):
+            log.warning(
+                f"{table.name}: ignored the column {quote(table.header[column])}: no numbers"
+            )
+        else:
+            kept.append(column)
+    return kept
 
 
 def _number(cell: Any) -> float:

@@ -11,8 +11,7 @@ from pairlab.model.io.names import Names
 from pairlab.model.io.table import SPLITS, Table, as_text, key
 from pairlab.model.messages import count, listing, log, quote
 
-LABELS = {spelling: n for n in (0, 1) for spelling in (f"{n}", f"{n}.0", f"{n},0", f"{n}.00")}
-LABELS |= {"false": 0, "true": 1, "no": 0, "yes": 1}
+LABELS = {"0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
 USUAL_HEADERS = [
     {"child", "parent"},
     {"from", "to"},

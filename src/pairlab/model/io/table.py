@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,8 @@ SPLITS |= dict.fromkeys(["val", "valid", "validation", "dev"], 1)
 
 
 def key(name: str) -> str:
-    """What makes two names one item: an accent may be one character or two."""
-    return name if name.isascii() else unicodedata.normalize("NFC", name)
+    """What makes two names one item: how an accent or a space is stored does not matter."""
+    return name if name.isascii() else unicodedata.normalize("NFC", name).replace("\xa0", " ")
 
 
 def as_text(cell: Any) -> str:
@@ -52,6 +53,8 @@ class Table:
         self._rows: Rows = (row for row in grid.rows if any(map(as_text, row[1])))
         if grid.names is None:
             self._find_header(is_header)
+        elif not grid.names:
+            raise PairlabError(f"{self.name} is empty")
         else:
             self.header = [name.strip() for name in grid.names]
 
@@ -140,6 +143,8 @@ class Table:
         """The code of a cell that must hold one of a few words."""
         text = self.text(line, cells, column)
         if text.lower() not in known:
+            with suppress(ValueError, KeyError):  # 1.0, 1,00 or 1E+00.
+                return known[repr(float(text.replace(",", "."))).removesuffix(".0")]
             allowed = "train, val or test" if known is SPLITS else "0 or 1"
             name = quote(self.header[column])
             raise PairlabError(f"{self.at(line)}: {name} is {quote(text)}; it must be {allowed}")

@@ -13,7 +13,7 @@ import numpy as np
 
 from pairlab.errors import PairlabError
 from pairlab.model.io.limits import within
-from pairlab.model.io.numbers import Numbers, is_number
+from pairlab.model.io.numbers import Numbers, is_number, without_remarks
 from pairlab.model.io.table import Table, as_text, key
 from pairlab.model.messages import listing, quote
 
@@ -77,15 +77,14 @@ def _table(table: Table, wanted: Sequence[str] | None) -> Vectors:
         unnamed = used[0] - 1 if used else 0  # As pandas writes an index.
         has_index = unnamed >= 0 and any(as_text(row[unnamed]) for row in table.peek(5))
         id_column = unnamed if has_index else used[0]
-    columns = [column for column in used if column != id_column]
-    if wanted and named:
-        found = [table.column(name) for name in wanted]
-        if None not in found:
-            columns = [column for column in found if column is not None]
-            if id_column in columns:
-                raise PairlabError(f"{table.name} has no ids. Put them in a first column, 'id'")
-        elif any(column is not None for column in found):
-            table.require(wanted[found.index(None)])
+    found = [table.column(name) for name in wanted or () if named]
+    if any(column is not None for column in found):
+        columns = [table.require(name) for name in wanted or ()]
+        if id_column in columns:
+            raise PairlabError(f"{table.name} has no ids. Put them in a first column, 'id'")
+    else:
+        others = (id_column, table.column("label"), table.column("split"))
+        columns = without_remarks(table, [column for column in used if column not in others])
     if not columns:
         raise PairlabError(f"{table.name} needs an id column, followed by columns of numbers")
     ids, lines, numbers = [], [], Numbers(table, columns)

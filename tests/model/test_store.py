@@ -1,0 +1,114 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pairlab
+from pairlab import PairlabError
+from pairlab.model import store
+
+FORMAT_1 = Path(__file__).parent / "format_1"
+
+
+@pytest.fixture
+def saved(tmp_path, id_model):
+    id_model.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+@pytest.mark.parametrize("name", ["directed", "similarity", "crossmodal"])
+def test_models_of_format_1_still_open(name):
+    """Never write these folders again: they stand for the models that users have."""
+    expected = pd.read_csv(FORMAT_1 / f"{name}.csv")
+    scores = pairlab.load(FORMAT_1 / name).score(expected)
+    pd.testing.assert_frame_equal(scores, expected, atol=1e-5)
+
+
+def test_a_moved_model_gives_the_same_answers(tmp_path, text_model):
+    text_model.save(tmp_path / "here")
+    moved = pairlab.load(shutil.move(tmp_path / "here", tmp_path / "there"))
+    pairs = [("beagle", "dog"), ("unseen", "dog")]
+    pd.testing.assert_frame_equal(moved.score(pairs), text_model.score(pairs), check_exact=True)
+    assert moved.explain(*pairs[1]) == text_model.explain(*pairs[1])
+    assert str(moved.quality) == str(text_model.quality)
+    files = list((tmp_path / "there").iterdir())
+    assert sorted(file.suffix for file in files) == [".json", ".json", ".safetensors"]
+    assert len({file.stat().st_mode for file in files}) == 1
+
+
+def test_only_force_replaces_and_only_a_model(saved, text_model):
+    with pytest.raises(PairlabError, match="--force"):
+        text_model.save(saved)
+    (saved / "notes.txt").write_text("mine")
+    for _ in range(2):
+        text_model.save(saved, force=True)
+    assert pairlab.load(saved).items == text_model.items
+    assert len(list(saved.iterdir())) == 4
+    with pytest.raises(PairlabError, match="other files than a model"):
+        text_model.save(saved.parent, force=True)
+    with pytest.raises(PairlabError, match="is not a folder"):
+        text_model.save(saved / "notes.txt", force=True)
+
+
+def test_the_old_model_opens_at_every_moment_of_a_save(saved, text_model, id_model, monkeypatch):
+    """So it survives a kill, which no `finally` would see."""
+    sizes = []
+    for name in ("replace", "rename", "unlink"):
+
+        def watched(*arguments, step=getattr(Path, name), **options):
+            sizes.append(len(pairlab.load(saved).items))
+            return step(*arguments, **options)
+
+        monkeypatch.setattr(Path, name, watched)
+    text_model.save(saved, force=True)
+    assert set(sizes) == {len(id_model.items), len(text_model.items)}
+
+
+def test_a_full_disk_leaves_everything_as_it_was(saved, text_model, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    before = sorted(saved.parent.rglob("*"))
+    monkeypatch.setattr(store, "save_file", full)
+    for folder in (saved, saved.with_name("new")):
+        with pytest.raises(PairlabError, match="No space left"):
+            text_model.save(folder, force=True)
+    assert sorted(saved.parent.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": 2}, "has format 2.*Upgrade"),
+        ({"head": {"_target_": "builtins.print"}}, "not one of pairlab's heads"),
+        ({"head": {"_target_": "pairlab.heads.base.as_source"}}, "not one of pairlab's heads"),
+        ({"head": {"_target_": "pairlab.heads.MLP", "dim": 8}}, "is damaged"),
+        ({"files": {"items": "../items.json"}}, "is missing"),
+        ({"calibration": None}, "is damaged"),
+    ],
+)
+def test_an_edited_model_is_refused(saved, change, message):
+    manifest = saved / "model.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    with pytest.raises(PairlabError, match=message):
+        pairlab.load(saved)
+
+
+def test_a_damaged_or_missing_model_is_refused(saved):
+    (tensors,) = saved.glob("*.safetensors")
+    tensors.write_bytes(tensors.read_bytes()[:-4] + b"oops")
+    with pytest.raises(PairlabError, match="cut short or changed"):
+        pairlab.load(saved)
+    with pytest.raises(PairlabError, match="no such folder"):
+        pairlab.load(saved / "nothing")
+
+
+def test_another_encoder_is_noticed(monkeypatch):
+    with pytest.raises(PairlabError, match="Say where it is now with --encoder"):
+        pairlab.load(FORMAT_1 / "directed", encoder=FORMAT_1.resolve() / "gone").rank("new")
+    monkeypatch.setattr("pairlab.encoders.HashingEncoder.__call__", lambda *_: np.ones((3, 384)))
+    with pytest.raises(PairlabError, match="gives other vectors"):
+        pairlab.load(FORMAT_1 / "directed").rank("new")
