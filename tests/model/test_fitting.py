@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,7 +55,7 @@ def test_a_head_that_does_not_help_leaves_the_untrained_ranking():
 
 def test_awkward_names_stay_seven_items(tmp_path):
     names = ["nan", "NA", "null", "None", "007", "7", "7.0"]
-    rows = "".join(f"{a},{b}\n" for a, b in zip(names, names[1:], strict=False))
+    rows = "".join(f"{a},{b}\n" for a, b in pairwise(names))
     (tmp_path / "pairs.csv").write_text("source,target\n" + rows)
     pairlab.fit(tmp_path / "pairs.csv", **QUICK).save(tmp_path / "model")
     model = pairlab.load(tmp_path / "model")

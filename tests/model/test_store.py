@@ -56,13 +56,16 @@ def test_only_force_replaces_and_only_a_model(saved, text_model):
 def test_the_old_model_opens_at_every_moment_of_a_save(saved, text_model, id_model, monkeypatch):
     """So it survives a kill, which no `finally` would see."""
     sizes = []
-    for name in ("replace", "rename", "unlink"):
 
-        def watched(*arguments, step=getattr(Path, name), **options):
+    def watched(step):
+        def call(*arguments, **options):
             sizes.append(len(pairlab.load(saved).items))
             return step(*arguments, **options)
 
-        monkeypatch.setattr(Path, name, watched)
+        return call
+
+    for name in ("replace", "rename", "unlink"):
+        monkeypatch.setattr(Path, name, watched(getattr(Path, name)))
     text_model.save(saved, force=True)
     assert set(sizes) == {len(id_model.items), len(text_model.items)}
 

@@ -50,14 +50,14 @@ def gain(ours: np.ndarray, theirs: np.ndarray, level: float = 0.95) -> tuple[flo
 
 def run_trial(problem: Problem, recipe: Recipe, name: str, may_mix: bool = True) -> Trial:
     """Train the head ``name`` in each of its variants, mix it, and test the best."""
-    found = []
+    found: list[tuple[float, Scorer, float, Mix, dict[str, Any]]] = []
     for settings in recipe.candidates(name, problem.size):
         if why := problem.adapt(settings):
             raise Unsuited(f"The head {name} does not suit this data: {why}")
         if not found:
             log.info(f"Training {name}")
         with torch.random.fork_rng(devices=[]), training.threads(settings["threads"]):
-            task, _ = training.train(settings, problem.dataset)
+            task: Any = training.train(settings, problem.dataset)[0]
         config = settings["head"] | task.data.head_args
         scorer = Scorer(task.head.cpu(), config, problem.scalers(task), problem.sources.dim)
         if may_mix and problem.comparable:

@@ -41,7 +41,8 @@ class Directed(Problem):
     def __init__(self, tables: Sequence[Any], options: Options) -> None:
         if len(tables) != 1:
             raise PairlabError("Directed pairs come in one table. Two need --task crossmodal")
-        (table,), aliases = tables, {}
+        (table,) = tables
+        aliases: dict[str, int] = {}
         if isinstance(table, str | os.PathLike) and suffix_of(Path(table)) == ".obo":
             by_id = options.vectors is not None
             data, names, unseen, aliases = from_obo(Path(table), options.seed, by_id)
