@@ -14,7 +14,7 @@ from pairlab.tasks.crossmodal import CrossModalTask
 class SolverTask(CrossModalTask):
     """After each round, records loss + γ · mean d⁺ + μ·D(M, M₀) over all training pairs.
 
-    Time is the process's CPU time in training rounds, so tracing does not count.
+    Time is the process's CPU time in training steps, so tracing does not count.
     """
 
     def prepare(self) -> None:
@@ -30,12 +30,13 @@ class SolverTask(CrossModalTask):
         loss = self.training_step({k: v.to(self.device) for k, v in everything.items()})
         return float(loss + self.solver["mu"] * logdet_divergence(self.head.metric, self.prior))
 
-    def on_train_epoch_start(self) -> None:
+    def on_train_batch_start(self, *_: Any) -> None:
         self.started = time.process_time()
 
+    def on_train_batch_end(self, *_: Any) -> None:
+        self.elapsed += time.process_time() - self.started
+
     def validate(self) -> dict[str, float]:
-        if self.global_step:
-            self.elapsed += time.process_time() - self.started
         point = (self.global_step, round(self.elapsed, 3), self.objective())
         for column, value in zip(self.trace.values(), point, strict=True):
             column.append(value)
