@@ -14,6 +14,7 @@ smoke: [seed=0, "method=auc,cca", trainer.max_steps=4]
 report:
   title: "Quick look: matching the two halves of a digit"
   paper: crossmodal
+  metrics: [auc, pauc, rank1, vr_at_1e-3, vr_at_1e-2, map_xy, map_yx]
   note: Untuned, and two seeds only.
   figures:
     metrics: null

@@ -18,6 +18,7 @@ exclude:
   - {head: [cca, pls, cosine], method: [auc, pauc, hinge, balanced_hinge]}
 report:
   paper: crossmodal
+  metrics: [auc, pauc, rank1, vr_at_1e-3, vr_at_1e-2, map_xy, map_yx]
   note: >-
     `pauc` is the mean verification rate over FPR [0, 0.1]. In `rank1` and `map_xy`, x is the query.
     Seeds redraw the split from the same items, so their spread understates the sampling error.
