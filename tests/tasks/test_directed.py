@@ -83,7 +83,7 @@ def test_mixed_precision_scores_in_float32(taxonomy):
 def test_a_run_resumes_in_the_middle(taxonomy, tmp_path, monkeypatch):
     config = settings(*TINY, "trainer.max_steps=12", "checkpoint_seconds=0", "task.patience=null")
     whole, _ = training.train(config, taxonomy)
-    save, step, steps = Checkpoints.on_train_epoch_end, DirectedTask.training_step, []
+    save, step, steps = Checkpoints.on_train_epoch_start, DirectedTask.training_step, []
 
     def save_then_stop(self, trainer, task):
         save(self, trainer, task)
@@ -91,7 +91,7 @@ def test_a_run_resumes_in_the_middle(taxonomy, tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Checkpoints, "on_train_epoch_end", save_then_stop)
+        patch.setattr(Checkpoints, "on_train_epoch_start", save_then_stop)
         training.train(config, taxonomy, checkpoint=tmp_path / "run.ckpt")
     monkeypatch.setattr(DirectedTask, "training_step", lambda t, b: steps.append(1) or step(t, b))
     resumed, _ = training.train(config, taxonomy, checkpoint=tmp_path / "run.ckpt")

@@ -49,9 +49,11 @@ def _overrides(hydra: Any) -> tuple[dict[str, Any], str]:
         if key.split(".")[0] not in BOOKKEEPING | {"experiment"}:
             value = override.value()
             plain = not isinstance(value, list | dict) and value is not None
-            given[key] = getattr(value, "text", value) if plain else json.dumps(value, default=str)
+            value = getattr(value, "text", value) if plain else json.dumps(value, default=str)
+            if not key.startswith("tune"):  # What tuning chose gets the column.
+                given[key] = value
             if key not in axes:
-                changed.append(f"{key}={given[key]}")
+                changed.append(f"{key}={value}")
     return given, " ".join(changed)
 
 

@@ -67,11 +67,16 @@ class Checkpoints(Callback):
     def __init__(self, path: Path, seconds: float) -> None:
         self.path, self.seconds, self.saved = path, seconds, time.monotonic()
 
-    def on_train_epoch_end(self, trainer: Trainer, task: Any) -> None:
-        if time.monotonic() - self.saved >= self.seconds and not trainer.should_stop:
+    def on_train_epoch_start(self, trainer: Trainer, task: Any) -> None:
+        if time.monotonic() - self.saved >= self.seconds:
             with atomic(self.path) as scratch:
                 trainer.save_checkpoint(scratch, weights_only=False)
             self.saved = time.monotonic()
+
+    def on_save_checkpoint(self, trainer: Trainer, task: Any, checkpoint: dict[str, Any]) -> None:
+        # Lightning still holds the last round's count, and would resume with a round of one batch.
+        batches = checkpoint["loops"]["fit_loop"]["epoch_loop.batch_progress"]
+        batches.update(current=dict.fromkeys(batches["current"], 0), is_last_batch=False)
 
     # Dropout draws from torch's generator, which Lightning does not save.
     def state_dict(self) -> dict[str, Any]:
