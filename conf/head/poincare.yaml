@@ -1,2 +1,3 @@
 _target_: pairlab.heads.Poincare
 width: 128
+expand: 0

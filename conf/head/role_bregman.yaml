@@ -2,3 +2,4 @@ _target_: pairlab.heads.RoleBregman
 width: 128
 hidden: 128
 quadratic: 0.1
+expand: 0

@@ -3,6 +3,9 @@ task:
   _target_: pairlab.tasks.directed.DirectedTask
   alpha: 1.0
   direction_margin: 1.0
+  ranking: 1.0
+  decay: false
+  dropout: 0.0
   monitor: mean_acc
   patience: 4
   queries: 1000
@@ -15,4 +18,7 @@ datamodule:
   batch_size: 128
   negatives: 1
   in_batch: false
+  hard: false
+  graded: 0
+  pretrain_steps: 0
   round_steps: 25

@@ -3,7 +3,7 @@ import torch
 from torch.nn import functional
 from torch.testing import assert_close
 
-from pairlab.losses import ranking_loss, softmax_loss
+from pairlab.losses import correlation_loss, ranking_loss, softmax_loss
 
 
 def test_ranking_loss_equals_torchs_margin_loss():
@@ -31,3 +31,13 @@ def test_a_batch_with_no_usable_pair(loss, rows):
     value = loss(pos, torch.full((rows, 2), torch.inf))
     value.backward()
     assert value == 0 and (pos.grad == 0).all()
+
+
+def test_correlation_loss_equals_pearsons():
+    scores, ratings = torch.randn(2, 20)
+    assert_close(
+        correlation_loss(scores, ratings), 1 - torch.corrcoef(torch.stack([-scores, ratings]))[0, 1]
+    )
+    constant = torch.ones(20, requires_grad=True)
+    correlation_loss(constant, ratings).backward()
+    assert constant.grad.isfinite().all()

@@ -27,6 +27,7 @@ class DataModule(LightningDataModule, ABC):
                 f"{type(dataset).__name__}: choose the task that goes with the data"
             )
         self.seed = seed
+        self.step = 0  # The step whose batch is being made.
         self.round_steps = at_least(1, round_steps=round_steps)
 
     @property
@@ -52,6 +53,7 @@ class _Round:
     def __iter__(self) -> Iterator[Any]:
         first = len(self) * (self.data.trainer.current_epoch if self.data.trainer else 0)
         for step in range(first, first + len(self)):
+            self.data.step = step
             yield self.data.batch(np.random.default_rng([self.data.seed, step]))
 
 

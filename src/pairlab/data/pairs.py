@@ -45,6 +45,8 @@ class PairData(Dataset):
     features: np.ndarray | None = None
     depth: np.ndarray | None = None
     """Each item's distance from a root, in a hierarchy."""
+    pretraining: Split | None = None
+    """Graded pairs from another source, which training starts on."""
 
     def encoded(self, encoder: TextEncoder) -> Self:
         if self.features is not None or self.texts is None:

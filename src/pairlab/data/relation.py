@@ -26,12 +26,16 @@ class Relation:
 
     def targets_of(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every pair that starts at one of ``sources``: its index there, and its target."""
-        first = sources.astype(np.int64) * self.size
-        start = np.searchsorted(self.keys, first)
-        count = np.searchsorted(self.keys, first + self.size) - start
+        start, count = self._spans(sources)
         rows = np.repeat(np.arange(len(sources)), count)
         offsets = np.arange(len(rows)) - (np.cumsum(count) - count)[rows]
         return rows, self.keys[start[rows] + offsets] % self.size
+
+    def draw(self, sources: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """One random target of each source, or the source itself if it has none."""
+        start, count = self._spans(sources)
+        picked = (start + rng.integers(count.clip(min=1))).clip(max=len(self.keys) - 1)
+        return np.where(count > 0, self.keys[picked] % self.size, sources)
 
     def not_negatives(
         self, sources: np.ndarray, candidates: np.ndarray
@@ -42,3 +46,8 @@ class Relation:
         columns = np.searchsorted(candidates, targets).clip(max=len(candidates) - 1)
         hit = candidates[columns] == targets
         return rows[hit], columns[hit]
+
+    def _spans(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        first = sources.astype(np.int64) * self.size
+        start = np.searchsorted(self.keys, first)
+        return start, np.searchsorted(self.keys, first + self.size) - start

@@ -1,5 +1,5 @@
 """Frozen encoders that turn items into vectors."""
 
-from pairlab.encoders.text import HashingEncoder, SentenceEncoder, TextEncoder
+from pairlab.encoders.text import HashingEncoder, NameAndText, SentenceEncoder, TextEncoder
 
-__all__ = ["HashingEncoder", "SentenceEncoder", "TextEncoder"]
+__all__ = ["HashingEncoder", "NameAndText", "SentenceEncoder", "TextEncoder"]

@@ -89,3 +89,18 @@ class SentenceEncoder:
             f"Cannot load the encoder '{self.model}': {reason}\n"
             "Give a hub name or a folder, or use the hashing encoder, which needs no download."
         )
+
+
+class NameAndText:
+    """For texts of the form ``name: definition``: the name's vector beside the whole text's."""
+
+    def __init__(self, name_model: str, text_model: str) -> None:
+        self.names, self.texts = SentenceEncoder(name_model), SentenceEncoder(text_model)
+
+    @property
+    def revision(self) -> str:
+        return digest([self.names.revision, self.texts.revision])
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        names = [text.partition(": ")[0] for text in texts]
+        return np.concatenate([self.names(names), self.texts(texts)], axis=1)

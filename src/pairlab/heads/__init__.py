@@ -5,13 +5,15 @@ from pairlab.heads.bilinear import Bilinear
 from pairlab.heads.bregman import Bregman, RoleBregman, SharedBregman
 from pairlab.heads.controls import Generality, TargetOnly
 from pairlab.heads.cosine import Cosine
-from pairlab.heads.euclidean import Euclidean, Mahalanobis
+from pairlab.heads.euclidean import Euclidean, Mahalanobis, RoleEuclidean
 from pairlab.heads.mlp import MLP
+from pairlab.heads.mrn import MRN
 from pairlab.heads.order import Order
 from pairlab.heads.poincare import Poincare
 
 __all__ = [
     "MLP",
+    "MRN",
     "Bilinear",
     "Bregman",
     "Cosine",
@@ -23,6 +25,7 @@ __all__ = [
     "Order",
     "Poincare",
     "RoleBregman",
+    "RoleEuclidean",
     "SharedBregman",
     "TargetOnly",
 ]

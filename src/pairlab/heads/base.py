@@ -32,6 +32,7 @@ class Head(nn.Module, ABC):
 
     def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = CHUNK) -> Tensor:
         """Encodings ``(n, w)`` and ``(m, w)`` → scores ``(n, m)``, ``chunk`` elements at a time."""
+        chunk *= 64 if sources.is_cuda else 1  # A GPU gains from large blocks, not from a cache.
         pairs = max(1, chunk // sources.shape[-1])
         columns = max(1, min(len(targets), pairs // 16))
         blocks = targets.split(columns)

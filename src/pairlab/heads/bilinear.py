@@ -1,17 +1,17 @@
 """A low-rank bilinear form."""
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from pairlab.heads.base import FactorisedHead
+from pairlab.heads.projection import role_projections
 
 
 class Bilinear(FactorisedHead):
     """d(x, y) = −⟨P_s x, P_t y⟩, with both projections of shape ``(width, dim)``."""
 
-    def __init__(self, dim: int, width: int = 128) -> None:
+    def __init__(self, dim: int, width: int = 128, expand: int = 0) -> None:
         super().__init__()
-        self.source: nn.Module = nn.Linear(dim, width, bias=False)
-        self.target: nn.Module = nn.Linear(dim, width, bias=False)
+        self.source, self.target = role_projections(dim, width, expand)
 
     def encode_source(self, x: Tensor) -> Tensor:
         return self.source(x)

@@ -4,6 +4,7 @@ from torch import Tensor, nn
 
 from pairlab.heads.base import FactorisedHead, as_source, as_target
 from pairlab.heads.convex import ConvexPotential
+from pairlab.heads.projection import role_projections
 
 
 class Bregman(FactorisedHead):
@@ -44,14 +45,16 @@ class SharedBregman(Bregman):
 class RoleBregman(Bregman):
     """:class:`Bregman` with a projection for each role: u = P_s x, v = P_t y.
 
+    The paper's projections are linear. With ``expand`` > 0 each gains a hidden layer of that
+    size; D stays non-negative, since that rests on φ alone.
+
     >>> import torch
     >>> RoleBregman(384).matrix(torch.randn(2, 384), torch.randn(5, 384)).shape
     torch.Size([2, 5])
     """
 
     def __init__(
-        self, dim: int, width: int = 128, hidden: int = 128, quadratic: float = 0.1
+        self, dim: int, width: int = 128, hidden: int = 128, quadratic: float = 0.1, expand: int = 0
     ) -> None:
         super().__init__(width, hidden, quadratic)
-        self.source = nn.Linear(dim, width, bias=False)
-        self.target = nn.Linear(dim, width, bias=False)
+        self.source, self.target = role_projections(dim, width, expand)

@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 
 from pairlab.heads.base import FactorisedHead, as_source, as_target
+from pairlab.heads.projection import projection, role_projections
 
 
 class Euclidean(FactorisedHead):
@@ -13,20 +14,31 @@ class Euclidean(FactorisedHead):
 
     def __init__(self, dim: int) -> None:
         super().__init__()
-        self.project: nn.Module = nn.Identity()
+        self.source: nn.Module = nn.Identity()
+        self.target: nn.Module = nn.Identity()
 
     def encode_source(self, x: Tensor) -> Tensor:
-        u = self.project(x)
+        u = self.source(x)
         return as_source(u, u.square().sum(-1))
 
     def encode_target(self, y: Tensor) -> Tensor:
-        v = self.project(y)
+        v = self.target(y)
         return as_target(-2 * v, v.square().sum(-1))
 
 
 class Mahalanobis(Euclidean):
     """d(x, y) = ‖Px − Py‖², with P of shape ``(width, dim)``."""
 
-    def __init__(self, dim: int, width: int = 128) -> None:
+    def __init__(self, dim: int, width: int = 128, expand: int = 0) -> None:
         super().__init__(dim)
-        self.project = nn.Linear(dim, width, bias=False)
+        self.source = self.target = projection(dim, width, expand)
+
+
+class RoleEuclidean(Euclidean):
+    """d(x, y) = ‖P_s x − P_t y‖²: :class:`RoleBregman` without its convex network."""
+
+    symmetric = False
+
+    def __init__(self, dim: int, width: int = 128, expand: int = 0) -> None:
+        super().__init__(dim)
+        self.source, self.target = role_projections(dim, width, expand)

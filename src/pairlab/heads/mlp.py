@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 
 from pairlab.heads.base import Head
+from pairlab.heads.projection import role_projections
 
 
 class MLP(Head):
@@ -11,11 +12,18 @@ class MLP(Head):
     W is kept as its two halves, so that each item passes through it once.
     """
 
-    def __init__(self, dim: int, width: int = 128) -> None:
+    def __init__(self, dim: int, width: int = 128, expand: int = 0) -> None:
         super().__init__()
-        self.source: nn.Module = nn.Linear(dim, width)
-        self.target: nn.Module = nn.Linear(dim, width, bias=False)
+        self.source: nn.Module
+        self.target: nn.Module
+        if expand:
+            self.source, self.target = role_projections(dim, width, expand)
+        else:
+            self.source, self.target = nn.Linear(dim, width), nn.Linear(dim, width, bias=False)
         self.out = nn.Linear(width, 1, bias=False)
+        if expand:  # Like the other heads, it starts as a distance: Σ relu(Wx − Wy) / 10.
+            self.target.get_parameter("linear.weight").data.neg_()
+            nn.init.constant_(self.out.weight, 0.1)
 
     def encode_source(self, x: Tensor) -> Tensor:
         return self.source(x)

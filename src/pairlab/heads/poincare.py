@@ -1,9 +1,10 @@
 """Hyperbolic distance."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from pairlab.heads.base import FactorisedHead
+from pairlab.heads.projection import projection
 
 
 class Poincare(FactorisedHead):
@@ -16,9 +17,9 @@ class Poincare(FactorisedHead):
     symmetric = True
     nonnegative = True
 
-    def __init__(self, dim: int, width: int = 128) -> None:
+    def __init__(self, dim: int, width: int = 128, expand: int = 0) -> None:
         super().__init__()
-        self.project = nn.Linear(dim, width)
+        self.project = projection(dim, width, expand, bias=True)
 
     def encode_source(self, x: Tensor) -> Tensor:
         u = self.project(x)

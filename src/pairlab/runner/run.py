@@ -25,11 +25,11 @@ def run(settings: build.Settings, pinned: Collection[str] = ()) -> records.Recor
         with threads(settings["threads"]):
             path = folder / f"{records.key(settings, '')}.json"
             return records.once(path, partial(_check, settings))
+    tuned = tuning.tune(settings, pinned)
+    settings = tuning.apply(settings, tuned)
     data = build.dataset(settings)
+    path = folder / f"{records.key(settings, data.fingerprint)}.json"
     with threads(settings["threads"]):
-        tuned = tuning.tune(settings, data, pinned)
-        settings = tuning.apply(settings, tuned)
-        path = folder / f"{records.key(settings, data.fingerprint)}.json"
         record = records.once(path, partial(_fit_and_test, settings, data, path))
     path.with_suffix(".ckpt").unlink(missing_ok=True)
     return {**record, "tuned": tuned}

@@ -8,14 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pairlab import build
 from pairlab.build import Settings
 from pairlab.data.dataset import Dataset
 from pairlab.errors import Diverged, PairlabError
 from pairlab.runner import records
-from pairlab.training import train
+from pairlab.training import threads, train
 
 
-def tune(settings: Settings, data: Dataset, pinned: Collection[str] = ()) -> dict[str, Any]:
+def tune(settings: Settings, pinned: Collection[str] = ()) -> dict[str, Any]:
     """The best candidate, as ``{dotted key: value}``. Keys in ``pinned`` are left as they are.
 
     Candidates train with seed 0, so every seed of a method shares one cached choice.
@@ -28,6 +29,7 @@ def tune(settings: Settings, data: Dataset, pinned: Collection[str] = ()) -> dic
     scores, failure = [], PairlabError("No candidate under `tune` has a validation score")
     for choice in choices:
         trial = apply(settings, {**choice, "seed": 0})
+        data = build.dataset(trial)
         path = folder / f"{records.key(trial, data.fingerprint)}.json"
         try:
             scores.append(records.once(path, partial(_validate, trial, data))["val"])
@@ -54,7 +56,8 @@ def apply(settings: Settings, values: dict[str, Any]) -> Settings:
 
 
 def _validate(settings: Settings, data: Dataset) -> records.Record:
-    score = train(settings, data)[1]
+    with threads(settings["threads"]):
+        score = train(settings, data)[1]
     if score is None:
         raise PairlabError("`tune` needs a task with a `monitor`")
     return {"val": score, "settings": settings}

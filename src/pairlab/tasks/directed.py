@@ -1,22 +1,27 @@
 """Ordered pairs: rank the true target first, and prefer the true direction."""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from pairlab.data.directed import DirectedData
 from pairlab.heads import Head, RoleBregman
-from pairlab.losses import ranking_loss
+from pairlab.losses import correlation_loss, ranking_loss
 from pairlab.tasks.base import MakeOptimizer, Outcome, Task
 from pairlab.tasks.directed_eval import Evaluation
 
 
 class DirectedTask(Task):
-    """loss(d(x, y), d(x, y⁻)) + α · (direction_margin + d(x, y) − d(y, x))₊.
+    """ranking · loss(d(x, y), d(x, y⁻)) + α · (direction_margin + d(x, y) − d(y, x))₊.
 
-    The second term covers one-way pairs only. The test ranking uses at most ``queries`` pairs,
-    against every item. Validation ranks at most ``val_queries`` against ``val_candidates``.
+    The second term covers one-way pairs only; with no ``direction_margin`` it is ``loss`` again,
+    with the reversed pair as the negative. Rated pairs in a batch add their correlation loss.
+    ``decay`` warms the learning rate up and then lowers it to zero. ``dropout`` is on the inputs.
+
+    The test ranking uses at most ``queries`` pairs, against every item. Validation ranks at most
+    ``val_queries`` against ``val_candidates``.
     """
 
     def __init__(
@@ -26,7 +31,10 @@ class DirectedTask(Task):
         loss: Callable[[Tensor, Tensor], Tensor],
         optimizer: MakeOptimizer,
         alpha: float = 1.0,
-        direction_margin: float = 1.0,
+        direction_margin: float | None = 1.0,
+        ranking: float = 1.0,
+        decay: bool = False,
+        dropout: float = 0.0,
         monitor: str = "mean_acc",
         patience: int | None = None,
         queries: int = 1000,
@@ -36,11 +44,38 @@ class DirectedTask(Task):
         super().__init__(head, optimizer, monitor, patience)
         self.data, self.loss, self.scaler = data, loss, data.scaler
         self.alpha, self.direction_margin = alpha, direction_margin
+        self.ranking, self.decay, self.dropout = ranking, decay, torch.nn.Dropout(dropout)
         self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates
 
+    def configure_optimizers(self) -> Any:
+        optimizer = super().configure_optimizers()
+        if not self.decay:
+            return optimizer
+        steps = self.trainer.max_steps
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda step: min(1, 20 * (step + 1) / steps, (steps - step) / (0.95 * steps))
+        )
+        return [optimizer], [{"scheduler": schedule, "interval": "step"}]
+
     def training_step(self, batch: dict[str, Tensor]) -> Tensor:
+        loss = self._pair_loss(batch)
+        if "ratings" in batch:
+            sources = self.head.encode_source(self._inputs(batch["rated_sources"])).float()
+            targets = self.head.encode_target(self._inputs(batch["rated_targets"])).float()
+            with self.full_precision():
+                loss = loss + correlation_loss(
+                    self.head.combine(sources, targets), batch["ratings"]
+                )
+        return loss
+
+    def _inputs(self, features: Tensor) -> Tensor:
+        return self.dropout(self.scaler(features))
+
+    def _pair_loss(self, batch: dict[str, Tensor]) -> Tensor:
+        if not self.ranking and not self.alpha:
+            return torch.zeros((), device=self.device)
         head, size = self.head, len(batch["sources"])
-        x, y = self.scaler(batch["sources"]), self.scaler(batch["targets"])
+        x, y = self._inputs(batch["sources"]), self._inputs(batch["targets"])
         directed = self.alpha > 0 and not head.symmetric
         if directed:  # One pass a role serves both directions.
             x, y = torch.cat([x, y[:size]]), torch.cat([y, x])
@@ -56,10 +91,14 @@ class DirectedTask(Task):
                 true, corrupted = targets.split([size, len(targets) - size])
                 pos = head.combine(sources, true)
                 neg = head.combine(sources[:, None], corrupted.unflatten(0, (size, -1)))
-            loss = self.loss(pos, neg.masked_fill(batch["masked"], torch.inf))
+            loss = self.ranking * self.loss(pos, neg.masked_fill(batch["masked"], torch.inf))
             if directed:
                 back = head.combine(back_sources, back_targets).where(batch["one_way"], torch.inf)
-                loss = loss + self.alpha * ranking_loss(pos, back, self.direction_margin)
+                margin = self.direction_margin
+                wrong_way = (
+                    self.loss(pos, back) if margin is None else ranking_loss(pos, back, margin)
+                )
+                loss = loss + self.alpha * wrong_way
         return loss
 
     def validate(self) -> dict[str, float]:

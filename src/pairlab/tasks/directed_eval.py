@@ -122,7 +122,7 @@ class Evaluation:
         return torch.tensor(ids, dtype=torch.int64, device=self.device)
 
     def _vectors(self, ids: np.ndarray) -> Tensor:
-        return self.data.scaler(self.data.vectors(ids.copy()).to(self.device))
+        return self.data.scaler(self.data.vectors(ids).to(self.device))
 
     def _sources(self, ids: np.ndarray) -> Tensor:
         return encode_in_chunks(lambda r: self.head.encode_source(self._vectors(ids[r])), len(ids))

@@ -20,10 +20,28 @@ def poincare(head, x, y):
     return torch.acosh(1 + 2 * (p - q) @ (p - q) / ((1 - p @ p) * (1 - q @ q)))
 
 
+def mrn(head, x, y):
+    gap = head.project(x) - head.project(y)
+    return gap[:6].square().sum().sqrt() + max(*gap[6:], 0)
+
+
+def trained(head):
+    """Residual projections start equal, which would hide a mix-up of the two roles."""
+    for weight in head.parameters():
+        torch.nn.init.normal_(weight, std=0.4)
+    return head
+
+
 CASES = [
+    Case(lambda: heads.MRN(DIM, 8), mrn),
+    Case(
+        lambda: heads.RoleEuclidean(DIM, 4),
+        lambda h, x, y: (h.source(x) - h.target(y)).square().sum(),
+    ),
+    Case(lambda: trained(heads.RoleBregman(DIM, 4, 5, expand=7)), bregman, "-expanded"),
     Case(lambda: heads.Euclidean(DIM), lambda h, x, y: torch.dist(x, y) ** 2),
     Case(lambda: heads.Cosine(DIM), lambda h, x, y: 1 - x @ y / (x.norm() * y.norm())),
-    Case(lambda: heads.Mahalanobis(DIM, 4), lambda h, x, y: h.project(x - y).norm() ** 2),
+    Case(lambda: heads.Mahalanobis(DIM, 4), lambda h, x, y: h.source(x - y).norm() ** 2),
     Case(lambda: heads.MLP(DIM, 4), mlp),
     Case(
         lambda: heads.Bilinear(DIM, 4),

@@ -1,7 +1,7 @@
 """Cora-ML and CiteSeer under Citation2's protocol."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from pairlab.data.download import Download
 from pairlab.data.pairs import PairData, Split, distinct, from_splits
@@ -38,21 +38,43 @@ CITESEER = Source(
 NEGATIVES = 1000
 
 
-def read(graph: str, dim: int = 128) -> PairData:
-    """Citing → cited pairs. Features are the words' TF-IDF, reduced to ``dim`` by SVD."""
+def read(graph: str, dim: int = 128, hops: int = 0) -> PairData:
+    """Citing → cited pairs. Features are the words' TF-IDF, reduced to ``dim`` by SVD.
+
+    ``hops`` > 0 adds what :func:`graph_features` finds in the training edges.
+    """
     from sklearn.decomposition import TruncatedSVD
     from sklearn.feature_extraction.text import TfidfTransformer
 
     edges, words = load(graph)
-    features = TruncatedSVD(dim, random_state=0).fit_transform(
-        TfidfTransformer().fit_transform(words)
-    )
+    splits = hold_out(edges, words.shape[0])
+    weighted = TfidfTransformer().fit_transform(words)
+    features = TruncatedSVD(dim, random_state=0).fit_transform(weighted)
+    if hops:
+        features = graph_features(features, splits[0].pairs, hops)
     return from_splits(
-        hold_out(edges, len(features)),
+        splits,
         len(features),
         features=features.astype(np.float32),
         note="A small stand-in for OGBL-Citation2, under the same protocol.",
     )
+
+
+def graph_features(features: np.ndarray, edges: np.ndarray, hops: int) -> np.ndarray:
+    """``(n, dim)`` → ``(n, 2·dim + 2)``: X, Â^hops X, and the logarithms of both degrees.
+
+    Â = D^−½ (A + Aᵀ + I) D^−½ averages over neighbours. Both parts have rows of unit length.
+    """
+    from sklearn.preprocessing import normalize
+
+    size = len(features)
+    cites = csr_array((np.ones(len(edges)), tuple(edges.T)), shape=(size, size))
+    linked = (cites + cites.T + eye_array(size)).sign()
+    weights = linked.sum(axis=1)[:, None] ** -0.5
+    own = averaged = normalize(features - features.mean(axis=0))
+    for _ in range(hops):
+        averaged = weights * (linked @ (weights * averaged))
+    return np.c_[own, normalize(averaged), np.log1p(np.c_[cites.sum(axis=0), cites.sum(axis=1)])]
 
 
 def load(graph: str) -> tuple[np.ndarray, csr_array]:

@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - /method/best_role_bregman@_global_
+  - /recipe/hierarchy
+  - _self_
+  - override /data: go_unseen
+data: {definitions: true}

@@ -1,0 +1,28 @@
+# @package _global_
+defaults: [/recipe/graph, _self_]
+name: citation_best
+hydra:
+  sweeper:
+    params:
+      seed: range(5)
+      data: cora_ml,citeseer
+      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mlp,best_mrn,best_mahalanobis,best_poincare,best_target_only,untrained_cosine
+tune:
+  data:
+    hops: [1, 2]
+smoke: [seed=0, data=cora_ml, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.loss", task.queries=50, task.val_candidates=100]
+report:
+  title: "Cora-ML and CiteSeer, with the best recipe"
+  paper: best
+  metrics: [mrr, hits_at_10, d_acc, neg_rate]
+  curve_seeds: 0
+  tables:
+    - _target_: pairlab.report.tables.differences
+      column: head
+      first: role_bregman
+      second: role_euclidean
+      by: [data]
+      metrics: [mrr, hits_at_10, d_acc]
+  figures:
+    metrics:
+      metrics: [mrr, hits_at_10, d_acc]

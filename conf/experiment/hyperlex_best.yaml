@@ -1,0 +1,30 @@
+# @package _global_
+defaults: [/recipe/graded, _self_]
+name: hyperlex_best
+hydra:
+  sweeper:
+    params:
+      seed: range(5)
+      data: hyperlex_random,hyperlex_lexical
+      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mlp,best_mrn,best_generality,untrained_cosine
+# Two candidates a head, as elsewhere. The correlation loss has no temperature.
+tune:
+  loss: {temperature: null}
+  task:
+    ranking: [0.0, 0.02]
+smoke: [seed=0, data=hyperlex_random, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.loss", task.queries=50, task.val_candidates=100]
+report:
+  title: "HyperLex, with the best recipe and WordNet"
+  paper: best
+  metrics: [spearman, d_acc, neg_rate]
+  curve_seeds: 0
+  tables:
+    - _target_: pairlab.report.tables.differences
+      column: head
+      first: role_bregman
+      second: role_euclidean
+      by: [data]
+      metrics: [spearman, d_acc]
+  figures:
+    metrics:
+      metrics: [spearman, d_acc]

@@ -1,0 +1,20 @@
+# @package _global_
+name: recipe_ablation
+hydra:
+  sweeper:
+    params:
+      seed: range(3)
+      +ablation: go_full,go_no_softmax,go_no_hard_negatives,go_linear_projections,go_constant_rate,go_no_definitions,hyperlex_full,hyperlex_no_wordnet_pairs,hyperlex_no_graded_loss,hyperlex_small_encoder,cora_full,cora_no_graph_features
+tune:
+  loss: {temperature: null}
+smoke: [seed=0, "+ablation=cora_full,cora_no_graph_features", head.expand=8, trainer.max_steps=2]
+report:
+  title: What each part of the best recipe adds
+  paper: best
+  note: The head is `role_bregman`, untuned. Each row leaves one part out of its data set's `_full` row.
+  split: null
+  metrics: [mrr, spearman, d_acc]
+  curve_seeds: 0
+  figures:
+    metrics:
+      _target_: pairlab.report.divergence_figures.recipe_parts

@@ -1,0 +1,25 @@
+# @package _global_
+defaults: [/recipe/hierarchy, _self_]
+name: wordnet_best
+hydra:
+  sweeper:
+    params:
+      seed: range(5)
+      data: wordnet_unseen
+      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mlp,best_mrn,best_target_only,untrained_cosine
+smoke: [seed=0, data=wordnet_unseen, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.loss", task.queries=50, task.val_candidates=100]
+report:
+  title: "WordNet nouns, with the best recipe"
+  paper: best
+  metrics: [mrr, hits_at_10, d_acc, neg_rate]
+  curve_seeds: 0
+  tables:
+    - _target_: pairlab.report.tables.differences
+      column: head
+      first: role_bregman
+      second: role_euclidean
+      by: [data]
+      metrics: [mrr, hits_at_10, d_acc]
+  figures:
+    metrics:
+      metrics: [mrr, hits_at_10, d_acc]

@@ -1,0 +1,3 @@
+_target_: pairlab.heads.RoleEuclidean
+width: 128
+expand: 0

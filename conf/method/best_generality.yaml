@@ -1,0 +1,4 @@
+# @package _global_
+defaults:
+  - /recipe/best
+  - override /head: generality
