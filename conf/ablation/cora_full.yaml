@@ -4,3 +4,4 @@ defaults:
   - /recipe/graph
   - _self_
   - override /data: cora_ml
+  - override /encoder: name_and_text # unused here, but `encoder.*` then suits the whole grid

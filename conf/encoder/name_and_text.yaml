@@ -1,3 +1,3 @@
 _target_: pairlab.encoders.NameAndText
-name_model: sentence-transformers/all-MiniLM-L6-v2
+name_model: ${.text_model}
 text_model: sentence-transformers/all-MiniLM-L6-v2
