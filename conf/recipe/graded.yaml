@@ -5,8 +5,8 @@ defaults:
 data:
   _target_: pairlab.data.readers.hyperlex_wordnet.read
   pairs: true
-trainer: {max_steps: 1200}
-datamodule: {hard: false, graded: 512, pretrain_steps: 1000, round_steps: 1200}
+trainer: {max_steps: 1000}
+datamodule: {hard: false, graded: 512, pretrain_steps: 830, round_steps: 1000}
 task:
   monitor: spearman
   dropout: 0.2
