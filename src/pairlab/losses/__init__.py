@@ -1,10 +1,15 @@
 """Losses: differentiable functions of scores, where lower means more related."""
 
+from pairlab.losses.auc import auc_hinge
 from pairlab.losses.graded import correlation_loss
 from pairlab.losses.ranking import ranking_loss, softmax_loss
+from pairlab.losses.similarity import pair_hinge, pair_logistic
 
 __all__ = [
+    "auc_hinge",
     "correlation_loss",
+    "pair_hinge",
+    "pair_logistic",
     "ranking_loss",
     "softmax_loss",
 ]

@@ -1,0 +1,27 @@
+import importlib
+import re
+
+import pytest
+from support import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+REFERENCE = (ROOT / "docs/reference.md").read_text()
+
+
+@pytest.mark.parametrize("package", ["", ".heads", ".losses", ".metrics", ".optim", ".homogeneous"])
+def test_every_public_name_has_a_docstring_and_is_in_the_reference(package):
+    module = importlib.import_module(f"pairlab{package}")
+    for name in module.__all__:
+        assert getattr(module, name).__doc__ and f"{name}`" in REFERENCE, name
+
+
+def test_the_example_in_the_reference_trains():
+    scope = {}
+    exec(re.search(r"```python\n(.*?)```", REFERENCE, re.DOTALL)[1], scope)
+    assert scope["head"].source.weight.grad.abs().sum() > 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_local_links_resolve(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
