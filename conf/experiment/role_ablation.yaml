@@ -3,15 +3,14 @@ name: role_ablation
 hydra:
   sweeper:
     params:
-      seed: range(10)
-      data: hyperlex_random,hyperlex_lexical,sick,snli,go_unseen,wordnet_unseen
+      seed: range(5)
+      data: hyperlex_random,sick,snli,go_unseen,wordnet_unseen
       head: bregman,shared_bregman,role_bregman,generality,bregman_wide
       task.alpha: 1.0,0.0
       datamodule.scale: unit,standard
 exclude:
-  - {data: [snli, go_unseen, wordnet_unseen], seed: [5, 6, 7, 8, 9]}
-  - {data: [hyperlex_lexical, sick, snli, go_unseen, wordnet_unseen], head: [bregman_wide]}
-  - {data: [hyperlex_lexical, sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
+  - {data: [sick, snli, go_unseen, wordnet_unseen], head: [bregman_wide]}
+  - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
   - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}
 tune:
   optimizer:
