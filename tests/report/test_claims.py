@@ -11,7 +11,7 @@ from pairlab.report.stats import paired
 HEADS = ("bregman", "shared_bregman", "role_bregman", "generality", "bregman_wide")
 
 
-def ablation(folder, unit, standard, seeds=10, **columns):
+def ablation(folder, unit, standard, seeds=5, **columns):
     """Made-up HyperLex runs, from (plain, role-aware) `d_acc` at each scale."""
     means = {"unit": unit, "standard": standard}
     rows = [
@@ -44,7 +44,7 @@ def test_the_verdict_follows_the_runs(tmp_path, unit, standard, expected):
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
-        ({"seeds": 2}, "2 of 10 seeds"),
+        ({"seeds": 2}, "2 of 5 seeds"),
         ({"status": "failed"}, "failed"),
         ({"changed": "trainer.max_steps=4"}, "trainer.max_steps=4"),
     ],
