@@ -11,6 +11,8 @@ hydra:
       seed: 0
       head: linear_net,relu_net
       method: flow,constant,loss_based
+task:
+  trial_steps: 100
 trainer:
   max_steps: 5
 smoke: [head=linear_net, method=flow, trainer.max_steps=2]

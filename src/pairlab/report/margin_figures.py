@@ -42,8 +42,7 @@ def dynamics(runs: pd.DataFrame, curves: pd.DataFrame, data: str) -> Figure | No
             axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
         for axes, name in zip(row, ("log loss", "loss × t", "‖θ‖", "margins"), strict=True):
             axes.set(xscale="log", xlabel="log t", title=f"{head} (L = {degree:g}): {name}")
-    legend_below(figure, 5)
-    return figure
+    return _finished(figure)
 
 
 def schedules(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
@@ -129,5 +128,7 @@ def _grid(curves: pd.DataFrame) -> tuple[Figure | None, list[tuple[Any, pd.DataF
 
 def _finished(figure: Figure | None) -> Figure | None:
     if figure:
+        for axes in figure.axes:
+            axes.tick_params("x", which="minor", labelbottom=False)  # They would overlap.
         legend_below(figure, 5)
     return figure

@@ -67,18 +67,23 @@ def rates(runs: pd.DataFrame) -> Table | None:
 
 def after_fit(runs: pd.DataFrame) -> Table | None:
     """What training on after the fit changes."""
-    if "margin_at_fit" not in runs:
+    if "margin_acc_spearman" not in runs:
         return None
     metrics = ["margin", "kkt_residual", "train_robustness", "robustness", "test_acc"]
     fitted = runs[(runs["method"] == "loss_based") & runs["fit_step"].notna()]
     rows = [
-        [*map(label, setting), *(f"{interval(gain(group, m)):+.3f}" for m in metrics)]
+        [
+            *map(label, setting),
+            *(f"{interval(gain(group, m)):+.3f}" for m in metrics),
+            f"{interval(group['margin_acc_spearman']):+.2f}",
+        ]
         for setting, group in fitted.groupby(SETTING[:2], sort=False)
         if len(group) > 1
     ]
     note = (
         "`robustness` is the median L2 distance from a test input to a wrong answer, and "
-        "`train_robustness` the smallest from any training input."
+        "`train_robustness` the smallest from any training input. `spearman` is no difference: it "
+        "correlates margin and test accuracy over a run's checkpoints from the fit on."
     )
     title = "Last step − fit under the loss-based schedule, with paired 95% intervals"
-    return Table(title, pd.DataFrame(rows, columns=[*SETTING[:2], *metrics]), [note])
+    return Table(title, pd.DataFrame(rows, columns=[*SETTING[:2], *metrics, "spearman"]), [note])

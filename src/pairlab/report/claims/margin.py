@@ -47,7 +47,7 @@ def rates(results: Results, relative: float, absolute: float) -> Finding:
         )
     ours = "; ".join(
         f"L = {degree:g}: {interval(runs['norm_exponent']):.2f} and "
-        f"{interval(runs['loss_exponent']):.2f}"
+        f"{interval(runs['loss_exponent']):z.2f}"
         for degree, runs in pd.concat(settings.values()).groupby("degree")
     )
     return Finding(
@@ -84,7 +84,8 @@ def schedule(results: Results, factor: float) -> Finding:
         verdict(large.values(), ahead.values()),
         f"{_span(ratios.values())}× the constant step's margin. {SHOWN}: "
         f"{interval(fast[SHOWN]['margin']):.4f} against {interval(slow[SHOWN]['margin']):.4f}",
-        f"Ahead in {_where(ahead)}; by {factor:g}× in {_where(large)}. The constant step is "
+        f"Ahead in {_where(ahead)}; by {factor:g}× in {_where(large)}. A run that never "
+        "separates still counts. The constant step is "
         "each run's largest stable one among 1, ½, ¼, …",
     )
 
