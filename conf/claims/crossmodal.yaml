@@ -15,7 +15,7 @@ claims:
           data: [wikipedia]
           baselines: [cca, pls, cluster_cca]
         mfeat:
-          data: [mfeat_fou_kar, mfeat_fac_zer, mfeat_pix_mor]
+          data: [mfeat_fou_kar, mfeat_fac_zer]
           baselines: [cca, pls, cluster_cca]
   C2:
     says: It copes with the imbalance between same-class and different-class pairs

@@ -4,7 +4,7 @@ name: mfeat
 hydra:
   sweeper:
     params:
-      data: mfeat_fou_kar,mfeat_fac_zer,mfeat_pix_mor
+      data: mfeat_fou_kar,mfeat_fac_zer
 datamodule:
   components: 32
 smoke: [seed=0, data=mfeat_fou_kar, "method=pauc,cca", trainer.max_steps=4, tune=null]

@@ -22,6 +22,7 @@ report:
   note: >-
     `pauc` is the mean verification rate over FPR [0, 0.1]. In `rank1` and `map_xy`, x is the query.
     Seeds redraw the split from the same items, so their spread understates the sampling error.
+    The curves are means over the first three seeds.
   curve_seeds: 3
   tables:
     - _target_: pairlab.report.tables.differences
