@@ -1,5 +1,6 @@
 # @package _global_
 defaults:
+  - override /task: crossmodal
   - override /data: mfeat_fou_kar
 name: solver_stability
 hydra:

@@ -1,5 +1,8 @@
 # @package _global_
-defaults: [/grid/crossmodal_methods, _self_]
+defaults:
+  - /grid/crossmodal_methods
+  - _self_
+  - override /task: crossmodal
 name: wikipedia
 hydra:
   sweeper:

@@ -92,7 +92,7 @@ class CrossModalTask(Task):
         found = cmc(scores, matches, RANKS)
         forward = mean_average_precision(scores, matches)
         backward = mean_average_precision(scores.T, matches.T)
-        with warnings.catch_warnings(record=True, action="always") as caught:
+        with warnings.catch_warnings(record=True, action="always", category=FewNegatives) as caught:
             metrics = {
                 "auc": auc(pos, neg),
                 "pauc": pauc(pos, neg, self.fpr_range),
@@ -106,7 +106,7 @@ class CrossModalTask(Task):
                 "negatives": len(neg),
             }
         for warning in caught:
-            _warn_once(str(warning.message), warning.category)
+            _warn_once(str(warning.message))
         fprs = [fpr for fpr in FPRS if fpr * len(neg) >= 1]
         curves = {
             "roc": {"fpr": fprs, "rate": roc_curve(pos, neg, fprs)},
@@ -120,6 +120,6 @@ def _by_kind(scores: Tensor, matches: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @cache
-def _warn_once(message: str, category: type[Warning]) -> None:
+def _warn_once(message: str) -> None:
     """Every run of a sweep would repeat it."""
-    warnings.warn(message, category, stacklevel=2)
+    warnings.warn(message, FewNegatives, stacklevel=2)
