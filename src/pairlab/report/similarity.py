@@ -85,10 +85,12 @@ def heat_maps(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     for row, metric in zip(grid, ("bayes_agreement", "accuracy"), strict=True):
         for axes, (name, group) in zip(row, [*heads.items(), ("constant", constant)], strict=True):
             cells = 100 * group.pivot_table(metric, "classes", "uncertain")
+            cells = cells.reindex_like(runs.pivot_table(metric, "classes", "uncertain"))
             image = axes.imshow(cells, vmin=50, vmax=100, aspect="auto", origin="lower")
             for (y, x), value in np.ndenumerate(cells):
                 colour = "black" if value > 80 else "white"
-                axes.text(x, y, f"{value:.1f}", ha="center", va="center", color=colour, size=8)
+                text = "" if np.isnan(value) else f"{value:.1f}"
+                axes.text(x, y, text, ha="center", va="center", color=colour, size=8)
             axes.set_xticks(range(cells.shape[1]), map(label, cells.columns))
             axes.set_yticks(range(len(cells)), map(label, cells.index))
             axes.set_title(f"{name}: {metric}")
