@@ -93,7 +93,7 @@ def heat_maps(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
                 axes.text(x, y, text, ha="center", va="center", color=colour, size=8)
             axes.set_xticks(range(cells.shape[1]), map(label, cells.columns))
             axes.set_yticks(range(len(cells)), map(label, cells.index))
-            axes.set_title(f"{name}: {metric}")
+            axes.set_title(f"{name}\n{metric}")
             axes.grid(False)
         row[0].set(ylabel="classes m")
     for axes in grid[-1]:
