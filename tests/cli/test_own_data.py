@@ -96,4 +96,4 @@ def test_the_tutorial_runs(tmp_path, monkeypatch, capsys):
             assert printed.split()[:1] == shown.split()[:1]
             checked += 1
     assert checked == page.count("$ pairlab") > 5
-    assert names["found"] == names["model"].rank("sheepdog", top=3).target.tolist()
+    assert names["found"] == names["model"].rank("sea eagle", top=3).target.tolist()
