@@ -4,11 +4,13 @@ default: [role_bregman] # `fit` keeps the one that is best on validation data
 # and else +recipe=best.
 heads:
   role_bregman:
+  role_euclidean:
   shared_bregman:
   bregman:
   bilinear:
   mlp:
   order:
+  mrn:
   mahalanobis:
   poincare:
   euclidean:
@@ -16,8 +18,8 @@ heads:
 controls:
   target_only:
   generality:
-overrides: [task.val_queries=1000, task.val_candidates=2000, task.patience=4]
+overrides: [task.val_queries=1000, task.val_candidates=2000, task.patience=3]
 variants: [[]] # each head is trained once with each, and the best on validation data is kept
 max_fpr: [] # added by --max-fpr, which also sets loss=auc
 # Passes over the training data, within bounds. Validation follows each round.
-steps: {passes: 6, least: 150, most: 2000, rounds: 20}
+steps: {passes: 2.5, least: 80, most: 3000, rounds: 8}

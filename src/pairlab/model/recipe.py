@@ -46,13 +46,14 @@ class Recipe:
             overrides += [text.format(max_fpr=options.max_fpr) for text in conf["max_fpr"]]
         settings = build.resolve(build.compose(overrides))
         if options.max_fpr:
+            # A head's temperature is the unit of its scores.
+            margin = settings["loss"].get("temperature", 1.0)
             settings["loss"] = build.resolve(build.compose(["loss=auc"]))["loss"]
-            settings["loss"]["fpr_range"] = [0.0, options.max_fpr]
-        budget = conf["steps"]
-        wanted = math.ceil(budget["passes"] * size / settings["datamodule"]["batch_size"])
+            settings["loss"] |= {"margin": margin, "fpr_range": [0.0, options.max_fpr]}
+        budget, batches = conf["steps"], settings["datamodule"]
+        batches["batch_size"] = min(batches["batch_size"], max(size, 8))
+        wanted = math.ceil(budget["passes"] * size / batches["batch_size"])
         steps = options.steps or min(max(wanted, budget["least"]), budget["most"])
         settings["trainer"]["max_steps"] = steps
-        settings["datamodule"]["round_steps"] = max(
-            min(5, steps), math.ceil(steps / budget["rounds"])
-        )
+        batches["round_steps"] = max(min(5, steps), math.ceil(steps / budget["rounds"]))
         return settings
