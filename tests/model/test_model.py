@@ -54,6 +54,12 @@ def test_rank_equals_sorted_scores_without_the_query(text_model, monkeypatch):
         assert found["rank"].tolist() == [1, 2, 3, 4]
 
 
+def test_a_file_of_queries_by_its_name(text_model, tmp_path):
+    (tmp_path / "q.txt").write_text("dog\ncat\n")
+    assert text_model.rank(str(tmp_path / "q.txt"), top=1).source.tolist() == ["dog", "cat"]
+    assert text_model.rank("no such file.txt", top=1).source.tolist() == ["no such file.txt"]
+
+
 def test_given_candidates_are_each_used_once(text_model):
     ranked = text_model.rank("dog", ["dog", "new thing", "mammal", "mammal"], top=99)
     assert sorted(ranked.target) == ["dog", "mammal", "new thing"]

@@ -18,7 +18,7 @@ from pairlab.metrics.scores import as_scores
 from pairlab.model import explanation, store
 from pairlab.model.explanation import Explanation
 from pairlab.model.io.limits import within
-from pairlab.model.io.names import Names, read_names
+from pairlab.model.io.names import Names, as_file, read_names
 from pairlab.model.io.pairs import read_pairs
 from pairlab.model.io.table import key
 from pairlab.model.io.vectors import Vectors
@@ -33,7 +33,7 @@ PAIRS = 4096  # Scored at once.
 class Model(store.Parts):
     """Scores pairs of texts or ids. Lower is more related.
 
-    Wherever items are wanted, give one, a list, or the ``Path`` of a file with one a line.
+    Wherever items are wanted, give one, a list, or the path of a file with one a line.
     ``vectors`` gives new ids theirs: a path, a DataFrame, a dict, or a tuple ``(ids, matrix)``.
     In a crossmodal model it serves the sources, and ``target_vectors`` the targets.
     """
@@ -100,8 +100,10 @@ class Model(store.Parts):
         """
         if not isinstance(top, int | np.integer) or top < 1:
             raise PairlabError(f"top is {top!r}; it must be a whole number of at least 1")
-        asked = read_names(queries, "source")
-        offered = None if candidates is None else _distinct(read_names(candidates, "candidate"))
+        asked = read_names(as_file(queries), "source")
+        offered = (
+            None if candidates is None else _distinct(read_names(as_file(candidates), "candidate"))
+        )
         names = offered.names if offered else self.items
         within("rows of a ranking", len(asked.names) * min(top, len(names)), "rank")
         x, y = self._find(asked, offered, vectors, target_vectors)
@@ -158,12 +160,12 @@ class Model(store.Parts):
 
     def query_vectors(self, queries: Any, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(n, w)``. The largest inner product with a candidate's is the best score."""
-        x = self.sources.find(read_names(queries, "source"), self.sources.read(vectors))
+        x = self.sources.find(read_names(as_file(queries), "source"), self.sources.read(vectors))
         return -self._export(self.scorer.encode_source, x)
 
     def candidate_vectors(self, candidates: Any = None, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(m, w)`` for an inner-product index; by default, those of :attr:`items`."""
-        names = read_names(self.items if candidates is None else candidates, "candidate")
+        names = read_names(self.items if candidates is None else as_file(candidates), "candidate")
         y = self.targets.find(names, self.targets.read(vectors))
         return self._export(self.scorer.encode_target, y)
 

@@ -42,6 +42,12 @@ def read_names(source: Any, role: str) -> Names:
     return _not_too_long(found)
 
 
+def as_file(source: Any) -> Any:
+    """A text that names an existing list or table means that file, not an item."""
+    is_file = isinstance(source, str) and source.lower().endswith((".txt", *TABLES))
+    return Path(source) if is_file and os.path.isfile(source) else source  # noqa: PTH113 - never raises
+
+
 def _lines(path: Path) -> Names:
     data, name = read_bytes(path), "standard input" if str(path) == "-" else path
     within("rows in a table", data.count(b"\n"), name)

@@ -32,6 +32,8 @@ def as_text(cell: Any) -> str:
         return cell.strip()
     if cell is None or (isinstance(cell, float | np.floating) and cell != cell):
         return ""
+    if type(cell).__name__ in ("NAType", "NaTType"):  # pandas is too slow to import here.
+        return ""
     return cell.decode(errors="replace").strip() if isinstance(cell, bytes) else str(cell)
 
 
