@@ -18,7 +18,12 @@ heads:
 controls:
   target_only:
   generality:
-overrides: [task.val_queries=1000, task.val_candidates=2000, task.patience=3]
+overrides:
+  - task._target_=pairlab.model.problems.directed_training.RankAndDirectionTask
+  - task.monitor=mrr_and_d_acc
+  - task.patience=3
+  - task.val_queries=1000
+  - task.val_candidates=2000
 variants: [[]] # each head is trained once with each, and the best on validation data is kept
 max_fpr: [] # added by --max-fpr, which also sets loss=auc
 # Passes over the training data, within bounds. Validation follows each round.

@@ -16,7 +16,7 @@ import pairlab
 from benchmarks.common import Row, at_most, race
 from pairlab import topk
 
-DIM, CANDIDATES, QUERIES = 64, 1_000_000, 10_000
+DIM, CANDIDATES, QUERIES = 128, 1_000_000, 10_000
 # The command itself, then its own peak memory. `ru_maxrss` would count this process's too.
 MEASURED = """import sys; from pairlab.cli.main import main; main(sys.argv[1:])
 print(open('/proc/self/status').read().partition('VmHWM:')[2].split()[0])"""
