@@ -89,7 +89,7 @@ def test_the_tutorial_runs(tmp_path, monkeypatch, capsys):
         if kind == "python":
             exec(block, names)
             continue
-        for command, shown in re.findall(r"^\$ pairlab (.*)\n((?:[^$].*\n|\n)*)", block, re.M):
+        for command, shown in re.findall(r"^\$ pairlab (.*)\n((?:(?!\$).*\n)*)", block, re.M):
             capsys.readouterr()
             main(shlex.split(command))
             printed = capsys.readouterr().out

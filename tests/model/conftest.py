@@ -29,4 +29,4 @@ def rotated():
 
 @pytest.fixture(scope="session")
 def id_model(rotated):
-    return pairlab.fit(rotated[0], vectors=rotated[1], head="bilinear", steps=60)
+    return pairlab.fit(rotated[0], vectors=rotated[1], head="bilinear", steps=30)

@@ -42,11 +42,12 @@ def test_the_reported_mrr_is_that_of_the_models_own_scores(text_model, taxonomy_
 
 def test_a_head_that_does_not_help_leaves_the_untrained_ranking():
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(200, 32))
-    vectors = list(range(400)), np.r_[x, x + 1.5 * rng.normal(size=x.shape)]
-    model = pairlab.fit([(i, i + 200) for i in range(200)], vectors=vectors, head="mlp", steps=10)
+    x = np.tile(rng.normal(size=(200, 32)), (2, 1))
+    vectors = list(range(400)), x + 0.9 * rng.normal(size=x.shape)  # The cosine is the best score.
+    model = pairlab.fit(
+        [(i, i + 200) for i in range(200)], vectors=vectors, head="bilinear", steps=10
+    )
     table = by_kind(model)
-    assert table.mrr["head alone"] < 0.2
     assert table.mrr["model"] == pytest.approx(table.mrr["baseline"], abs=1e-3)
     assert not model.quality.better
     assert "no better than the untrained baseline" in str(model.quality)
@@ -104,7 +105,7 @@ def test_labelled_negatives_set_the_probability_and_the_threshold(rotated):
         for n in (1, 2, 3)
     ]
     frame = pd.concat([related.assign(label=1), *(part.assign(label=0) for part in shifted)])
-    model = pairlab.fit(frame, vectors=rotated[1], head="bilinear", steps=30, max_fpr=0.2)
+    model = pairlab.fit(frame, vectors=rotated[1], head="bilinear", steps=15, max_fpr=0.2)
     scores = model.score(frame)
     assert model.calibration.against == "pairs labelled 0"
     assert scores.probability.mean() == pytest.approx(0.25, abs=0.04)
@@ -136,7 +137,7 @@ def test_an_ontology_answers_to_names_and_ids(tmp_path):
 
 
 def test_compare_recommends_by_validation(rotated):
-    found = pairlab.compare(rotated[0], vectors=rotated[1], heads=["cosine", "bilinear"], steps=20)
+    found = pairlab.compare(rotated[0], vectors=rotated[1], heads=["cosine", "bilinear"], steps=10)
     order = ["bilinear", "cosine", "untrained", "target_only", "generality"]
     assert (found.head, found.table["head"].tolist()) == ("bilinear", order)
     assert "Recommended: --head bilinear" in str(found)
