@@ -89,11 +89,11 @@ def test_the_tutorial_runs(tmp_path, monkeypatch, capsys):
         if kind == "python":
             exec(block, names)
             continue
-        for command, shown in re.findall(r"^\$ pairlab (.*)\n((?:[^$].*\n|\n)*)", block, re.M):
+        for command, shown in re.findall(r"^\$ pairlab (.*)\n((?:(?!\$).*\n)*)", block, re.M):
             capsys.readouterr()
             main(shlex.split(command))
             printed = capsys.readouterr().out
             assert printed.split()[:1] == shown.split()[:1]
             checked += 1
     assert checked == page.count("$ pairlab") > 5
-    assert names["found"] == names["model"].rank("sheepdog", top=3).target.tolist()
+    assert names["found"] == names["model"].rank("sea eagle", top=3).target.tolist()
