@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 REPRODUCE = $(BIN)/python run.py out_dir=results hydra/launcher=joblib +experiment=
 
-similarity := fashion_pairs synthetic_grid synthetic_rate
+similarity := fashion_pairs synthetic_grid synthetic_spread synthetic_rate
 divergence := hyperlex sick snli go wordnet citation_small role_ablation direction_weight
 crossmodal := faces wikipedia mfeat solver_stability
 margin := margin

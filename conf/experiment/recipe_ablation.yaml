@@ -3,15 +3,21 @@ name: recipe_ablation
 hydra:
   sweeper:
     params:
-      seed: range(3)
+      seed: 0
       +ablation: go_full,go_no_softmax,go_no_hard_negatives,go_linear_projections,go_constant_rate,go_no_definitions,hyperlex_full,hyperlex_no_wordnet_pairs,hyperlex_no_graded_loss,hyperlex_small_encoder,cora_full,cora_no_graph_features
+# A small budget, so that two cores finish it in minutes. Each `_full` row is lower for it.
+trainer: {max_steps: 150}
+datamodule: {batch_size: 128, negatives: 128, pretrain_steps: 110, round_steps: 150}
+task: {val_queries: 200, val_candidates: 500}
 tune:
   loss: {temperature: null}
 smoke: [seed=0, "+ablation=cora_full,cora_no_graph_features", head.expand=8, trainer.max_steps=2]
 report:
   title: What each part of the best recipe adds
   paper: best
-  note: The head is `role_bregman`, untuned. Each row leaves one part out of its data set's `_full` row.
+  note: >-
+    `role_bregman`, untuned, on a small budget: 150 steps of 128 pairs. Each row leaves one part
+    out of its data set's `_full` row. The HyperLex rows use WordNet.
   split: null
   metrics: [mrr, spearman, d_acc]
   curve_seeds: 0

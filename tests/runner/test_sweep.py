@@ -28,7 +28,7 @@ def test_a_grid_writes_its_rows_table_figure_and_logs(tmp_path, capsys):
     printed = capsys.readouterr()
     assert (tmp_path / "run/table.md").read_text() in printed.out and "GPU" not in printed.err
     assert (tmp_path / "run/metrics.png").exists()
-    assert len(list(tmp_path.glob("records/logs/*/metrics.csv"))) == 4
+    assert len(list(tmp_path.glob("records/logs/*/version_0/metrics.csv"))) == 4
 
 
 def test_a_finished_run_is_skipped_and_a_stale_one_is_not(tmp_path, trained, monkeypatch):

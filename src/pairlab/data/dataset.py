@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -36,7 +37,7 @@ def _feed(state: Any, value: Any) -> None:
         for part in fields(value):
             _feed(state, getattr(value, part.name))
     elif isinstance(value, np.memmap) and value.filename:
-        state.update(str(value.filename).split("/")[-2].encode())  # Named by content; see `ogb`.
+        state.update(Path(value.filename).parent.name.encode())  # Its folder is named by content.
     elif isinstance(value, np.ndarray) or hasattr(value, "numpy"):
         array = np.ascontiguousarray(value)
         state.update(f"{array.shape}{array.dtype}".encode())

@@ -1,7 +1,6 @@
 """One run: tune, fit, select on validation, score the test split once."""
 
 import os
-import shutil
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -68,8 +67,6 @@ def _logger(settings: build.Settings, record: Path) -> Iterator[Any]:
         return
     os.environ.setdefault("WANDB_SILENT", "true")
     folder = record.parent / "logs" / record.stem
-    if not record.with_suffix(".ckpt").exists():
-        shutil.rmtree(folder, ignore_errors=True)  # Left by a run that starts over.
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -30,6 +30,8 @@ class Task(LightningModule, ABC):
     ``patience`` rounds without a gain.
     """
 
+    decay = False
+
     def __init__(
         self,
         head: nn.Module,
@@ -53,7 +55,16 @@ class Task(LightningModule, ABC):
         """Metrics on test data. Runs once a run, without gradients."""
 
     def configure_optimizers(self) -> Any:
-        return self.make_optimizer(self.head.parameters())
+        optimizer = self.make_optimizer(self.head.parameters())
+        if not self.decay or self.trainer.max_steps < 1:
+            return optimizer
+        steps = self.trainer.max_steps
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: self.rate(step, steps))
+        return [optimizer], [{"scheduler": schedule, "interval": "step"}]
+
+    def rate(self, step: int, steps: int) -> float:
+        """With ``decay``, the share of the learning rate at a step: it falls linearly to 0."""
+        return 1 - step / steps
 
     def full_precision(self) -> torch.autocast:
         """Under mixed precision, encode items outside this block and score them inside it."""

@@ -1,7 +1,6 @@
 """Ordered pairs: rank the true target first, and prefer the true direction."""
 
 from collections.abc import Callable
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -47,15 +46,8 @@ class DirectedTask(Task):
         self.ranking, self.decay, self.dropout = ranking, decay, torch.nn.Dropout(dropout)
         self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates
 
-    def configure_optimizers(self) -> Any:
-        optimizer = super().configure_optimizers()
-        if not self.decay:
-            return optimizer
-        steps = self.trainer.max_steps
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min(1, 20 * (step + 1) / steps, (steps - step) / (0.95 * steps))
-        )
-        return [optimizer], [{"scheduler": schedule, "interval": "step"}]
+    def rate(self, step: int, steps: int) -> float:
+        return min(1, 20 * (step + 1) / steps, (steps - step) / (0.95 * steps))
 
     def training_step(self, batch: dict[str, Tensor]) -> Tensor:
         loss = self._pair_loss(batch)

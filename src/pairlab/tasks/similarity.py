@@ -1,7 +1,6 @@
 """Unordered pairs: do two items share a label?"""
 
 from collections.abc import Callable
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -29,6 +28,8 @@ class SimilarityTask(Task):
     The last ``through_sign`` of the steps, a share, take it after F_a, as the paper does.
     """
 
+    decay = True
+
     def __init__(
         self,
         head: Head,
@@ -54,13 +55,6 @@ class SimilarityTask(Task):
         rows, columns = torch.triu_indices(data.batch_size, data.batch_size, 1)
         self.upper: Tensor
         self.register_buffer("upper", rows * data.batch_size + columns, persistent=False)
-
-    def configure_optimizers(self) -> Any:
-        optimizer, steps = super().configure_optimizers(), self.trainer.max_steps
-        if steps < 1:
-            return optimizer
-        decay = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: 1 - step / steps)
-        return [optimizer], [{"scheduler": decay, "interval": "step"}]
 
     def training_step(self, batch: dict[str, Tensor]) -> Tensor:
         head, labels = self.head, batch["labels"]
