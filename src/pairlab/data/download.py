@@ -68,6 +68,6 @@ def _unpack(path: Path) -> None:
             with tarfile.open(path) as tar:
                 for member in (m for m in tar if m.isfile()):
                     with destination(member.name).open("wb") as file:
-                        shutil.copyfileobj(tar.extractfile(member), file)  # type: ignore[misc]
+                        shutil.copyfileobj(tar.extractfile(member), file)  # type: ignore[arg-type, misc]
     except (zipfile.BadZipFile, tarfile.TarError, EOFError) as error:
         raise PairlabError(f"{path.name} is not a whole archive ({error})") from error

@@ -38,11 +38,11 @@ def panels(rows: int, columns: int, size: tuple[float, float] = (3.2, 2.6), **sh
 
 def legend_below(figure: Figure, columns: int = 4) -> None:
     """One legend for all panels."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, names = axes.get_legend_handles_labels()
         entries.update(zip(names, handles, strict=True))
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
 
 
 def save(figure: Figure, path: Path) -> None:
