@@ -1,4 +1,7 @@
-"""Write results/benchmarks.md, or with names (`python scripts/bench.py heads`) print only those."""
+"""Write results/benchmarks.md. With names (`python scripts/bench.py heads`), print those rows only.
+
+With names and `--write`, the file is written all the same, and says what was left out.
+"""
 
 import importlib
 import multiprocessing
@@ -31,7 +34,8 @@ def hardware() -> str:
     )
 
 
-def main(chosen: list[str]) -> None:
+def main(arguments: list[str]) -> None:
+    chosen = [argument for argument in arguments if argument != "--write"]
     names = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name != "common"]
     lines = ["| Work | Beside | Measured | Target | Met |", "|---|---|---|---|---|"]
     for name in chosen or names:
@@ -41,13 +45,15 @@ def main(chosen: list[str]) -> None:
                 cells.append("" if met is None else "yes" if met else "**no**")
                 lines.append("| " + " | ".join(cells) + " |")
                 print(lines[-1], flush=True)
-    if not chosen:
+    if not chosen or "--write" in arguments:
         from pairlab.files import write_text
 
         intro = (
             f"One run of `make bench` on {hardware()}. The data are generated. "
             "Where two sides should give the same answer, that is checked first."
         )
+        if left_out := [f"`{name}`" for name in names if chosen and name not in chosen]:
+            intro += f" **Not run:** {', '.join(left_out)}."
         path = Path(__file__).parents[1] / "results" / "benchmarks.md"
         write_text(path, "\n".join(["# Benchmarks", "", intro, "", *lines, ""]))
 

@@ -5,6 +5,7 @@ import os
 import pytest
 from support import settings, sweep
 
+from pairlab import build
 from pairlab.files import conf_dir
 from pairlab.runner import validate
 
@@ -13,7 +14,10 @@ NAMES = sorted(path.stem for path in (conf_dir() / "experiment").glob("*.yaml"))
 
 @pytest.mark.parametrize("name", NAMES)
 def test_composes(name):
-    config = settings(f"+experiment={name}")
+    grid = build.compose([f"+experiment={name}"], with_hydra=True).hydra.sweeper.params
+    named = {key: str(grid[key]) for key in ("data", "head", "method") if key in grid}
+    first = (f"{key}={values.partition(',')[0]}" for key, values in named.items())
+    config = settings(f"+experiment={name}", *first)
     validate.check(config)
     assert config["name"] == name and config["smoke"]
 

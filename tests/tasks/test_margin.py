@@ -52,7 +52,7 @@ def test_a_linear_model_nears_the_svm_at_the_predicted_rates():
 def test_a_resumed_run_is_the_same_run(optimizer, tmp_path):
     same = ["head=relu_net", f"optimizer={optimizer}", "checkpoint_seconds=0"]
     config, path = settings(*SMALL, *same), tmp_path / "run.ckpt"
-    config["trainer"]["max_epochs"] = 2
+    config["trainer"]["max_epochs"] = 3  # The checkpoint is from the start of the third.
     train(config, build.dataset(config), checkpoint=path)
     assert torch.load(path)["trajectory"]["last"][0] == 100
     np.testing.assert_equal(vars(outcome(*same, checkpoint=path)), vars(outcome(*same)))
