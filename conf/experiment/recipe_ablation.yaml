@@ -22,5 +22,6 @@ report:
   metrics: [mrr, spearman, d_acc]
   curve_seeds: 0
   figures:
-    metrics:
+    metrics: null
+    parts:
       _target_: pairlab.report.divergence_figures.recipe_parts

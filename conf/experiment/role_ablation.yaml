@@ -24,5 +24,6 @@ report:
   metrics: [d_acc, r_acc, mrr, neg_rate]
   curve_seeds: 0
   figures:
-    metrics:
+    metrics: null
+    scales:
       _target_: pairlab.report.divergence_figures.ablation
