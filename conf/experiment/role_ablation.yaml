@@ -9,7 +9,6 @@ hydra:
       task.alpha: 1.0,0.0
       datamodule.scale: unit,standard
 exclude:
-  - {data: [snli, go_unseen, wordnet_unseen], seed: [3, 4]}
   - {data: [sick, snli, go_unseen, wordnet_unseen], head: [bregman_wide]}
   - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
   - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}

@@ -44,7 +44,7 @@ def whole_run() -> Row:
 
     with training.threads(settings["threads"]):
         torch.testing.assert_close(ours().state_dict(), bare().state_dict())
-        times = race(ours, bare, repeats=3)
+        times = race(ours, bare, repeats=7)
     return at_most(f"A training run, {STEPS} steps", "the same in a bare PyTorch loop", *times, 1.1)
 
 

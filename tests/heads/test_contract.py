@@ -68,6 +68,13 @@ def test_chunked_equals_whole(head, chunk):
     assert_close(head.combine_all(sources, targets, chunk), whole)
 
 
+def test_matrix_is_the_same_when_items_are_encoded_in_blocks(head, monkeypatch):
+    x, y = points(5), points(7)
+    whole = head.matrix(x, y)
+    monkeypatch.setattr("pairlab.heads.base.ROWS", 3)
+    assert_close(head.matrix(x, y), whole)
+
+
 def test_gradcheck(head):
     weights = dict(head.named_parameters())
 

@@ -1,11 +1,13 @@
 """The contract of a head: encode sources, encode targets, combine."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
 CHUNK = 1 << 20  # Elements in one block of an unfactorised head: about a processor's cache.
+ROWS = 2048  # Items encoded at once, so that the layers' outputs stay in that cache.
 
 
 class Head(nn.Module, ABC):
@@ -49,7 +51,7 @@ class Head(nn.Module, ABC):
 
     def matrix(self, x: Tensor, y: Tensor) -> Tensor:
         """``(n, dim)`` and ``(m, dim)`` → all scores ``(n, m)``. Each row is encoded once."""
-        return self.combine_all(self.encode_source(x), self.encode_target(y))
+        return self.combine_all(_encode(self.encode_source, x), _encode(self.encode_target, y))
 
 
 class FactorisedHead(Head):
@@ -67,6 +69,12 @@ class FactorisedHead(Head):
 
     def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = CHUNK) -> Tensor:
         return self.link(sources @ targets.T)
+
+
+def _encode(encode: Callable[[Tensor], Tensor], items: Tensor) -> Tensor:
+    if len(items) <= ROWS:
+        return encode(items)
+    return torch.cat([encode(rows) for rows in items.split(ROWS)])
 
 
 def as_source(q: Tensor, a: Tensor) -> Tensor:

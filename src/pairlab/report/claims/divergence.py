@@ -136,8 +136,7 @@ def diagnostics(results: Results, share: float) -> Finding:
 def _ablation(
     results: Results, head: str, scale: str, data: str = "hyperlex_random"
 ) -> pd.DataFrame:
-    seeds = 5 if data in ("hyperlex_random", "sick") else 3
-    return results.runs("role_ablation", seeds, data=data, head=head, scale=scale, alpha=1)
+    return results.runs("role_ablation", 5, data=data, head=head, scale=scale, alpha=1)
 
 
 def _table(results: Results, data: str, head: str) -> pd.DataFrame:
