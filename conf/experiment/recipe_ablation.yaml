@@ -3,11 +3,11 @@ name: recipe_ablation
 hydra:
   sweeper:
     params:
-      seed: 0
+      seed: range(3)
       +ablation: go_full,go_no_softmax,go_no_hard_negatives,go_linear_projections,go_constant_rate,go_no_definitions,hyperlex_full,hyperlex_no_wordnet_pairs,hyperlex_no_graded_loss,hyperlex_small_encoder,cora_full,cora_no_graph_features
-# A small budget, so that two cores finish it in minutes. Each `_full` row is lower for it.
-trainer: {max_steps: 150}
-datamodule: {batch_size: 128, negatives: 128, pretrain_steps: 110, round_steps: 150}
+# A small budget, so that two cores can finish it. Each `_full` row is lower for it.
+trainer: {max_steps: 200}
+datamodule: {batch_size: 128, negatives: 128, pretrain_steps: 165, round_steps: 200}
 task: {val_queries: 200, val_candidates: 500}
 tune:
   loss: {temperature: null}
@@ -16,7 +16,7 @@ report:
   title: What each part of the best recipe adds
   paper: best
   note: >-
-    `role_bregman`, untuned, on a small budget: 150 steps of 128 pairs. Each row leaves one part
+    `role_bregman`, untuned, on a small budget: 200 steps of 128 pairs. Each row leaves one part
     out of its data set's `_full` row. The HyperLex rows use WordNet.
   split: null
   metrics: [mrr, spearman, d_acc]
