@@ -2,6 +2,7 @@
 data:
   _target_: pairlab.data.readers.wordnet.read
   split: unseen
+  definitions: true
 trainer:
   max_steps: 600 # about one pass over the pairs of WordNet or GO
 datamodule:

@@ -4,7 +4,7 @@ hydra:
   sweeper:
     params:
       seed: range(3)
-      +ablation: go_full,go_no_softmax,go_no_hard_negatives,go_linear_projections,go_constant_rate,go_no_definitions,hyperlex_full,hyperlex_no_wordnet_pairs,hyperlex_no_graded_loss,hyperlex_small_encoder,cora_full,cora_no_graph_features
+      +ablation: wordnet_full,wordnet_no_softmax,wordnet_no_hard_negatives,wordnet_linear_projections,wordnet_constant_rate,wordnet_no_definitions,hyperlex_full,hyperlex_no_wordnet_pairs,hyperlex_no_graded_loss,hyperlex_small_encoder,cora_full,cora_no_graph_features
 # A small budget, so that two cores can finish it. Each `_full` row is lower for it.
 trainer: {max_steps: 200}
 datamodule: {batch_size: 128, negatives: 128, pretrain_steps: 165, round_steps: 200}

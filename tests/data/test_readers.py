@@ -89,6 +89,12 @@ def test_debians_wordnet_is_found(monkeypatch, tmp_path):
     assert "canine" in map(wordnet.lemma, wordnet.parents(dog))
 
 
+def test_wordnet_can_leave_its_glosses_out():
+    need(wordnet.SOURCE)
+    texts = wordnet.read("unseen", definitions=False).texts
+    assert len(texts) == 82_115 and texts.count("dog") > 1
+
+
 def test_snli_prefers_the_official_file_and_labels_a_sample(monkeypatch, tmp_path):
     def write(name, labels):
         records = [

@@ -25,11 +25,14 @@ SOURCE = Source(
 )
 
 
-def read(split: str) -> PairData:
-    """Synset → hypernym pairs, instances included. A text is the first lemma and the gloss."""
+def read(split: str, definitions: bool = True) -> PairData:
+    """Synset → hypernym pairs, instances included. A text is the first lemma and the gloss.
+
+    Without ``definitions`` it is the lemma alone, which several synsets may share.
+    """
     terms, edges = {}, []
     for synset in synsets("n"):
-        terms[synset.name()] = f"{lemma(synset)}: {synset.definition()}"
+        terms[synset.name()] = lemma(synset) + f": {synset.definition()}" * definitions
         edges += [(synset.name(), parent.name()) for parent in parents(synset)]
     # Sorted by name, because offsets, and so the order, differ between builds.
     return split_hierarchy(dict(sorted(terms.items())), edges, split)

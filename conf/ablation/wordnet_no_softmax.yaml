@@ -4,8 +4,7 @@ defaults:
   - /recipe/best
   - /recipe/hierarchy
   - _self_
-  - override /data: go_unseen
+  - override /data: wordnet_unseen
   - override /loss: ranking
-data: {definitions: true}
 head: {width: 256, expand: 1024}
 loss: {margin: 5.0}

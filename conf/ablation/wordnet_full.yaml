@@ -3,5 +3,4 @@ defaults:
   - /method/best_role_bregman@_global_
   - /recipe/hierarchy
   - _self_
-  - override /data: go_unseen
-data: {definitions: true}
+  - override /data: wordnet_unseen

@@ -1,3 +1,3 @@
 # @package _global_
-defaults: [go_full, _self_]
+defaults: [wordnet_full, _self_]
 data: {definitions: false}
