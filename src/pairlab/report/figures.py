@@ -115,5 +115,6 @@ def errors(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     figure, grid = panels(1, 1, (5.0, 0.8 + 0.22 * len(worst)))
     grid[0, 0].plot(worst, worst.index, "o", clip_on=False)
     grid[0, 0].set_xscale("symlog", linthresh=1e-16)
+    grid[0, 0].set_xticks([0, 1e-15, 1e-12, 1e-9, 1e-6, 1e-3, 1])
     grid[0, 0].set(xlabel="worst error", xlim=(0, max(1, worst.max())), ylim=(len(worst), -1))
     return figure

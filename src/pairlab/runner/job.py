@@ -1,8 +1,10 @@
 """One Hydra job: run it, and leave its row where the sweep will find it."""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -34,10 +36,15 @@ def job(cfg: DictConfig) -> None:
         if any(_matches(rule, row["settings"]) for rule in settings["exclude"]):
             row["excluded"] = True
         else:
-            row["record"] = run(settings, pinned=given)
+            with patch.object(warnings, "formatwarning", _plain_warning):
+                row["record"] = run(settings, pinned=given)
     except Exception as error:
         row["error"] = describe(error)
     write_text(Path(hydra.runtime.output_dir) / f"{hydra.job.num}.row", json.dumps(row))
+
+
+def _plain_warning(message: object, *_: object) -> str:
+    return f"warning: {message}\n"
 
 
 def _overrides(hydra: Any) -> tuple[dict[str, Any], str]:
