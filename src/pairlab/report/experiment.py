@@ -97,17 +97,27 @@ class Experiment:
             c for c in dict.fromkeys(varied + self.axes) if c not in ("seed", self.layout["split"])
         ]
         by = by or ["head"]
-        notes = [note for note in runs["note"].unique() if note]
+        # Where a table mixes data sets, each note names its own.
+        parts = runs.groupby("data", sort=False) if "data" in varied else [("", runs)]
+        notes = [
+            f"{data}: {note}" if data else note for data, part in parts for note in _notes(part)
+        ]
         if runs["changed"].nunique() > 1:
             by.append("changed")
         elif changed := runs["changed"].iloc[0]:
             notes.append(f"Changed from the defaults: `{changed}`.")
         metrics = [m for m in self.layout["metrics"] if m in runs and runs[m].notna().any()]
-        if "one_way_pairs" in runs and (count := runs["one_way_pairs"].min()) > 0:
-            error = sampling_error(0.85, count)
-            notes.append(
-                f"`d_acc` rests on {count:,.0f} test pairs: a sampling error of ±{error:.3f} "
-                "at 0.85 (95%), which the spread over seeds leaves out."
-            )
         notes += [f"Failed: {' '.join(text.split())}" for text in runs["error"].unique() if text]
         return Table(title, summary(runs, by, metrics), notes)
+
+
+def _notes(runs: pd.DataFrame) -> list[str]:
+    """What a reader of one data set's numbers should know."""
+    notes = [note for note in runs["note"].unique() if note]
+    if "one_way_pairs" in runs and (count := runs["one_way_pairs"].min()) > 0:
+        notes.append(
+            f"`d_acc` rests on {count:,.0f} test pairs: a sampling error of "
+            f"±{sampling_error(0.85, count):.3f} at 0.85 (95%), which the spread over seeds "
+            "leaves out."
+        )
+    return notes
