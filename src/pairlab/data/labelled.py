@@ -127,4 +127,4 @@ class SimilarityData(DataModule):
 
 def vectors(features: np.ndarray) -> Tensor:
     """An array ``(n, dim)`` as a float32 tensor, sharing its memory where it can."""
-    return torch.from_numpy(np.require(features, np.float32, "CW"))
+    return torch.from_numpy(np.require(features, np.float32, ("C", "W")))

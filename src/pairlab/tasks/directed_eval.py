@@ -77,7 +77,8 @@ class Evaluation:
             found["d_acc"] = metrics.d_acc(*map(self._exact, (self.one_way, self.one_way[:, ::-1])))
             found["one_way_pairs"] = len(self.one_way)
         if split.graded is not None:
-            found["spearman"] = metrics.spearman(self._exact(split.graded), split.grades)
+            grades = torch.tensor(split.grades)
+            found["spearman"] = metrics.spearman(self._exact(split.graded), grades)
         if split.unrelated is not None and len(split.unrelated) and self.most is None:
             found["labelled_auc"] = metrics.auc(*map(self._exact, (self.pairs, split.unrelated)))
         return found

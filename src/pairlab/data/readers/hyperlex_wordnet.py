@@ -89,7 +89,8 @@ class Lexicon:
 
     def pairs(self) -> dict[tuple[str, str], str]:
         """Word pairs with their relation, named as HyperLex names it."""
-        rng, found = np.random.default_rng(0), {}
+        rng = np.random.default_rng(0)
+        found: dict[tuple[str, str], str] = {}
         for word, senses in self.senses.items():
             for sense in senses:
                 for kind, other in self._related(sense, rng):
