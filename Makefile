@@ -4,7 +4,8 @@ INSTALLED := .venv/.installed
 REPRODUCE = $(BIN)/python run.py out_dir=results hydra/launcher=joblib +experiment=
 
 similarity := fashion_pairs synthetic_grid synthetic_spread synthetic_rate
-divergence := hyperlex sick snli go wordnet citation_small role_ablation direction_weight
+divergence := hyperlex sick snli go wordnet citation_small role_ablation \
+	role_learning_rate direction_weight
 crossmodal := faces wikipedia mfeat solver_stability
 margin := margin
 best := hyperlex_best go_best wordnet_best citation_best recipe_ablation

@@ -6,7 +6,7 @@ hydra:
       seed: range(5)
       data: hyperlex_random,sick
       task.alpha: 0.0,0.3,1.0,3.0,10.0
-# One setting for all, so that only α differs: the scale at which the paper's pattern appears.
+# One setting for all, so that only α differs.
 datamodule:
   scale: unit
 optimizer:

@@ -41,6 +41,20 @@ def test_the_verdict_follows_the_runs(tmp_path, unit, standard, expected):
     assert set(claims.drop(["D1", "D4"])["Verdict"]) == {"not run"}
 
 
+def test_untuned_runs_are_shown_but_decide_nothing(tmp_path):
+    rows = [
+        {"head": head, "seed": seed, "lr": 0.001, "d_acc": d_acc, "status": "ok", "changed": ""}
+        for (head, d_acc), seed in itertools.product(
+            zip(HEADS, (0.4, 0.5, 0.9), strict=False), range(5)
+        )
+    ]
+    (tmp_path / "role_learning_rate").mkdir()
+    pd.DataFrame(rows).to_csv(tmp_path / "role_learning_rate/runs.csv", index=False)
+    claim = ablation(tmp_path, (0.9, 0.8), (0.9, 0.85)).loc["D1"]
+    assert claim["Verdict"] == "not reproduced"
+    assert "plain 0.400, shared 0.500, role-aware 0.900" in claim["Notes"]
+
+
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [

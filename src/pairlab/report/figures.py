@@ -64,11 +64,13 @@ def bars(
     metrics = [metric for metric in metrics if metric in runs]
     if not metrics:
         return None
-    names, groups = list(runs[by].unique()), runs.groupby(panel, sort=False)
+    groups = runs.groupby(panel, sort=False)
     levels = list(runs[hue].unique()) if hue else [None]
-    size = (2.7, 0.7 + 0.2 * len(names) * len(levels) ** 0.7)
-    figure, grid = panels(len(groups), len(metrics), size, sharey=True)
+    heights = 0.7 + 0.2 * groups[by].nunique() * len(levels) ** 0.7
+    size = (2.7, heights.mean())
+    figure, grid = panels(len(groups), len(metrics), size, sharey="row", height_ratios=heights)
     for row, (title, group) in zip(grid, groups, strict=True):
+        names = list(group[by].unique())
         for axes, metric in zip(row, metrics, strict=True):
             for index, level in enumerate(levels):
                 part = group[group[hue] == level] if hue else group

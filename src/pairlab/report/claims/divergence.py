@@ -29,14 +29,16 @@ def hyperlex_direction(results: Results, plain: float, role: float, tolerance: f
         holds.append(top.mean >= role - tolerance and gain.mean >= role - plain - 2 * tolerance)
         direction.append(gain.low > 0)
         ours.append(f"{scale}: {interval(without['d_acc'])} → {top}")
-    return Finding(verdict(holds, direction), "; ".join(ours), _rescaling(results, "bregman"))
+    note = _rescaling(results, "bregman") + _untuned(results)
+    return Finding(verdict(holds, direction), "; ".join(ours), note)
 
 
 def roles_beat_plain(results: Results) -> Finding:
     """Holds for a data set and scale if the paired gain's interval is above zero."""
     gains = {
         (data, scale): paired(
-            *(_ablation(results, head, scale, data) for head in ("role_bregman", "bregman")),
+            _ablation(results, "role_bregman", scale, data),
+            _ablation(results, "bregman", scale, data),
             "d_acc",
         )
         for data, scale in itertools.product(TEXT, SCALES)
@@ -84,7 +86,7 @@ def shared_falls_back(results: Results, tolerance: float) -> Finding:
             f"{scale}: shared − plain {near:+.3f}, role-aware − shared {below:+.3f}, "
             f"plain at equal parameters {wide['d_acc'].mean():.3f}"
         )
-    note = "HyperLex `d_acc`. " + _rescaling(results, "shared_bregman")
+    note = "HyperLex `d_acc`. " + _rescaling(results, "shared_bregman") + _untuned(results)
     return Finding(verdict(holds, direction), "; ".join(ours), note)
 
 
@@ -156,6 +158,21 @@ def _rescaling(results: Results, baseline: str, *names: str) -> str:
         f"The {'mean ' * (len(names) > 1)}gain over `{baseline}` is {unit:+.3f} at unit length and "
         f"{standard:+.3f} standardised{survives}. The `generality` control, which never sees the "
         f"pair, gets {mean('generality', 'unit'):.3f} and {mean('generality', 'standard'):.3f}."
+    )
+
+
+def _untuned(results: Results, lr: float = 0.001) -> str:
+    """The three heads at Adam's default rate. The verdicts rest on tuned rates alone."""
+    try:
+        plain, shared, role = (
+            results.runs("role_learning_rate", 5, head=head, lr=lr)["d_acc"].mean()
+            for head in ("bregman", "shared_bregman", "role_bregman")
+        )
+    except NotRun:
+        return ""
+    return (
+        f" Untuned, at unit length and a learning rate of {lr:g}: plain {plain:.3f}, "
+        f"shared {shared:.3f}, role-aware {role:.3f}."
     )
 
 

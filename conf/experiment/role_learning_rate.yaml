@@ -1,0 +1,26 @@
+# @package _global_
+name: role_learning_rate
+hydra:
+  sweeper:
+    params:
+      seed: range(5)
+      head: bregman,shared_bregman,role_bregman
+      optimizer.lr: 0.0001,0.001,0.003,0.01
+defaults:
+  - override /data: hyperlex_random
+datamodule:
+  scale: unit
+smoke: [seed=0, "head=bregman,role_bregman", "optimizer.lr=0.001,0.01", encoder=hashing, trainer.max_steps=2]
+report:
+  title: Roles and the learning rate
+  paper: divergence
+  note: Unit-length inputs, and no tuning.
+  metrics: [d_acc, r_acc, mrr]
+  curve_seeds: 0
+  figures:
+    metrics: null
+    rates:
+      _target_: pairlab.report.figures.lines
+      x: lr
+      metrics: [d_acc, r_acc]
+      hue: head
