@@ -51,7 +51,7 @@ def metric_rows(count: int = 10_000_000, fpr: float = 0.1) -> Iterator[Row]:
         partial_auc = fpr / 2 + (2 * rescaled - 1) * (1 - fpr / 2)
         answers["theirs"] = roc_auc_score(related, negated), partial_auc
 
-    seconds = race(ours, theirs, repeats=1)
+    seconds = race(ours, theirs, repeats=3)
     np.testing.assert_allclose(answers["ours"], answers["theirs"], atol=1e-9)
     yield faster("AUC and partial AUC of 10 million scores", "scikit-learn", *seconds, 10)
 

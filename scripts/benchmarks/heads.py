@@ -21,20 +21,12 @@ def run() -> Iterator[Row]:
     torch.testing.assert_close(
         head.matrix(x, y).diagonal(), head(x, y[:2000]), atol=1e-3, rtol=1e-3
     )
-    result = torch.empty(len(x), len(y))
-    whole, encoded, cdist, product, pages = race(
+    whole, encoded, cdist = race(
         lambda: head.matrix(x, y),
         lambda: head.combine_all(sources, targets),
         lambda: torch.cdist(u, v),
-        lambda: torch.mm(sources, targets.T, out=result),
-        lambda: torch.empty_like(result).zero_(),
         repeats=21,
     )
     beside = "`torch.cdist` at width 128"
     yield at_most("All scores of `RoleBregman(384)`, 2,000 × 20,000", beside, whole, cdist, 1.3)
     yield at_most("The same, once both sides are encoded", beside, encoded, cdist, 0.8)
-    profile = (
-        f"the product alone {product:.3g} s; first touch of a new result's memory {pages:.3g} s; "
-        f"encoding {whole - encoded:.3g} s"
-    )
-    yield Row("A profile of those two", "", profile)

@@ -24,14 +24,14 @@ print(open('/proc/self/status').read().partition('VmHWM:')[2].split()[0])"""
 
 def run() -> Iterator[Row]:
     logging.getLogger("pairlab").setLevel(logging.ERROR)
-    yield _beside_faiss()
+    yield from _beside_faiss()
     _fit(100, steps=1)  # Imports are no part of the growth.
     (model, small), (_, large) = _fit(3000), _fit(30_000)
     yield at_most("`fit` on 30,000 pairs", "on 3,000 pairs", large, small, 10)
     yield _rank(model)
 
 
-def _beside_faiss() -> Row:
+def _beside_faiss() -> Iterator[Row]:
     torch.manual_seed(0)
     queries, candidates = torch.randn(500, 128), torch.randn(CANDIDATES, 128)
     faiss.omp_set_num_threads(torch.get_num_threads())
@@ -45,10 +45,15 @@ def _beside_faiss() -> Row:
     def theirs() -> None:
         found["theirs"] = index.search(queries.numpy(), 10)[0]
 
-    times = race(ours, theirs, repeats=3)
+    def products() -> None:
+        for block in candidates.split(topk.CANDIDATES):
+            torch.mm(queries, block.T)
+
+    *times, floor = race(ours, theirs, products, repeats=7)
     np.testing.assert_allclose(found["ours"], found["theirs"], rtol=1e-4)
     work = "Top 10 of 1,000,000, for 500 queries of width 128"
-    return at_most(work, "FAISS's `IndexFlatIP`", *times, 1.2)
+    yield at_most(work, "FAISS's `IndexFlatIP`", *times, 1.2)
+    yield Row("A profile of that search", "", f"torch's matrix products alone take {floor:.3g} s")
 
 
 def _fit(size: int, **options: int) -> tuple[pairlab.Model, float]:

@@ -36,3 +36,9 @@ def run() -> Iterator[Row]:
     pd.testing.assert_frame_equal(*(runs.drop(columns="seconds") for runs in (parallel, serial)))
     work = f"A grid of {len(serial)} runs on two workers, start-up included"
     yield faster(work, "one single-threaded worker", two, one, 1.8)
+    inside_two, inside_one = parallel["seconds"].sum() / 2, serial["seconds"].sum()
+    profile = (
+        f"in runs, {inside_two:.0f} s a worker against {inside_one:.0f} s; "
+        f"outside them, {two - inside_two:.0f} s against {one - inside_one:.0f} s"
+    )
+    yield Row("A profile of that grid", "", profile)

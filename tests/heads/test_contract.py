@@ -75,6 +75,17 @@ def test_matrix_is_the_same_when_items_are_encoded_in_blocks(head, monkeypatch):
     assert_close(head.matrix(x, y), whole)
 
 
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.no_grad, torch.inference_mode])
+def test_a_large_matrix_is_the_same_and_keeps_its_gradient(head, monkeypatch, mode):
+    head, x, y = head.float(), points(5).float().requires_grad_(), points(7).float()
+    small = head.matrix(x, y)
+    monkeypatch.setattr("pairlab.heads.base.LARGE", 1)
+    with mode():
+        large = head.matrix(x, y)
+    assert_close(large, small)
+    assert large.requires_grad == (mode is torch.enable_grad and small.requires_grad)
+
+
 def test_gradcheck(head):
     weights = dict(head.named_parameters())
 

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 CHUNK = 1 << 20  # Elements in one block of an unfactorised head: about a processor's cache.
 ROWS = 2048  # Items encoded at once, so that the layers' outputs stay in that cache.
+LARGE = 1 << 23  # Elements from which a new tensor's memory comes fresh from the system.
 
 
 class Head(nn.Module, ABC):
@@ -68,7 +70,16 @@ class FactorisedHead(Head):
         return self.link((sources * targets).sum(-1))
 
     def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = CHUNK) -> Tensor:
-        return self.link(sources @ targets.T)
+        return self.link(_product(sources, targets))
+
+
+def _product(sources: Tensor, targets: Tensor) -> Tensor:
+    n, m = len(sources), len(targets)
+    plain = sources.is_cpu and sources.dtype == torch.float32 and not torch.is_grad_enabled()
+    if not plain or n * m < LARGE:
+        return sources @ targets.T
+    # NumPy asks for huge pages. On torch's small ones, page faults take a third of the time.
+    return torch.mm(sources, targets.T, out=torch.from_numpy(np.empty((n, m), np.float32)))
 
 
 def _encode(encode: Callable[[Tensor], Tensor], items: Tensor) -> Tensor:

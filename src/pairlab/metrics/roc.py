@@ -34,12 +34,14 @@ def pauc(pos: Tensor, neg: Tensor, fpr_range: Sequence[float] = (0.0, 0.1)) -> f
     0.1
     """
     low, high = as_fpr_range(fpr_range)
-    related, unrelated = _sorted(pos, "related"), _sorted(neg, "unrelated")
+    related, unrelated = _flat(pos, "related"), _flat(neg, "unrelated")
     if high < 1:
         _warn_if_few(high, unrelated.size)
     start, stop = low * unrelated.size, high * unrelated.size
-    reached = np.searchsorted(related, unrelated[math.ceil(stop) - 1], "right")
-    below, up_to = _counts(related[:reached], unrelated)
+    # Scores past the last negative in the range add nothing, so they need no sorting.
+    rank = math.ceil(stop) - 1
+    edge = np.partition(unrelated, rank)[[rank]]
+    below, up_to = _counts(*(np.sort(s.compress(s <= edge)) for s in (related, unrelated)))
 
     def area(end: float) -> float:
         # As negatives are accepted, a positive's share climbs from 0 at `below` to 1 at `up_to`.
@@ -73,9 +75,13 @@ def roc_curve(pos: Tensor, neg: Tensor, fprs: Sequence[float]) -> list[float]:
     return (np.searchsorted(related, thresholds, "right") / related.size).tolist()
 
 
+def _flat(scores: Tensor, kind: str) -> np.ndarray:
+    return as_scores(scores, f"{kind} scores").cpu().numpy().ravel()
+
+
 def _sorted(scores: Tensor, kind: str) -> np.ndarray:
-    # NumPy's vectorised sort is about twenty times faster than torch's on a CPU.
-    return np.sort(as_scores(scores, f"{kind} scores").cpu().numpy(), axis=None)
+    # NumPy's vectorised sort is several times faster than torch's on a CPU.
+    return np.sort(_flat(scores, kind))
 
 
 def _counts(related: np.ndarray, unrelated: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,9 @@ from pairlab.errors import PairlabError
 
 def as_scores(values: Any, name: str = "scores") -> Tensor:
     """A detached tensor in float32 or better. Refuses empty and non-finite input."""
-    scores = values.detach() if isinstance(values, Tensor) else torch.tensor(np.asarray(values))
+    if not isinstance(values, Tensor):
+        values = torch.from_numpy(np.require(values, requirements=("C", "W")))
+    scores = values.detach()
     if scores.dtype != torch.float32:
         scores = scores.double()
     if not scores.numel():
