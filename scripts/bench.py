@@ -46,7 +46,7 @@ def main(arguments: list[str]) -> None:
                 lines.append("| " + " | ".join(cells) + " |")
                 print(lines[-1], flush=True)
     if not chosen or "--write" in arguments:
-        from pairlab.files import write_text
+        from pairlab.common.files import write_text
 
         intro = (
             f"One run of `make bench` on {hardware()}. The data are generated. "

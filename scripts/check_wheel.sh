@@ -31,7 +31,7 @@ import sys
 from pathlib import Path
 
 from pairlab.data.readers import taxonomy
-from pairlab.files import conf_dir
+from pairlab.common.files import conf_dir
 
 for path in (Path(taxonomy.__file__), conf_dir()):
     assert path.resolve().is_relative_to(Path(sys.argv[1]).resolve()), f"{path} is not the new copy"

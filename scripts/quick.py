@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from pairlab.cli import sweep
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import conf_dir
 from pairlab.encoders import SentenceEncoder
-from pairlab.errors import PairlabError
-from pairlab.files import conf_dir
 from pairlab.report.whole import write_report
 
 FOLDER = Path("outputs/quick")

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pairlab import build
 from pairlab.cli import sweep as cli
+from pairlab.training import build
 
 ROOT = Path(__file__).parents[1]
 TINY = ["encoder=hashing", "encoder.dim=32", "trainer.max_steps=6", "datamodule.round_steps=3"]

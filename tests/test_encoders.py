@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from pairlab.common.errors import PairlabError
 from pairlab.encoders import HashingEncoder, SentenceEncoder, cache
-from pairlab.errors import PairlabError
 
 TEXTS = [f"text {i}" for i in range(10)]
 

@@ -5,9 +5,9 @@ import os
 import pytest
 from support import settings, sweep
 
-from pairlab import build
-from pairlab.files import conf_dir
-from pairlab.runner import validate
+from pairlab.common.files import conf_dir
+from pairlab.experiments import validate
+from pairlab.training import build
 
 NAMES = sorted(path.stem for path in (conf_dir() / "experiment").glob("*.yaml"))
 

@@ -5,8 +5,8 @@ from safetensors.torch import load, save
 from sklearn.decomposition import PCA
 from torch.testing import assert_close
 
-from pairlab.errors import PairlabError
-from pairlab.reduction import Reducer, fit_reducers
+from pairlab.common.errors import PairlabError
+from pairlab.encoders.reduction import Reducer, fit_reducers
 
 
 @pytest.mark.parametrize("shape", [(60, 8), (8, 60)])

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from pairlab.topk import top_k
+from pairlab.scoring.topk import top_k
 
 
 @pytest.mark.parametrize(("k", "block"), [(1, 64), (3, 512), (5, 333), (40, 32), (5000, 1024)])

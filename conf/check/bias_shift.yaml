@@ -1,1 +1,1 @@
-_target_: pairlab.checks.similarity.bias_shift
+_target_: pairlab.papers.similarity.checks.bias_shift

@@ -1,1 +1,1 @@
-_target_: pairlab.checks.similarity.continuous_labels
+_target_: pairlab.papers.similarity.checks.continuous_labels

@@ -1,1 +1,1 @@
-_target_: pairlab.checks.margin.homogeneity
+_target_: pairlab.papers.margin.checks.homogeneity

@@ -1,1 +1,1 @@
-_target_: pairlab.checks.margin.margin_bounds
+_target_: pairlab.papers.margin.checks.margin_bounds

@@ -1,1 +1,1 @@
-_target_: pairlab.checks.divergence.quadratic_gap
+_target_: pairlab.papers.divergence.checks.quadratic_gap

@@ -1,1 +1,1 @@
-_target_: pairlab.checks.similarity.self_distance
+_target_: pairlab.papers.similarity.checks.self_distance

@@ -1,1 +1,1 @@
-_target_: pairlab.checks.similarity.true_metric
+_target_: pairlab.papers.similarity.checks.true_metric

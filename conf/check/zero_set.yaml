@@ -1,1 +1,1 @@
-_target_: pairlab.checks.divergence.zero_set
+_target_: pairlab.papers.divergence.checks.zero_set

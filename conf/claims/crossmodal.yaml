@@ -5,7 +5,7 @@ claims:
     says: Optimising AUC beats earlier cross-modal methods, on faces and other data
     paper: no figure known to us
     judge:
-      _target_: pairlab.report.claims.crossmodal.beats_earlier_methods
+      _target_: pairlab.papers.crossmodal.claims.beats_earlier_methods
       seeds: 10
       grid: &grid
         faces:
@@ -21,7 +21,7 @@ claims:
     says: It copes with the imbalance between same-class and different-class pairs
     paper: no figure known to us
     judge:
-      _target_: pairlab.report.claims.crossmodal.copes_with_imbalance
+      _target_: pairlab.papers.crossmodal.claims.copes_with_imbalance
       even: 1
       skewed: 1000
       tolerance: 0.02
@@ -30,7 +30,7 @@ claims:
     says: Optimising partial AUC is competitive in Rank-1 and in verification rate at FPR 0.1%
     paper: no figure known to us
     judge:
-      _target_: pairlab.report.claims.crossmodal.partial_auc_competes
+      _target_: pairlab.papers.crossmodal.claims.partial_auc_competes
       grid: *grid
       tolerance: 0.02
       seeds: 10
@@ -38,7 +38,7 @@ claims:
     says: The algorithm is stable and efficient
     paper: no figure known to us
     judge:
-      _target_: pairlab.report.claims.crossmodal.solver_is_stable
+      _target_: pairlab.papers.crossmodal.claims.solver_is_stable
       methods: [solver_step_1, solver_step_10, solver_step_100]
       studies: [batch_16, batch_64, batch_256]
       progress: 0.9

@@ -4,7 +4,7 @@ claims:
     says: On a medium FashionMNIST class pair, the structured head beats the baseline
     paper: 93.86% against 93.67%
     judge:
-      _target_: pairlab.report.claims.similarity.fashion
+      _target_: pairlab.papers.similarity.claims.fashion
       data: fashion_medium
       level: 0.9386
       tolerance: 0.01
@@ -12,7 +12,7 @@ claims:
     says: On a hard class pair too
     paper: 74.87% against 74.30%
     judge:
-      _target_: pairlab.report.claims.similarity.fashion
+      _target_: pairlab.papers.similarity.claims.fashion
       data: fashion_hard
       level: 0.7487
       tolerance: 0.01
@@ -20,7 +20,7 @@ claims:
     says: On synthetic data it is nearly perfect for every λ and m
     paper: about 99.9%
     judge:
-      _target_: pairlab.report.claims.similarity.near_perfect
+      _target_: pairlab.papers.similarity.claims.near_perfect
       level: 0.999
       tolerance: 0.005
       cells: 20
@@ -28,7 +28,7 @@ claims:
     says: There the baseline worsens as λ or m grows
     paper: down to about 75%
     judge:
-      _target_: pairlab.report.claims.similarity.baseline_falls
+      _target_: pairlab.papers.similarity.claims.baseline_falls
       level: 0.75
       tolerance: 0.05
       cells: 20
@@ -36,27 +36,27 @@ claims:
     says: Excess risk is O(n^−(θ+1)r/(p+(θ+2)r)), up to logarithms
     paper: a slope of −0.4 or steeper at p = 2, r = 1, θ = 1
     judge:
-      _target_: pairlab.report.claims.similarity.rate
+      _target_: pairlab.papers.similarity.claims.rate
       tolerance: 0.05
       sizes: 6
   S6:
     says: sgn(1 − 2η) minimises the hinge risk and is symmetric; a bias only shifts it
     paper: theorem
     judge:
-      _target_: pairlab.report.claims.identity
+      _target_: pairlab.report.verdicts.identity
       checks: [true_metric, bias_shift]
       tolerance: 1.0e-6
   S7:
     says: With continuous labels it is constant, so labels must be finite
     paper: theorem
     judge:
-      _target_: pairlab.report.claims.identity
+      _target_: pairlab.report.verdicts.identity
       checks: [continuous_labels]
       tolerance: 1.0e-6
   S8:
     says: A point is nearest to itself only under conditions on P_x
     paper: theorem
     judge:
-      _target_: pairlab.report.claims.identity
+      _target_: pairlab.report.verdicts.identity
       checks: [self_distance]
       tolerance: 1.0e-6

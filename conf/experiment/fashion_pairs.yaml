@@ -52,4 +52,4 @@ report:
   figures:
     metrics: null
     seeds:
-      _target_: pairlab.report.similarity.seeds
+      _target_: pairlab.papers.similarity.figures.seeds

@@ -11,4 +11,4 @@ report:
   metrics: [r_acc, d_acc, mrr, hits_at_10, neg_rate, implied]
   figures:
     curvature:
-      _target_: pairlab.report.divergence_figures.curvature
+      _target_: pairlab.papers.divergence.figures.curvature

@@ -24,14 +24,14 @@ report:
     Each seed draws 100 training and 1,000 test examples, and the initial weights. Figures with
     curves show seed 0. A gap (–) is a quantity that is undefined or does not apply.
   tables:
-    - _target_: pairlab.report.margin_tables.unfitted
-    - _target_: pairlab.report.margin_tables.falls
-    - _target_: pairlab.report.margin_tables.rates
-    - _target_: pairlab.report.margin_tables.after_fit
+    - _target_: pairlab.papers.margin.tables.unfitted
+    - _target_: pairlab.papers.margin.tables.falls
+    - _target_: pairlab.papers.margin.tables.rates
+    - _target_: pairlab.papers.margin.tables.after_fit
   figures:
     metrics: null
-    dynamics_separable: {_target_: pairlab.report.margin_figures.dynamics, data: separable}
-    dynamics_fashion: {_target_: pairlab.report.margin_figures.dynamics, data: fashion_binary}
-    schedules: {_target_: pairlab.report.margin_figures.schedules}
-    robustness: {_target_: pairlab.report.margin_figures.robustness}
-    pairs: {_target_: pairlab.report.margin_figures.pairs}
+    dynamics_separable: {_target_: pairlab.papers.margin.figures.dynamics, data: separable}
+    dynamics_fashion: {_target_: pairlab.papers.margin.figures.dynamics, data: fashion_binary}
+    schedules: {_target_: pairlab.papers.margin.figures.schedules}
+    robustness: {_target_: pairlab.papers.margin.figures.robustness}
+    pairs: {_target_: pairlab.papers.margin.figures.pairs}

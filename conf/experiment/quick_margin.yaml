@@ -22,4 +22,4 @@ report:
   note: One seed, and 500 steps only.
   figures:
     metrics: null
-    dynamics: {_target_: pairlab.report.margin_figures.dynamics, data: separable}
+    dynamics: {_target_: pairlab.papers.margin.figures.dynamics, data: separable}

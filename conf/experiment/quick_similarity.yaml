@@ -20,4 +20,4 @@ report:
   metrics: [bayes_agreement, accuracy, constant_accuracy, bayes_accuracy]
   figures:
     heat_maps:
-      _target_: pairlab.report.similarity.heat_maps
+      _target_: pairlab.papers.similarity.figures.heat_maps

@@ -24,4 +24,4 @@ report:
   figures:
     metrics: null
     parts:
-      _target_: pairlab.report.divergence_figures.recipe_parts
+      _target_: pairlab.papers.divergence.figures.recipe_parts

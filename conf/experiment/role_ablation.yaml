@@ -25,4 +25,4 @@ report:
   figures:
     metrics: null
     scales:
-      _target_: pairlab.report.divergence_figures.ablation
+      _target_: pairlab.papers.divergence.figures.ablation

@@ -28,10 +28,10 @@ report:
   metrics: [auc, pauc, rank1, map]
   curve_seeds: 5
   tables:
-    - _target_: pairlab.report.crossmodal.solver_table
+    - _target_: pairlab.papers.crossmodal.figures.solver_table
   figures:
     metrics: null
     objective:
-      _target_: pairlab.report.crossmodal.objective
+      _target_: pairlab.papers.crossmodal.figures.objective
     imbalance:
-      _target_: pairlab.report.crossmodal.imbalance
+      _target_: pairlab.papers.crossmodal.figures.imbalance

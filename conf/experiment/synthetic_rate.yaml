@@ -39,10 +39,10 @@ report:
     `train` is n. `excess_risk` is the hinge risk of F_a(t) less the least one, and `eta_error` the
     mean absolute error of the estimate of η. Both use the true η of every test pair.
   tables:
-    - _target_: pairlab.report.similarity.slopes
+    - _target_: pairlab.papers.similarity.figures.slopes
   figures:
     metrics: null
     rate:
-      _target_: pairlab.report.similarity.rate
+      _target_: pairlab.papers.similarity.figures.rate
     calibration:
-      _target_: pairlab.report.similarity.calibration
+      _target_: pairlab.papers.similarity.figures.calibration

@@ -13,4 +13,4 @@ report:
   title: Five generated clusters, by the uncertain region's spread
   figures:
     spread:
-      _target_: pairlab.report.similarity.spread
+      _target_: pairlab.papers.similarity.figures.spread

@@ -19,7 +19,7 @@ controls:
   target_only:
   generality:
 overrides:
-  - task._target_=pairlab.model.problems.directed_training.RankAndDirectionTask
+  - task._target_=pairlab.tasks.directed.both.RankAndDirectionTask
   - task.monitor=mrr_and_d_acc
   - task.patience=3
   - task.val_queries=1000

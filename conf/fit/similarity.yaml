@@ -14,10 +14,10 @@ overrides:
   - loss=pair_logistic
   - loss.balanced=true
   - optimizer.lr=0.003
-  - datamodule._target_=pairlab.model.problems.similarity_training.MatedData
+  - datamodule._target_=pairlab.tasks.similarity.partial_auc.MatedData
 variants: [[datamodule.scale=standard], [datamodule.scale=unit]]
 max_fpr:
-  - task._target_=pairlab.model.problems.similarity_training.PartialAucTask
+  - task._target_=pairlab.tasks.similarity.partial_auc.PartialAucTask
   - task.monitor=pauc
   - +task.max_fpr={max_fpr}
 steps: {passes: 10, least: 300, most: 3000, rounds: 15}

@@ -40,4 +40,4 @@ report:
   figures:
     metrics: null
     curves:
-      _target_: pairlab.report.crossmodal.roc_and_cmc
+      _target_: pairlab.papers.crossmodal.figures.roc_and_cmc

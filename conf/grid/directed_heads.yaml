@@ -16,7 +16,7 @@ report:
   curve_seeds: 3
   figures:
     gap:
-      _target_: pairlab.report.divergence_figures.gap
+      _target_: pairlab.papers.divergence.figures.gap
   tables:
     - _target_: pairlab.report.tables.differences
       column: head

@@ -4,7 +4,7 @@ defaults:
   - override /task: crossmodal
   - override /head: joint_metric
 task:
-  _target_: pairlab.tasks.solver.SolverTask
+  _target_: pairlab.tasks.crossmodal.solver.SolverTask
   monitor: null
   patience: null
 optimizer:

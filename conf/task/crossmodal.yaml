@@ -4,7 +4,7 @@ defaults:
   - override /optimizer: proximal
 
 task:
-  _target_: pairlab.tasks.crossmodal.CrossModalTask
+  _target_: pairlab.tasks.crossmodal.task.CrossModalTask
   gamma: 0.01
   max_fpr: 0.1
   by_label: false
@@ -12,7 +12,7 @@ task:
   patience: 4
 
 datamodule:
-  _target_: pairlab.data.crossmodal.CrossModalData
+  _target_: pairlab.tasks.crossmodal.batches.CrossModalData
   components: 64
   standardize: false
   whiten: 0.5

@@ -1,6 +1,6 @@
 # @package _global_
 task:
-  _target_: pairlab.tasks.directed.DirectedTask
+  _target_: pairlab.tasks.directed.task.DirectedTask
   alpha: 1.0
   direction_margin: 1.0
   ranking: 1.0
@@ -13,7 +13,7 @@ task:
   val_candidates: 500
 
 datamodule:
-  _target_: pairlab.data.directed.DirectedData
+  _target_: pairlab.tasks.directed.batches.DirectedData
   scale: standard
   batch_size: 128
   negatives: 1

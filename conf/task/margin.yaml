@@ -4,13 +4,13 @@ defaults:
   - override /optimizer: loss_based
 
 task:
-  _target_: pairlab.tasks.margin.MarginTask
+  _target_: pairlab.tasks.margin.task.MarginTask
   steps_per_batch: 100
   attacked: 200
   trial_steps: 1000
 
 datamodule:
-  _target_: pairlab.data.binary.BinaryData
+  _target_: pairlab.tasks.margin.batches.BinaryData
   train_size: 100
   test_size: 1000
   round_steps: 10
@@ -21,6 +21,6 @@ trainer:
 report:
   metrics: [margin, smoothed_margin, log_loss, svm_ratio, kkt_residual, robustness, test_acc]
   tables:
-    - _target_: pairlab.report.margin_tables.unfitted
+    - _target_: pairlab.papers.margin.tables.unfitted
   figures:
     metrics: {metrics: [margin, test_acc]}

@@ -3,14 +3,14 @@ defaults:
   - override /loss: pair_hinge
 
 task:
-  _target_: pairlab.tasks.similarity.SimilarityTask
+  _target_: pairlab.tasks.similarity.task.SimilarityTask
   monitor: balanced_acc # or accuracy, or auc
   patience: null
   val_items: 1000
   through_sign: 0.0 # the share of steps, at the end, whose hinge is taken after F_a
 
 datamodule:
-  _target_: pairlab.data.labelled.SimilarityData
+  _target_: pairlab.tasks.similarity.batches.SimilarityData
   head: ${head._target_}
   scale: standard
   batch_size: 128

@@ -43,9 +43,10 @@ def convert(size: str) -> Row:
 
 
 def train_and_test(size: str, judged: bool) -> list[Row]:
-    from pairlab import build, training
-    from pairlab.search import score_lists
-    from pairlab.tasks.directed_eval import Evaluation
+    from pairlab.scoring.ranks import score_lists
+    from pairlab.tasks.directed.evaluate import Evaluation
+    from pairlab.training import build
+    from pairlab.training import loop as training
 
     settings = build.resolve(build.compose(["data=citation2", f"trainer.max_steps={STEPS}"]))
     data = build.dataset(settings)

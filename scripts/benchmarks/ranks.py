@@ -7,7 +7,7 @@ import torch
 from benchmarks.common import Row, at_most, memory, race
 from pairlab.heads import RoleBregman
 from pairlab.metrics import filtered_ranks
-from pairlab.search import encode_in_chunks, rank_among
+from pairlab.scoring.ranks import encode_in_chunks, rank_among
 
 QUERIES, CANDIDATES = 2000, 82_000
 

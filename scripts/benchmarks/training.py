@@ -7,9 +7,10 @@ import torch
 from pytorch_metric_learning.losses import SupConLoss
 
 from benchmarks.common import Row, at_most, race
-from pairlab import build, training
 from pairlab.heads import Cosine
 from pairlab.losses import softmax_loss
+from pairlab.training import build
+from pairlab.training import loop as training
 
 STEPS, BATCH = 300, 256
 

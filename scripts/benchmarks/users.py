@@ -14,7 +14,7 @@ import torch
 
 import pairlab
 from benchmarks.common import Row, at_most, race
-from pairlab import topk
+from pairlab.scoring import topk
 
 DIM, CANDIDATES, QUERIES = 128, 1_000_000, 10_000
 # The command itself, then its own peak memory. `ru_maxrss` would count this process's too.

@@ -3,22 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 if TYPE_CHECKING:
-    from pairlab.model.fitting import compare, fit
+    from pairlab.fitting.api import compare, fit
     from pairlab.model.model import Model, load
 
 __all__ = ["Model", "PairlabError", "compare", "fit", "load"]
 
 # Imported on first use: `pairlab --help` needs no torch, and `load` no Lightning.
-_MODULES = {"compare": "fitting", "fit": "fitting", "load": "model", "Model": "model"}
+_MODULES = {
+    "compare": "fitting.api",
+    "fit": "fitting.api",
+    "load": "model.model",
+    "Model": "model.model",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'pairlab' has no attribute {name!r}")
-    return getattr(import_module(f"pairlab.model.{_MODULES[name]}"), name)
+    return getattr(import_module(f"pairlab.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,6 @@
 """The learning rate that the similarity paper proves, and network sizes that follow it."""
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 
 def rate_exponent(p: float, r: float, theta: float) -> float:

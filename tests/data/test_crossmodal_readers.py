@@ -4,10 +4,10 @@ import torch
 from PIL import Image
 from support import need
 
+from pairlab.common.errors import PairlabError
 from pairlab.data.modalities import TEST, TRAIN, UNUSED, VAL
 from pairlab.data.readers import cuhk, faces, mfeat, wikipedia
 from pairlab.encoders.image import image_vectors
-from pairlab.errors import PairlabError
 
 PEOPLE = ["nan", "NA", "null", "None", "007", "7", "7.0", "h", "i", "j"]
 HEADER = "path,identity,modality"

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pairlab.data.directed import DirectedData
+from pairlab.common.errors import PairlabError
 from pairlab.data.hierarchy import ancestors, split_hierarchy
-from pairlab.data.obo import read_obo
 from pairlab.data.readers import go, taxonomy
 from pairlab.encoders import HashingEncoder
-from pairlab.errors import PairlabError
+from pairlab.io.obo import read_obo
+from pairlab.tasks.directed.batches import DirectedData
 
 OBO = """format-version: 1.2
 data-version: test/1

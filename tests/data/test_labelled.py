@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import need
 
+from pairlab.common.errors import PairlabError
 from pairlab.data import synthetic
-from pairlab.data.labelled import Items, LabelledData, SimilarityData
+from pairlab.data.labels import Items, LabelledData
 from pairlab.data.readers import fashion
-from pairlab.errors import PairlabError
+from pairlab.tasks.similarity.batches import SimilarityData
 
 
 def table(labels, features=None):

@@ -11,10 +11,11 @@ import pytest
 import torch
 from support import need, settings
 
-from pairlab import build, metrics
-from pairlab.data.ogb import evaluator, load_split
+from pairlab import metrics
+from pairlab.common.errors import PairlabError
 from pairlab.data.readers import citation2, citation_small, go, hyperlex, sick, snli, wordnet
-from pairlab.errors import PairlabError
+from pairlab.data.readers.ogb import evaluator, load_split
+from pairlab.training import build
 
 # data= → its source, and its number of items where no release or sample changes that.
 SETS = {

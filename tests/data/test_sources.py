@@ -9,10 +9,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from pairlab.cli.main import main
-from pairlab.data.download import Download
-from pairlab.data.sources import Source
-from pairlab.errors import PairlabError
-from pairlab.files import read_text
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import read_text
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 
 
 def zipped(name):

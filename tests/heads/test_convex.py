@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from pairlab import diagnostics
-from pairlab.checks import divergence
 from pairlab.heads import RoleBregman, SharedBregman
 from pairlab.heads.convex import ConvexPotential
+from pairlab.papers.divergence import checks as divergence
 
 seeds, spreads = st.integers(0, 10_000), st.floats(0.1, 5)
 

@@ -5,7 +5,7 @@ import torch
 from sklearn.cross_decomposition import PLSSVD
 from torch.testing import assert_close
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.heads.joint_metric import JointMetric
 from pairlab.heads.subspace import CCA, PLS
 

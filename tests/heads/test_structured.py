@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from torch.nn.functional import conv2d
 from torch.testing import assert_close
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.heads import relu
 from pairlab.heads.backbones import Backbone
 from pairlab.heads.siamese import Siamese

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from pairlab.checks import margin as checks
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.homogeneous import CNN, MLP, Linear, TwoTower, find_degree
 from pairlab.metrics.margins import normalized_margin
+from pairlab.papers.margin import checks
 
 SHAPE = (2, 5, 6)
 networks = st.builds(Linear, st.just(SHAPE)) | st.builds(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.losses.auc import auc_hinge
 from pairlab.losses.threshold_hinge import threshold_hinge
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.metrics.similarity import Agreement, best_threshold, excess_risk
 from pairlab.rates import rate_exponent
 

@@ -7,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.metrics.margins import (
     Risk,
     log_exponential_risk,

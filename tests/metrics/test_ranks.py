@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from torch.testing import assert_close
 
-from pairlab import heads, metrics, search
-from pairlab.data.ogb import evaluate_with_ogb, evaluator
+from pairlab import heads, metrics
+from pairlab.data.readers.ogb import evaluate_with_ogb, evaluator
+from pairlab.scoring import ranks as search
 
 seeds = st.integers(0, 10_000)
 

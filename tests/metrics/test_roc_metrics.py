@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sklearn
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.metrics.retrieval import cmc, mean_average_precision, rank1
 from pairlab.metrics.roc import FewNegatives, auc, pauc, threshold_at_fpr, verification_rate
 

@@ -7,14 +7,14 @@ import torch
 
 import pairlab
 from pairlab import PairlabError
-from pairlab.files import conf_dir
+from pairlab.common.files import conf_dir
+from pairlab.fitting.directed import Directed
+from pairlab.fitting.directed_data import from_table
+from pairlab.fitting.problem import Options
+from pairlab.fitting.recipe import Recipe
+from pairlab.io.pairs import read_pairs
 from pairlab.metrics import filtered_ranks, mrr
-from pairlab.model.calibration import calibrate
-from pairlab.model.io.pairs import read_pairs
-from pairlab.model.problems.base import Options
-from pairlab.model.problems.directed import Directed
-from pairlab.model.problems.directed_data import from_table
-from pairlab.model.recipe import Recipe
+from pairlab.scoring.calibration import calibrate
 
 QUICK = {"encoder": "hashing", "head": "bilinear", "steps": 1}
 

@@ -5,12 +5,12 @@ from sklearn.metrics import roc_auc_score
 
 import pairlab
 from pairlab import PairlabError
-from pairlab.model.problems import similarity
-from pairlab.model.problems.base import Options
-from pairlab.model.problems.crossmodal import CrossModal
-from pairlab.model.problems.influence import area_and_influence
-from pairlab.model.problems.similarity import Similarity
-from pairlab.model.problems.similarity_training import MatedData
+from pairlab.fitting import similarity
+from pairlab.fitting.crossmodal import CrossModal
+from pairlab.fitting.problem import Options
+from pairlab.fitting.similarity import Similarity
+from pairlab.metrics.influence import area_and_influence
+from pairlab.tasks.similarity.partial_auc import MatedData
 
 
 def table(matrix, **columns):

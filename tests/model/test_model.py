@@ -4,12 +4,13 @@ import pytest
 import torch
 
 import pairlab
-from pairlab import PairlabError, topk
+from pairlab import PairlabError
 from pairlab.encoders import HashingEncoder
+from pairlab.encoders.scaling import Scaler
 from pairlab.heads import MLP, Poincare, RoleBregman
-from pairlab.model.io.limits import LIMITS
-from pairlab.model.scorer import Mix, Scorer
-from pairlab.scaling import Scaler
+from pairlab.io.limits import LIMITS
+from pairlab.scoring import topk
+from pairlab.scoring.scorer import Mix, Scorer
 
 
 @pytest.mark.parametrize("kind", [RoleBregman, MLP])

@@ -6,7 +6,7 @@ import torch
 from scipy.integrate import solve_ivp
 from scipy.special import softmax
 
-from pairlab.errors import Diverged, PairlabError
+from pairlab.common.errors import Diverged, PairlabError
 from pairlab.homogeneous import hard_margin
 from pairlab.optim.descent import ConstantStep, GradientFlow, LossBasedStep
 

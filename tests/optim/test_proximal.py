@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from pairlab.errors import Diverged, PairlabError
+from pairlab.common.errors import Diverged, PairlabError
 from pairlab.heads.joint_metric import JointMetric
 from pairlab.losses.auc import auc_hinge
 from pairlab.optim.proximal import LogDetProximal, logdet_divergence

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from pairlab.report.claims import judge
 from pairlab.report.stats import paired
+from pairlab.report.verdicts import judge
 
 HEADS = ("bregman", "shared_bregman", "role_bregman", "generality", "bregman_wide")
 

@@ -5,8 +5,8 @@ import itertools
 import pandas as pd
 import pytest
 
-from pairlab.report.claims import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
-from pairlab.report.claims import crossmodal as claims
+from pairlab.papers.crossmodal import claims
+from pairlab.report.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
 
 GRID = {"toy": {"data": ["a", "b"], "baselines": ["cca", "pls"]}}
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from omegaconf import OmegaConf
 
-from pairlab import build
-from pairlab.files import conf_dir
-from pairlab.report.claims import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
-from pairlab.report.claims.margin import SETTINGS
+from pairlab.common.files import conf_dir
+from pairlab.papers.margin.claims import SETTINGS
+from pairlab.report.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
+from pairlab.training import build
 
 METHODS = ["flow", "flow_logistic", "constant", "loss_based"]
 IDEAL = {

@@ -3,9 +3,9 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from pairlab.report.claims import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
-from pairlab.report.claims import similarity as claims
-from pairlab.report.similarity import slope
+from pairlab.papers.similarity import claims
+from pairlab.papers.similarity.figures import slope
+from pairlab.report.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
 
 
 def save(folder, name, rows):

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from support import TINY, settings
 from torch.testing import assert_close
 
-from pairlab import build
-from pairlab.data.crossmodal import CrossModalData
+from pairlab.common.errors import PairlabError
 from pairlab.data.modalities import TEST, TRAIN, VAL, TwoModalities
-from pairlab.errors import PairlabError
+from pairlab.experiments.tuning import apply
 from pairlab.metrics.roc import auc
-from pairlab.runner.tuning import apply
-from pairlab.training import train
+from pairlab.tasks.crossmodal.batches import CrossModalData
+from pairlab.training import build
+from pairlab.training.loop import train
 
 pytestmark = pytest.mark.filterwarnings("ignore:An FPR of", "ignore:Found in one modality")
 WHOLE = {"val_share": 0, "test_share": 0}

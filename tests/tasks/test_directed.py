@@ -5,11 +5,12 @@ import pytest
 import torch
 from support import TINY, settings
 
-from pairlab import build, training
+from pairlab.common.errors import PairlabError
 from pairlab.data.pairs import Split, from_splits
-from pairlab.errors import PairlabError
-from pairlab.tasks.callbacks import Checkpoints
-from pairlab.tasks.directed import DirectedTask
+from pairlab.tasks.directed.task import DirectedTask
+from pairlab.training import build
+from pairlab.training import loop as training
+from pairlab.training.callbacks import Checkpoints
 
 
 def on_a_line(train, val, test):

@@ -5,13 +5,14 @@ import pytest
 import torch
 from support import need, settings, sweep
 
-from pairlab import build
-from pairlab.data.binary import Binary, BinaryData
+from pairlab.common.errors import PairlabError
 from pairlab.data.readers import binary, fashion
-from pairlab.errors import PairlabError
+from pairlab.data.two_classes import Binary
 from pairlab.homogeneous import hard_margin
-from pairlab.tasks.margin_eval import Trajectory
-from pairlab.training import train
+from pairlab.tasks.margin.batches import BinaryData
+from pairlab.tasks.margin.evaluate import Trajectory
+from pairlab.training import build
+from pairlab.training.loop import train
 
 SMALL = [
     "task=margin",

@@ -8,8 +8,8 @@ from pytorch_lightning import LightningModule, Trainer
 from pytorch_lightning.loggers import CSVLogger
 from torch import nn
 
-from pairlab.errors import PairlabError
-from pairlab.tasks.margin_monitor import MarginMonitor
+from pairlab.common.errors import PairlabError
+from pairlab.tasks.margin.monitor import MarginMonitor
 
 pytestmark = pytest.mark.filterwarnings("ignore::Warning:pytorch_lightning")
 X = torch.tensor([[1.0, 0.5], [2.0, -1.0], [-1.0, 0.3], [-1.5, -1.0]])

@@ -6,12 +6,12 @@ import torch
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from support import settings
 
-from pairlab import build
-from pairlab.checks import similarity as checks
+from pairlab.common.errors import PairlabError
 from pairlab.data import synthetic
-from pairlab.data.labelled import Items, LabelledData
-from pairlab.errors import PairlabError
-from pairlab.training import train
+from pairlab.data.labels import Items, LabelledData
+from pairlab.papers.similarity import checks
+from pairlab.training import build
+from pairlab.training.loop import train
 
 SMALL = ["task=similarity", "datamodule.batch_size=48", "optimizer.lr=0.01", "task.val_items=300"]
 DATA = synthetic.clusters(0.3, 3, dim=3, spread=0.0, train=1000, val=150, test=200)

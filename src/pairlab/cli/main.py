@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pairlab.cli import own_data
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 EXAMPLES = """\
 examples:
@@ -95,7 +95,7 @@ def _report(options: argparse.Namespace) -> None:
 
 
 def _data(_: argparse.Namespace) -> None:
-    from pairlab.data.sources import all_sources
+    from pairlab.data.readers.sources import all_sources
 
     print(f"{'data set':16}{'terms':20}status")
     for source in all_sources():

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pairlab
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 TASKS = ("directed", "similarity", "crossmodal")
 
@@ -101,9 +101,9 @@ def _training_options(given: Namespace) -> dict[str, Any]:
 
 
 def _compare(given: Namespace) -> None:
-    from pairlab.files import write_text
+    from pairlab.common.files import write_text
+    from pairlab.io.output import write_table
     from pairlab.model.destination import check_writable
-    from pairlab.model.io.output import write_table
 
     options = _training_options(given)
     if given.out:
@@ -128,7 +128,7 @@ def _fit(given: Namespace) -> None:
 
 
 def _score(given: Namespace) -> None:
-    from pairlab.model.io.output import check_output, write_table
+    from pairlab.io.output import check_output, write_table
 
     check_output(given.out)
     options = _options(given, "vectors", "target_vectors", "source", "target", "header")
@@ -136,7 +136,7 @@ def _score(given: Namespace) -> None:
 
 
 def _rank(given: Namespace) -> None:
-    from pairlab.model.io.output import check_output, write_table
+    from pairlab.io.output import check_output, write_table
 
     check_output(given.out)
     options = _options(given, "candidates", "top", "vectors", "target_vectors")

@@ -19,11 +19,11 @@ from hydra.experimental.callback import Callback
 from hydra.plugins.sweeper import Sweeper
 from omegaconf import DictConfig, OmegaConf
 
-from pairlab.errors import PairlabError, describe
-from pairlab.files import conf_dir, lock, write_text
-from pairlab.progress import progress
-from pairlab.runner import collect, validate
-from pairlab.runner.job import job
+from pairlab.common.errors import PairlabError, describe
+from pairlab.common.files import conf_dir, lock, write_text
+from pairlab.common.progress import progress
+from pairlab.experiments import collect, validate
+from pairlab.experiments.job import job
 
 RESUME = "Finished runs are kept: the same command resumes."
 

@@ -1,1 +1,1 @@
-"""Finding, reading and splitting data sets, and serving them to Lightning."""
+"""Data sets in memory, their splits, and the readers of public ones. Imports no Lightning."""

@@ -5,9 +5,9 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
+from pairlab.common.errors import PairlabError
 from pairlab.data.pairs import PairData, Split, distinct
 from pairlab.data.relation import Relation
-from pairlab.errors import PairlabError
 
 
 def ancestors(edges: np.ndarray, size: int) -> tuple[Relation, np.ndarray]:

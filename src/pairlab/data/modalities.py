@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pairlab.common.errors import PairlabError
 from pairlab.data.dataset import Dataset
-from pairlab.errors import PairlabError
 
 UNUSED, TRAIN, VAL, TEST = -1, 0, 1, 2
 HELD_OUT_ROWS = 4000  # All pairs of a held-out part are scored at once, so its size is capped.

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pairlab.data.labelled import Items, LabelledData
-from pairlab.data.module import at_least
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
+from pairlab.common.validation import at_least
+from pairlab.data.labels import Items, LabelledData
 
 CONFIDENCE = 0.95  # The chance that a cluster's point has the cluster's label.
 

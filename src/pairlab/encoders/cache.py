@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pairlab.files import atomic, digest, lock
-from pairlab.progress import progress
+from pairlab.common.files import atomic, digest, lock
+from pairlab.common.progress import progress
 
 SHARD = 2048  # The most work that a killed process loses.
 

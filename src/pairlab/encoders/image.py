@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import cache_dir, sha256
 from pairlab.encoders.cache import cached_vectors
-from pairlab.errors import PairlabError
-from pairlab.files import cache_dir, sha256
 
 Encode = Callable[[Image.Image], np.ndarray]
 

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import cache_dir, digest, sha256
 from pairlab.encoders.cache import cached_vectors
-from pairlab.errors import PairlabError
-from pairlab.files import cache_dir, digest, sha256
 
 
 class TextEncoder(Protocol):

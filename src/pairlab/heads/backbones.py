@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 CHANNELS = (8, 16)
 

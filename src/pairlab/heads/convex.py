@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 
 def _softplus(t: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.heads.base import FactorisedHead, as_source, as_target
 
 

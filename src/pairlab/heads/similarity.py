@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 from torch import Tensor
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.heads import relu
 from pairlab.heads.backbones import Backbone
 from pairlab.heads.base import Head

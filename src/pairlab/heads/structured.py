@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.heads import relu
 from pairlab.heads.base import CHUNK, FactorisedHead, as_source, as_target
 from pairlab.heads.similarity import SimilarityHead

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.heads.base import FactorisedHead
 
 

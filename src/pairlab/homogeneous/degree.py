@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 # Powers of two scale without rounding. The wide ones expose tanh, ReLU6 and a norm layer's ε.
 SCALES = (2.0, 1 / 64, 64.0)

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.homogeneous.degree import evaluating, weights
 from pairlab.metrics.margins import (
     Risk,

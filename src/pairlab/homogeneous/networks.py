@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from torch import Tensor, nn
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 
 class Homogeneous(nn.Module):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from pairlab.fpr import as_fpr_range
+from pairlab.common.validation import as_fpr_range
 
 
 def auc_hinge(

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 # Beyond this q, log(1 + exp(−q)) equals exp(−q) to the last bit of a float64.
 _TAIL = 40.0

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.metrics.ranks import count_ahead_, hits_at
 from pairlab.metrics.scores import as_scores
 

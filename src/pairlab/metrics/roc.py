@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from torch import Tensor
 
-from pairlab.errors import PairlabError
-from pairlab.fpr import as_fpr_range
+from pairlab.common.errors import PairlabError
+from pairlab.common.validation import as_fpr_range
 from pairlab.metrics.scores import as_scores
 
 ENOUGH = 30

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 
 def as_scores(values: Any, name: str = "scores") -> Tensor:

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 from pairlab.metrics.scores import as_scores
 
 

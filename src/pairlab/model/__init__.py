@@ -1,4 +1,1 @@
-"""Users' own data: fit, compare, save, score, rank and explain.
-
-Only ``fitting`` and ``problems`` import Lightning, and ``io`` does not even import torch.
-"""
+"""A saved model, and what it can do. Imports no Lightning."""

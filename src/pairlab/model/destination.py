@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
 
 MANIFEST = "model.json"
 

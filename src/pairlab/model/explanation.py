@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from pairlab import diagnostics
+from pairlab.common.messages import aligned
 from pairlab.heads import Bregman
 from pairlab.model.items import Items
-from pairlab.model.messages import aligned
-from pairlab.model.scorer import Scorer
+from pairlab.scoring.scorer import Scorer
 
 
 class Neighbour(NamedTuple):

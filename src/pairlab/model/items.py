@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import count, log, quote, suggestion
 from pairlab.encoders import HashingEncoder, SentenceEncoder, TextEncoder
-from pairlab.errors import PairlabError
-from pairlab.model.io.names import Names
-from pairlab.model.io.table import key
-from pairlab.model.io.vectors import Vectors, read_vectors
-from pairlab.model.messages import count, log, quote, suggestion
+from pairlab.io.names import Names
+from pairlab.io.table import key
+from pairlab.io.vectors import Vectors, read_vectors
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 

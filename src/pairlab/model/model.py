@@ -12,20 +12,20 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from pairlab import topk
-from pairlab.errors import PairlabError
+from pairlab.common.errors import PairlabError
+from pairlab.common.progress import progress
+from pairlab.io.limits import within
+from pairlab.io.names import Names, as_file, read_names
+from pairlab.io.pairs import read_pairs
+from pairlab.io.table import key
+from pairlab.io.vectors import Vectors
 from pairlab.metrics.scores import as_scores
 from pairlab.model import explanation, store
 from pairlab.model.explanation import Explanation
-from pairlab.model.io.limits import within
-from pairlab.model.io.names import Names, as_file, read_names
-from pairlab.model.io.pairs import read_pairs
-from pairlab.model.io.table import key
-from pairlab.model.io.vectors import Vectors
 from pairlab.model.items import Items, Rows, encoder_name
-from pairlab.model.scorer import Scorer
-from pairlab.progress import progress
-from pairlab.search import encode_in_chunks
+from pairlab.scoring import topk
+from pairlab.scoring.ranks import encode_in_chunks
+from pairlab.scoring.scorer import Scorer
 
 PAIRS = 4096  # Scored at once.
 

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from pairlab.model.messages import aligned
+from pairlab.common.messages import aligned
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -20,17 +20,17 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from pairlab.errors import PairlabError
-from pairlab.files import atomic, sha256, write_text
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import atomic, sha256, write_text
+from pairlab.encoders.reduction import Reducer
+from pairlab.encoders.scaling import Scaler
 from pairlab.heads import Head
-from pairlab.model.calibration import Calibration, Threshold
+from pairlab.io.vectors import Vectors
 from pairlab.model.destination import MANIFEST, check_destination
-from pairlab.model.io.vectors import Vectors
 from pairlab.model.items import Items
 from pairlab.model.quality import Quality
-from pairlab.model.scorer import Mix, Scorer
-from pairlab.reduction import Reducer
-from pairlab.scaling import Scaler
+from pairlab.scoring.calibration import Calibration, Threshold
+from pairlab.scoring.scorer import Mix, Scorer
 
 FORMAT = 1
 SCALERS: dict[str, Any] = {"scaler": Scaler, "reducer": Reducer}

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pairlab.errors import Diverged, PairlabError
+from pairlab.common.errors import Diverged, PairlabError
 
 Closure = Callable[[], Tensor]
 

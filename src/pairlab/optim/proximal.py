@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from pairlab.errors import Diverged, PairlabError
+from pairlab.common.errors import Diverged, PairlabError
 
 
 class LogDetProximal(torch.optim.Optimizer):

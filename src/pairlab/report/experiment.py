@@ -9,12 +9,12 @@ import matplotlib
 import pandas as pd
 from omegaconf import DictConfig, OmegaConf
 
-from pairlab import build
-from pairlab.errors import PairlabError
-from pairlab.files import conf_dir, write_text
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import conf_dir, write_text
 from pairlab.report import figures
 from pairlab.report.stats import sampling_error
 from pairlab.report.tables import Table, label, summary
+from pairlab.training import build
 
 
 def read_csv(path: Path) -> pd.DataFrame:

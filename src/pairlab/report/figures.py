@@ -12,7 +12,7 @@ import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pairlab.files import atomic
+from pairlab.common.files import atomic
 from pairlab.report.tables import label
 
 # Okabe and Ito's palette, which survives colour blindness.

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from pairlab.report.claims import NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED
 from pairlab.report.experiment import Experiment
 from pairlab.report.tables import Table
+from pairlab.report.verdicts import NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED
 
 SECTIONS = {
     "similarity": "Structured ReLU similarity networks",

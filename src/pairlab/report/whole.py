@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from pairlab import build
-from pairlab.errors import PairlabError
-from pairlab.files import conf_dir, write_text
-from pairlab.report.claims import NOT_RUN, judge
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import conf_dir, write_text
 from pairlab.report.experiment import Experiment
 from pairlab.report.page import page
+from pairlab.report.verdicts import NOT_RUN, judge
+from pairlab.training import build
 
 INTRO = (
     "Computed from the `runs.csv` files by `make report`. Brackets hold 95% intervals over seeds; "

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pairlab.data.binary import Binary
+from pairlab.common.errors import PairlabError
 from pairlab.data.readers import fashion
-from pairlab.errors import PairlabError
+from pairlab.data.two_classes import Binary
 
 POOL = 2000  # Examples in each split, from which a run's seed draws.
 

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pairlab.data.download import Download
-from pairlab.data.ogb import load_split
+from pairlab.common.files import atomic, cache_dir, digest, lock, read_text, sha256
+from pairlab.common.progress import progress
 from pairlab.data.pairs import PairData, Split
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.ogb import load_split
+from pairlab.data.readers.sources import Source
 from pairlab.data.relation import Relation
-from pairlab.data.sources import Source
-from pairlab.files import atomic, cache_dir, digest, lock, read_text, sha256
-from pairlab.progress import progress
 
 PARTS = ("train", "valid", "test")
 SOURCE = Source(

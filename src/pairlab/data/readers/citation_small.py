@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from pairlab.data.download import Download
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import open_binary
 from pairlab.data.pairs import PairData, Split, distinct, from_splits
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 from pairlab.data.relation import Relation
-from pairlab.data.sources import Source
-from pairlab.errors import PairlabError
-from pairlab.files import open_binary
 
 GITHUB = "https://raw.githubusercontent.com"
 CORA_ML = Source(

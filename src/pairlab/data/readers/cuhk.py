@@ -1,9 +1,9 @@
 """The CUHK student photos and sketches (Wang and Tang, 2009)."""
 
-from pairlab.data.download import Download
 from pairlab.data.modalities import TwoModalities
+from pairlab.data.readers.download import Download
 from pairlab.data.readers.faces import Face, from_faces
-from pairlab.data.sources import Source
+from pairlab.data.readers.sources import Source
 
 URL = "http://mmlab.ie.cuhk.edu.hk/archive/sketchdatabase/CUHK"
 PARTS = {"training": 88, "testing": 100}

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import read_text
 from pairlab.data.modalities import TEST, TRAIN, UNUSED, VAL, Parts, TwoModalities, listed
 from pairlab.encoders.image import image_vectors
-from pairlab.errors import PairlabError
-from pairlab.files import read_text
 
 SPLITS = {"train": TRAIN, "val": VAL, "test": TEST}
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from pairlab.data.download import Download
-from pairlab.data.labelled import Items, LabelledData
-from pairlab.data.sources import Source
-from pairlab.errors import PairlabError
-from pairlab.files import open_binary
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import open_binary
+from pairlab.data.labels import Items, LabelledData
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 
 MIRROR = "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/"
 FILES = tuple(

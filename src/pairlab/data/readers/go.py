@@ -5,12 +5,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from pairlab.data.download import Download
+from pairlab.common.files import sha256
 from pairlab.data.hierarchy import split_hierarchy
-from pairlab.data.obo import read_obo
 from pairlab.data.pairs import PairData
-from pairlab.data.sources import Source
-from pairlab.files import sha256
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
+from pairlab.io.obo import read_obo
 
 SOURCE = Source(
     "go",

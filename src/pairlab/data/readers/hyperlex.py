@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pairlab.data.download import Download
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import read_text
 from pairlab.data.pairs import PairData, Split, Vocabulary, from_splits
-from pairlab.data.sources import Source
-from pairlab.errors import PairlabError
-from pairlab.files import read_text
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 
 PARTS = {
     split: [f"splits/{split}/hyperlex_{p}_all_{split}.txt" for p in ("training", "dev", "test")]

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from pairlab.data.download import Download
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import read_text
 from pairlab.data.modalities import TwoModalities
-from pairlab.data.sources import Source
-from pairlab.errors import PairlabError
-from pairlab.files import read_text
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 
 URL = (
     "https://raw.githubusercontent.com/mvlearn/mvlearn/003dccea563926fca5d957f5bbf39c1494acfe94"

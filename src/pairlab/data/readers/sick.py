@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pairlab.data.download import Download
+from pairlab.common.files import read_text
 from pairlab.data.pairs import PairData, Split, Vocabulary, from_splits
-from pairlab.data.sources import Source
-from pairlab.files import read_text
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 
 SOURCE = Source(
     "sick",

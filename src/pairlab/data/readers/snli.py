@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from pairlab.data.download import Download
+from pairlab.common.files import open_binary
 from pairlab.data.pairs import PairData, Split, Vocabulary, from_splits
-from pairlab.data.sources import Source
-from pairlab.files import open_binary
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 
 SOURCE = Source(
     "snli",

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
+from pairlab.common.files import read_text
 from pairlab.data.hierarchy import split_hierarchy
 from pairlab.data.pairs import PairData
-from pairlab.files import read_text
 
 
 def edges() -> list[tuple[str, str]]:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pairlab.data.download import Download
+from pairlab.common.files import open_binary, read_text
 from pairlab.data.modalities import TEST, TRAIN, TwoModalities
-from pairlab.data.sources import Source
-from pairlab.files import open_binary, read_text
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 
 URL = (
     "https://raw.githubusercontent.com/emanuetre/crossmodal/"

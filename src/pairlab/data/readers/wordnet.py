@@ -5,10 +5,10 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from pairlab.data.download import Download
 from pairlab.data.hierarchy import split_hierarchy
 from pairlab.data.pairs import PairData
-from pairlab.data.sources import Source
+from pairlab.data.readers.download import Download
+from pairlab.data.readers.sources import Source
 
 SOURCE = Source(
     "wordnet",

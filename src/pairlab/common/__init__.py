@@ -1,0 +1,1 @@
+"""Files, errors, progress and messages, which every other package uses."""

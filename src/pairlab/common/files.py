@@ -1,0 +1,83 @@
+"""Where things are kept, and how to write them so that no reader sees half a file."""
+
+import gzip
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from filelock import BaseFileLock, FileLock
+
+from pairlab.common.errors import PairlabError
+
+
+def cache_dir() -> Path:
+    """The folder for downloads and features: ``PAIRLAB_CACHE``, or the user's cache."""
+    if folder := os.environ.get("PAIRLAB_CACHE"):
+        return Path(folder).expanduser()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pairlab"
+
+
+def conf_dir() -> Path:
+    """The Hydra configs: inside the package in a wheel, beside ``src`` in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "conf" if (package / "conf").is_dir() else package.parents[1] / "conf"
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes ``path``, a file or a new folder, on success only."""
+    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        scratch.replace(path)
+    except OSError as error:
+        raise PairlabError(f"Cannot write {path}: {error.strerror or error}") from error
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch, ignore_errors=True)
+        elif scratch.exists():
+            scratch.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text atomically."""
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def lock(path: Path) -> BaseFileLock:
+    """A lock between processes. The system frees it when its holder dies."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PairlabError(f"Cannot write to {path.parent}: {error.strerror}") from error
+    return FileLock(path.with_name(path.name + ".lock"))
+
+
+def open_binary(path: Path) -> IO[bytes]:
+    """Open a file that may be gzipped."""
+    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")  # type: ignore[return-value]
+
+
+def read_text(path: Path) -> str:
+    """Read a UTF-8 file that may be gzipped, with ``\\n`` for every line end."""
+    with open_binary(path) as file:
+        return file.read().decode("utf-8-sig").replace("\r\n", "\n")
+
+
+def sha256(path: Path) -> str:
+    """The hex digest of a file's bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest(value: Any) -> str:
+    """A short, stable name for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]

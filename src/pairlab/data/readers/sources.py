@@ -1,0 +1,99 @@
+"""Find a data set: in ``PAIRLAB_DATA``, then in the cache, then on the web."""
+
+import importlib
+import os
+import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pairlab.common.errors import DAMAGE, PairlabError
+from pairlab.common.files import atomic, cache_dir, lock
+from pairlab.data import readers
+from pairlab.data.readers.download import Download
+
+
+def locate(folder: Path, name: str) -> Path | None:
+    """``name`` or its gzipped form, in ``folder`` or in the one folder an archive made there."""
+    for pattern in (name, f"{name}.gz", f"*/{name}", f"*/{name}.gz"):
+        if found := sorted(folder.glob(pattern)):
+            return found[0]
+    return None
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a data set comes from.
+
+    It is present in a folder that holds all of ``files``; ``"a|b"`` accepts either name.
+    ``system`` lists the folders where a package manager may have put it.
+    """
+
+    name: str
+    terms: str
+    files: tuple[str, ...]
+    downloads: tuple[Download, ...]
+    system: tuple[str, ...] = ()
+
+    def find(self) -> Path | None:
+        """The first folder that holds the data set. Downloads nothing."""
+        folders = [self._home(), self._cached(), *map(Path, self.system)]
+        return next((folder for folder in folders if not self._missing(folder)), None)
+
+    @contextmanager
+    def open(self) -> Iterator[list[Path]]:
+        """Yield the paths of ``files``, and turn a parser's error into advice."""
+        folder = self.find() or self._download()
+        try:
+            yield [path for name in self.files if (path := self._locate(folder, name))]
+        except DAMAGE as error:
+            raise self._advice(f"in {folder} cannot be read: {error}") from error
+
+    def _home(self) -> Path:
+        root = os.environ.get("PAIRLAB_DATA")
+        return Path(root).expanduser() / self.name if root else self._cached()
+
+    def _cached(self) -> Path:
+        return cache_dir() / "data" / self.name
+
+    def _locate(self, folder: Path, names: str) -> Path | None:
+        return next((path for name in names.split("|") if (path := locate(folder, name))), None)
+
+    def _missing(self, folder: Path) -> list[str]:
+        return [name for name in self.files if not self._locate(folder, name)]
+
+    def _download(self) -> Path:
+        folder = self._cached()
+        lacks = f"is missing (no {self._missing(self._home())[0].replace('|', ' or ')})"
+        if os.environ.get("PAIRLAB_OFFLINE", "0") not in ("", "0"):
+            raise self._advice(f"{lacks}, and PAIRLAB_OFFLINE forbids a download")
+        with lock(folder):
+            if not self._missing(folder):
+                return folder
+            try:
+                with atomic(folder) as scratch:
+                    for download in self.downloads:
+                        download.fetch(scratch)
+                    if missing := self._missing(scratch):
+                        raise PairlabError(f"the download holds no {missing[0]}")
+            except PairlabError as error:
+                raise self._advice(f"{lacks}, and {error}") from error
+        return folder
+
+    def _advice(self, problem: str) -> PairlabError:
+        urls = "".join(f"\n  {download.url}" for download in self.downloads)
+        return PairlabError(
+            f"The data set '{self.name}' {problem}.\nGet it from{urls}\n"
+            f"and put its files in {self._home()}"
+        )
+
+
+def all_sources() -> list[Source]:
+    """Every source that a reader declares."""
+    modules = [
+        importlib.import_module(f"{readers.__name__}.{module.name}")
+        for module in pkgutil.iter_modules(readers.__path__)
+    ]
+    found = {v for module in modules for v in vars(module).values() if isinstance(v, Source)}
+    return sorted(found, key=lambda source: source.name)

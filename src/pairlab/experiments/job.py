@@ -1,0 +1,68 @@
+"""One Hydra job: run it, and leave its row where the sweep will find it."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import DictConfig
+
+from pairlab.common.errors import describe
+from pairlab.common.files import write_text
+from pairlab.experiments import validate
+from pairlab.experiments.records import BOOKKEEPING
+from pairlab.training import build
+
+NAMED = ("data", "head", "method", "check")
+
+
+def job(cfg: DictConfig) -> None:
+    """A failure becomes a row too, because Hydra would hide the rest of the grid behind it."""
+    from pairlab.experiments.run import run
+
+    hydra = HydraConfig.get()
+    given, changed = _overrides(hydra)
+    choices = hydra.runtime.choices
+    names = {group: choices.get(group) for group in NAMED if choices.get(group)}
+    if "check" in names:
+        names |= {"data": "generated", "head": "various"}
+    row: dict[str, Any] = {"settings": {**names, "seed": cfg.seed, **given}, "changed": changed}
+    try:
+        settings = build.resolve(cfg)
+        validate.check(settings)
+        if any(_matches(rule, row["settings"]) for rule in settings["exclude"]):
+            row["excluded"] = True
+        else:
+            with patch.object(warnings, "formatwarning", _plain_warning):
+                row["record"] = run(settings, pinned=given)
+    except Exception as error:
+        row["error"] = describe(error)
+    write_text(Path(hydra.runtime.output_dir) / f"{hydra.job.num}.row", json.dumps(row))
+
+
+def _plain_warning(message: object, *_: object) -> str:
+    return f"warning: {message}\n"
+
+
+def _overrides(hydra: Any) -> tuple[dict[str, Any], str]:
+    """The job's own settings, and the text of those that are no axis of the experiment."""
+    axes = {key.lstrip("+") for key in hydra.sweeper.get("params") or {}} | {*NAMED, "seed"}
+    given, changed = {}, []
+    for override in OverridesParser.create().parse_overrides(list(hydra.overrides.task)):
+        key = override.key_or_group
+        if key.split(".")[0] not in BOOKKEEPING | {"experiment"}:
+            value = override.value()
+            plain = not isinstance(value, list | dict) and value is not None
+            value = getattr(value, "text", value) if plain else json.dumps(value, default=str)
+            if not key.startswith("tune"):  # What tuning chose gets the column.
+                given[key] = value
+            if key not in axes:
+                changed.append(f"{key}={value}")
+    return given, " ".join(changed)
+
+
+def _matches(rule: dict[str, list[Any]], settings: dict[str, Any]) -> bool:
+    return all(settings.get(key) in values for key, values in rule.items())

@@ -1,0 +1,73 @@
+"""Finished work on disk, named by everything that decides its numbers."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pairlab.common.files import digest, lock, sha256, write_text
+from pairlab.training.build import Settings
+
+FORMAT = 1
+PACKAGE = Path(__file__).resolve().parents[1]
+# These say where and how a run is kept or shown, and change no number.
+BOOKKEEPING = {"name", "out_dir", "logger", "checkpoint_seconds", "exclude", "report", "smoke"}
+
+Record = dict[str, Any]
+
+
+def key(settings: Settings, fingerprint: str) -> str:
+    """The name of a run: its settings, its data and features, and the code that trains."""
+    deciding = {k: v for k, v in settings.items() if k not in BOOKKEEPING and k != "tune"}
+    return digest([FORMAT, deciding, fingerprint, code_hash()])
+
+
+def once(path: Path, compute: Callable[[], Record]) -> Record:
+    """The record at ``path``. If there is none, one process computes it while the rest wait."""
+    if (record := load(path)) is None:
+        with lock(path):
+            if (record := load(path)) is None:
+                record = {"format": FORMAT, **compute()}
+                write_text(path, json.dumps(record))
+    return record
+
+
+def load(path: Path) -> Record | None:
+    """A whole record, or ``None``."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return record if isinstance(record, dict) and record.get("format") == FORMAT else None
+
+
+@cache
+def code_hash() -> str:
+    """A hash of the source that trains and scores, and of torch's version."""
+    files = [
+        path
+        for path in sorted(PACKAGE.rglob("*.py"))
+        if path.relative_to(PACKAGE).parts[0] not in ("report", "cli")
+    ]
+    return digest([version("torch"), *map(sha256, files)])
+
+
+@cache
+def commit() -> str:
+    """The checkout's commit, marked if ``src`` or ``conf`` has changes; or the release."""
+    root = PACKAGE.parents[1]
+
+    def git(*arguments: str) -> str:
+        command = ["git", "-C", str(root), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    try:
+        if (root / ".git").exists():
+            dirty = git("status", "--porcelain", "src", "conf")
+            return git("rev-parse", "--short=10", "HEAD") + ("-dirty" if dirty else "")
+    except (OSError, subprocess.CalledProcessError):
+        pass
+    return "v" + version("pairlab")

@@ -1,0 +1,77 @@
+"""Two tables: which row of the second goes with a row of the first?"""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import count, listing, log
+from pairlab.data.modalities import UNUSED, VAL, TwoModalities
+from pairlab.fitting.labelled import Matching
+from pairlab.fitting.problem import Options
+from pairlab.io.labelled import Labelled, read_labelled
+from pairlab.metrics import auc
+from pairlab.scoring.scorer import untrained_scorer
+
+SHARED = 0.6  # The untrained AUC from which two tables are taken to share a space.
+
+
+class CrossModal(Matching):
+    """Rows match by label if both tables have one, else by id, else by position."""
+
+    task = "crossmodal"
+    no_match = "no label or id occurs in both tables"
+
+    def __init__(self, tables: Sequence[Any], options: Options) -> None:
+        if len(tables) != 2:
+            raise PairlabError("--task crossmodal takes two tables: the sources, then the targets")
+        read = [read_labelled(t, options.label, options.vectors is not None) for t in tables]
+        labels = _keys(*read)
+        super().__init__(read, labels, options)
+        if lonely := sorted(set(labels[0]) ^ set(labels[1])):
+            what = count(len(lonely), "label or id occurs", "labels or ids occur")
+            log.warning(f"{what} in one table only, and can match nothing: {listing(lonely, 4)}")
+        shared = False
+        if self.comparable:
+            plain = untrained_scorer(self.sources.dim)
+            shared = auc(*self.held_out(plain, "train")) > SHARED  # type: ignore[arg-type]
+        (x, y), parts = self.sides, []
+        for side, sample in zip(self.sides, self.sample("val"), strict=True):
+            parts.append(np.where(side.split == 0, 0, UNUSED))  # The task never sees the test.
+            parts[-1][sample] = VAL
+        with warnings.catch_warnings(action="ignore"):
+            self.dataset = TwoModalities(
+                x=x.features(slice(None)),
+                y=y.features(slice(None)),
+                x_labels=x.label,
+                y_labels=y.label,
+                shared_space=shared,
+                folds=((parts[0], parts[1]),),
+            )
+
+    @property
+    def comparable(self) -> bool:
+        return self.sources.dim == self.targets.dim
+
+    def scalers(self, task: Any) -> tuple[nn.Module, nn.Module]:
+        return task.data.x_reducer, task.data.y_reducer
+
+
+def _keys(first: Labelled, second: Labelled) -> list[list[str]]:
+    if first.labels and second.labels:
+        log.info("Rows match when their labels are equal")
+        return [first.labels, second.labels]
+    if first.ids and second.ids:
+        log.info("Rows match when their ids are equal")
+        return [first.ids, second.ids]
+    size = len(first.items.names)
+    if any((first.labels, first.ids, second.labels, second.ids)) or size != len(second.items.names):
+        raise PairlabError(
+            f"{first.name} and {second.name} need a 'label' column each, or an 'id' column each, "
+            "to say which rows match. Choose another column with --label"
+        )
+    log.warning("Neither table has a 'label' or an 'id' column, so rows match by position")
+    return [[str(row + 1) for row in range(size)]] * 2

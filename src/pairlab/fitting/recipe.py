@@ -1,0 +1,59 @@
+"""From a head's name to the settings that train it, by ``conf/fit/<task>.yaml``."""
+
+import math
+
+from omegaconf import OmegaConf
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.files import conf_dir
+from pairlab.common.messages import suggestion
+from pairlab.fitting.problem import Options
+from pairlab.training import build
+
+
+class Recipe:
+    """A task's heads, and the ways to train each."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.conf = build.resolve(OmegaConf.load(conf_dir() / "fit" / f"{options.task}.yaml"))  # type: ignore[arg-type]
+        self.default: list[str] = self.conf["default"]
+        self.heads: list[str] = list(self.conf["heads"])
+        self.controls: list[str] = list(self.conf["controls"])
+
+    def check(self, head: str) -> str:
+        """``head``, if this task has it."""
+        known = self.heads + self.controls
+        if head not in known:
+            raise PairlabError(
+                f"The {self.options.task} task has no head {head!r}.{suggestion(str(head), known)} "
+                f"Choose from {', '.join(known)}"
+            )
+        return head
+
+    def candidates(self, head: str, size: int) -> list[build.Settings]:
+        """The resolved configs to choose among, for ``size`` training examples."""
+        own = (self.conf["heads"] | self.conf["controls"])[head]
+        if own is None:
+            tuned = (conf_dir() / "method" / f"best_{head}.yaml").exists()
+            own = [f"method=best_{head}"] if tuned else ["+recipe=best", f"head={head}"]
+        return [self._settings([*own, *variant], size) for variant in self.conf["variants"]]
+
+    def _settings(self, own: list[str], size: int) -> build.Settings:
+        conf, options = self.conf, self.options
+        overrides = [*conf["overrides"], *own, f"seed={options.seed}", "threads=null"]
+        if options.max_fpr:
+            overrides += [text.format(max_fpr=options.max_fpr) for text in conf["max_fpr"]]
+        settings = build.resolve(build.compose(overrides))
+        if options.max_fpr:
+            # A head's temperature is the unit of its scores.
+            margin = settings["loss"].get("temperature", 1.0)
+            settings["loss"] = build.resolve(build.compose(["loss=auc"]))["loss"]
+            settings["loss"] |= {"margin": margin, "fpr_range": [0.0, options.max_fpr]}
+        budget, batches = conf["steps"], settings["datamodule"]
+        batches["batch_size"] = min(batches["batch_size"], max(size, 8))
+        wanted = math.ceil(budget["passes"] * size / batches["batch_size"])
+        steps = options.steps or min(max(wanted, budget["least"]), budget["most"])
+        settings["trainer"]["max_steps"] = steps
+        batches["round_steps"] = max(min(5, steps), math.ceil(steps / budget["rounds"]))
+        return settings

@@ -1,0 +1,41 @@
+"""One labelled table: do two items share a label?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pairlab.common.errors import PairlabError
+from pairlab.data import labels as labelled
+from pairlab.fitting.labelled import Matching
+from pairlab.fitting.problem import Options
+from pairlab.io.labelled import read_labelled
+
+TOWERS = 32  # With more labels, a sub-network for each is too slow, and they share a trunk.
+CLASSES = 1000  # The most labels for a head that has outputs for each.
+
+
+class Similarity(Matching):
+    """Whole labels are held out if they are small, as people are; else rows are."""
+
+    task = "similarity"
+
+    def __init__(self, tables: Sequence[Any], options: Options) -> None:
+        if len(tables) != 1:
+            raise PairlabError("--task similarity takes one table. Two need --task crossmodal")
+        table = read_labelled(tables[0], options.label, options.vectors is not None)
+        if table.labels is None:
+            raise PairlabError(f"{table.name} has no column 'label'. Choose one with --label")
+        super().__init__([table], [table.labels], options)
+        (side,) = self.sides
+        rows = side.rows("train"), self.sample("val")[0], self.sample("test")[0]
+        train, val, test = (labelled.Items(side.features(r), side.label[r]) for r in rows)
+        self.dataset = labelled.LabelledData(train=train, val=val, test=test)
+        self.classes = len(np.unique(train.labels))
+
+    def adapt(self, settings: dict[str, Any]) -> str | None:
+        if "shared" not in settings["head"]:
+            return None
+        settings["head"]["shared"] = self.classes > TOWERS
+        too_many = f"it has outputs for each label, and takes {CLASSES:,}, not {self.classes:,}"
+        return too_many if self.classes > CLASSES else None

@@ -1,0 +1,1 @@
+"""Users' files, in and out: tables, vectors and ontologies. Imports no torch."""

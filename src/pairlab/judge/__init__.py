@@ -1,0 +1,1 @@
+"""From a query's shortlist of candidates to the chance that each is right."""

@@ -1,0 +1,1 @@
+"""What is particular to each paper: its claims, numerical checks and figures."""

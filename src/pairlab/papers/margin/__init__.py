@@ -1,0 +1,1 @@
+"""Margins of homogeneous networks (Lyu and Li, arXiv 1906.05890)."""

@@ -1,0 +1,134 @@
+"""The figures of the margin experiments. An undefined value leaves a gap in its line."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
+
+from pairlab.papers.margin.tables import predicted
+from pairlab.report.figures import COLOURS, legend_below, panels
+
+METHODS = dict(zip(("flow", "constant", "loss_based"), COLOURS, strict=False))
+THEORY: Any = {"color": "black", "ls": ":", "lw": 1.2, "zorder": 3}
+
+
+def dynamics(runs: pd.DataFrame, curves: pd.DataFrame, data: str) -> Figure | None:
+    """Loss, norm and both margins against log t, a row for each network, with the rates."""
+    curves = _shown(curves)
+    heads = curves[curves["data"] == data].groupby("head", sort=False)
+    if not len(heads):
+        return None
+    figure, grid = panels(len(heads), 4, (2.9, 2.1))
+    for row, (head, part) in zip(grid, heads, strict=True):
+        loss, product, norm, margin = row
+        degree = runs.loc[runs["head"] == head, "degree"].iloc[0]
+        for line, style in _lines(part[part["log_time"] > 1]):
+            time = line["log_time"]
+            loss.plot(time, line["log_loss"], **style)
+            product.plot(time, np.exp(line["log_loss"] + time), **style)
+            norm.plot(time, line["norm"], **style)
+            margin.plot(time, line["margin"].where(line["margin"] > 0), **style)
+            margin.plot(time, line["smoothed_margin"], color=style["color"], ls="--", lw=1)
+            if style["label"] == "flow":
+                _draw_rates(row, line.iloc[-1], degree, part["log_time"].max())
+        margin.plot([], [], color="grey", ls="--", lw=1, label="smoothed margin γ̃")
+        loss.set_yscale("symlog")
+        for axes in (product, norm):
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter(LogFormatter())
+            axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
+        for axes, name in zip(row, ("log loss", "loss × t", "‖θ‖", "margins"), strict=True):
+            axes.set(xscale="log", xlabel="log t", title=f"{head} (L = {degree:g}): {name}")
+    return _finished(figure)
+
+
+def schedules(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+    """The normalised margin against steps, with the exact optimum where it is known."""
+    figure, cells = _grid(curves)
+    for axes, part in cells:
+        for line, style in _lines(part):
+            axes.plot(line["step"], line["margin"].where(line["margin"] > 0), **style)
+        same = runs.merge(part[["data", "head", "seed"]][:1])
+        if "svm_margin" in same and same["svm_margin"].notna().any():
+            axes.axhline(same["svm_margin"].max(), label="hard-margin SVM", **THEORY)
+        axes.set(xscale="log", xlabel="step", ylabel="normalised margin γ̄", ylim=0)
+    return _finished(figure)
+
+
+def robustness(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+    """L2 distances to a wrong answer at the attacked checkpoints."""
+    figure, cells = _grid(curves)
+    for axes, part in cells:
+        for line, style in _lines(part.dropna(subset="robustness")):
+            axes.plot(line["step"], line["robustness"], "o-", ms=3, **style)
+            axes.plot(line["step"], line["train_robustness"], "s--", ms=3, color=style["color"])
+        axes.plot([], [], "o-", ms=3, color="grey", label="median test input")
+        axes.plot([], [], "s--", ms=3, color="grey", label="weakest training input")
+        axes.set(xscale="log", xlabel="step", ylabel="L2 distance", ylim=0)
+    return _finished(figure)
+
+
+def pairs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+    """The two-tower classifier: its margin over training pairs, and its accuracy on test pairs."""
+    towers = runs[(runs["head"] == "two_tower") & (runs["method"] == "loss_based")]
+    curves = _shown(curves).query("head == 'two_tower'")
+    if curves.empty:
+        return None
+    figure, ((margin, accuracy, both),) = panels(1, 3)
+    for line, style in _lines(curves):
+        margin.plot(line["step"], line["margin"].where(line["margin"] > 0), **style)
+        accuracy.plot(line["step"], line["test_acc"], **style)
+    for run in towers.dropna(subset="fit_step").itertuples():
+        ends = [run.margin_at_fit, run.margin], [run.test_acc_at_fit, run.test_acc]
+        both.plot(*ends, "o-", ms=3, color=METHODS["loss_based"])
+    margin.set(xscale="log", xlabel="step", title="margin over training pairs")
+    accuracy.set(xscale="log", xlabel="step", title="accuracy on test pairs")
+    both.set(xlabel="margin", ylabel="test accuracy", title="each seed, from the fit to the end")
+    both.locator_params(axis="x", nbins=5)
+    return _finished(figure)
+
+
+def _draw_rates(row: Any, end: pd.Series, degree: float, longest: float) -> None:
+    """The theory leaves the constants open, so its curves go through the flow's last point."""
+    time, rates = np.geomspace(1, longest), predicted(degree)
+    clock = time / end["log_time"]
+    log_product = end["log_loss"] + end["log_time"] - rates["loss_exponent"] * np.log(clock)
+    row[0].plot(time, log_product - time, label="predicted rate", **THEORY)
+    row[1].plot(time, np.exp(log_product), **THEORY)
+    row[2].plot(time, end["norm"] * clock ** rates["norm_exponent"], **THEORY)
+
+
+def _shown(curves: pd.DataFrame) -> pd.DataFrame:
+    if curves.empty:  # A grid without seed 0.
+        return pd.DataFrame(columns=["data", "head", "method"])
+    return curves[curves["method"].isin(METHODS)]
+
+
+def _lines(curves: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
+    for method, line in curves.groupby("method", sort=False):
+        yield line, {"color": METHODS[str(method)], "label": method}
+
+
+def _grid(curves: pd.DataFrame) -> tuple[Figure | None, list[tuple[Any, pd.DataFrame]]]:
+    """A row for each data set and a column for each network, without the two towers."""
+    curves = _shown(curves).query("head != 'two_tower'")
+    if curves.empty:
+        return None, []
+    datas, heads = (list(curves[column].unique()) for column in ("data", "head"))
+    figure, grid = panels(len(datas), len(heads), (2.6, 2.4))
+    cells = []
+    for (data, head), part in curves.groupby(["data", "head"], sort=False):
+        cells.append((grid[datas.index(data), heads.index(head)], part))
+        cells[-1][0].set_title(f"{data}: {head}")
+    return figure, cells
+
+
+def _finished(figure: Figure | None) -> Figure | None:
+    if figure:
+        for axes in figure.axes:
+            axes.tick_params("x", which="minor", labelbottom=False)  # They would overlap.
+        legend_below(figure, 5)
+    return figure

@@ -1,0 +1,1 @@
+"""Structured ReLU similarity networks (Zhou, Wang and Zhou, arXiv 2405.06415)."""

@@ -1,0 +1,1 @@
+"""Untrained evidence for a pair, from the items and the training pairs."""

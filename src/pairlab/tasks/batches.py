@@ -1,0 +1,58 @@
+"""The base of every LightningDataModule here."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+from pytorch_lightning import LightningDataModule
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.validation import at_least
+from pairlab.data.dataset import Dataset
+
+
+class DataModule(LightningDataModule, ABC):
+    """Serves whole batches, in rounds of ``round_steps``. Validation follows each round.
+
+    A batch depends only on the seed and the step, so a resumed run sees the same batches.
+    """
+
+    accepts: ClassVar[type[Dataset]] = Dataset
+
+    def __init__(self, dataset: Dataset, seed: int, round_steps: int) -> None:
+        super().__init__()
+        if not isinstance(dataset, self.accepts):
+            raise PairlabError(
+                f"This task needs {self.accepts.__name__}, and the data set is "
+                f"{type(dataset).__name__}: choose the task that goes with the data"
+            )
+        self.seed = seed
+        self.step = 0  # The step whose batch is being made.
+        self.round_steps = at_least(1, round_steps=round_steps)
+
+    @property
+    @abstractmethod
+    def head_args(self) -> dict[str, Any]:
+        """What a head's constructor must know of the data, such as ``dim``."""
+
+    @abstractmethod
+    def batch(self, rng: np.random.Generator) -> Any:
+        """One training batch. All chance comes from ``rng``."""
+
+    def train_dataloader(self) -> "_Round":
+        return _Round(self)
+
+
+class _Round:
+    def __init__(self, data: DataModule) -> None:
+        self.data = data
+
+    def __len__(self) -> int:
+        return self.data.round_steps
+
+    def __iter__(self) -> Iterator[Any]:
+        first = len(self) * (self.data.trainer.current_epoch if self.data.trainer else 0)
+        for step in range(first, first + len(self)):
+            self.data.step = step
+            yield self.data.batch(np.random.default_rng([self.data.seed, step]))

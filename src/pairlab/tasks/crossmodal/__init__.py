@@ -1,0 +1,1 @@
+"""Items in two modalities: which of them match?"""

@@ -1,0 +1,133 @@
+"""Batches of items from two modalities, in which every pair is a positive or a negative."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.validation import at_least
+from pairlab.data.modalities import TEST, TRAIN, VAL, TwoModalities
+from pairlab.encoders.reduction import fit_reducers
+from pairlab.tasks.batches import DataModule
+
+
+class Part(NamedTuple):
+    """Reduced vectors ``(n, dim)`` and ``(m, target_dim)``, and their labels as integers."""
+
+    x: Tensor
+    y: Tensor
+    x_labels: Tensor
+    y_labels: Tensor
+
+    def matches(self) -> Tensor:
+        """``(n, m)``: which pairs share a label."""
+        return self.x_labels[:, None] == self.y_labels
+
+
+class CrossModalData(DataModule):
+    """Splits the data, fits ``x_reducer`` and ``y_reducer`` to the training part, and samples it.
+
+    ``components``, ``standardize``, ``whiten`` and ``unit`` go to ``fit_reducers``. ``pad`` brings
+    both modalities to one width, for heads that take a single ``dim``. ``imbalance`` hides
+    training pairs at random, until there are that many negatives to a positive.
+    """
+
+    accepts = TwoModalities
+
+    def __init__(
+        self,
+        dataset: TwoModalities,
+        seed: int,
+        components: int | None = 32,
+        standardize: bool = False,
+        whiten: float = 0.0,
+        unit: bool = False,
+        pad: bool = True,
+        batch_size: int = 64,
+        imbalance: float | None = None,
+        round_steps: int = 25,
+    ) -> None:
+        super().__init__(dataset, seed, round_steps)
+        self.dataset, self.batch_size = dataset, at_least(1, batch_size=batch_size)
+        if components is not None:
+            at_least(1, components=components)
+        x, y = (torch.tensor(rows, dtype=torch.float32) for rows in (dataset.x, dataset.y))
+        x_labels, y_labels = map(torch.from_numpy, dataset.codes())
+        x_parts, y_parts = map(torch.from_numpy, dataset.split(seed))
+        raw = [
+            Part(x[i], y[j], x_labels[i], y_labels[j])
+            for i, j in ((x_parts == part, y_parts == part) for part in (TRAIN, VAL, TEST))
+        ]
+        wanted = (True, dataset.val_share > 0, dataset.test_share > 0 and not dataset.folds)
+        for part, name, needed in zip(raw, ("training", "validation", "test"), wanted, strict=True):
+            if needed or len(part.x) or len(part.y):
+                _require_both_kinds(part, name)
+
+        spaces = [[raw[0].x, raw[0].y]] if dataset.shared_space else [[raw[0].x], [raw[0].y]]
+        self.x_reducer, self.y_reducer = (
+            reducer
+            for space in spaces
+            for reducer in fit_reducers(space, components, standardize, whiten, unit)
+        )
+        if pad:
+            width = max(self.x_reducer.width, self.y_reducer.width)
+            self.x_reducer.width = self.y_reducer.width = width
+        self.train, self.val, self.test = (
+            part._replace(x=self.x_reducer(part.x), y=self.y_reducer(part.y)) for part in raw
+        )
+
+        self._x, self._y = self.train.x_labels.numpy(), self.train.y_labels.numpy()
+        in_y, in_x = np.isin(self._x, self._y), np.isin(self._y, self._x)
+        self._anchors = np.flatnonzero(in_y)
+        self._unmatched = np.flatnonzero(~in_y), np.flatnonzero(~in_x)
+        self._by_label = np.argsort(self._y, kind="stable")
+        self._spans = [np.searchsorted(np.sort(self._y), self._x, s) for s in ("left", "right")]  # type: ignore[call-overload]
+        self._known = None if imbalance is None else self._thinned(imbalance)
+
+    @property
+    def head_args(self) -> dict[str, Any]:
+        dim, target_dim = self.x_reducer.width, self.y_reducer.width
+        return {"dim": dim} | ({} if dim == target_dim else {"target_dim": target_dim})
+
+    def batch(self, rng: np.random.Generator) -> dict[str, Tensor]:
+        """``batch_size`` matching pairs, so that rare positives are in every batch."""
+        size = min(self.batch_size, len(self._anchors))
+        i = rng.choice(self._anchors, size, replace=False)
+        j = self._by_label[rng.integers(self._spans[0][i], self._spans[1][i])]
+        # Items that match nothing join in their proportion.
+        i, j = (
+            np.append(rows, rng.choice(rest, min(size, -(-size * len(rest) // len(self._anchors)))))
+            for rows, rest in zip((i, j), self._unmatched, strict=True)
+        )
+        if (self._x[i, None] == self._y[j]).all():
+            j = np.append(j, rng.choice(np.flatnonzero(self._y != self._x[i[0]])))
+        return self.pairs(i, j)
+
+    def pairs(self, i: np.ndarray, j: np.ndarray) -> dict[str, Tensor]:
+        """Training rows ``i`` of x and ``j`` of y, and the flat indices of each kind of pair."""
+        same = self._x[i, None] == self._y[j]
+        known = True if self._known is None else self._known[np.ix_(i, j)]
+        pos, neg = (torch.from_numpy(np.flatnonzero(kind & known)) for kind in (same, ~same))
+        return {"x": self.train.x[i], "y": self.train.y[j], "pos": pos, "neg": neg}
+
+    def _thinned(self, imbalance: float) -> np.ndarray:
+        if not imbalance > 0:
+            raise PairlabError(f"imbalance is {imbalance}; it must be above 0")
+        same = self.train.matches().numpy()
+        natural = (~same).sum() / same.sum()
+        chance = np.where(same, natural / imbalance, imbalance / natural)
+        known = np.random.default_rng(self.seed).random(same.shape) < chance
+        if not (known & same).any() or not (known & ~same).any():
+            raise PairlabError(f"imbalance is {imbalance}, which leaves pairs of one kind only")
+        return known
+
+
+def _require_both_kinds(part: Part, name: str) -> None:
+    positive = torch.isin(part.x_labels, part.y_labels).any()
+    if not positive or len(torch.cat([part.x_labels, part.y_labels]).unique()) < 2:
+        raise PairlabError(
+            f"The {name} part has no {'negative' if positive else 'positive'} pair: "
+            "the data needs more labels that occur in both modalities"
+        )

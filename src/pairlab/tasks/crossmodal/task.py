@@ -1,0 +1,125 @@
+"""Items in two modalities: score every matching pair below every other pair."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.validation import as_fpr_range
+from pairlab.heads.base import Head
+from pairlab.heads.joint_metric import JointMetric
+from pairlab.heads.subspace import PLS
+from pairlab.metrics.retrieval import cmc, mean_average_precision
+from pairlab.metrics.roc import FewNegatives, auc, pauc, roc_curve, verification_rate
+from pairlab.tasks.base import MakeOptimizer, Outcome, Task
+from pairlab.tasks.crossmodal.batches import CrossModalData, Part
+
+FPRS = np.logspace(-4, 0, 17).tolist()
+RANKS = [1, 2, 3, 5, 7, 10, 15, 20]
+
+
+class CrossModalTask(Task):
+    """loss(d⁺, d⁻) + γ · mean d⁺, over all pairs of a batch.
+
+    ``pauc`` is measured over FPR [0, ``max_fpr``], and ``mean_auc`` is its mean with ``auc``.
+    CCA and PLS are fitted to paired rows; with ``by_label``, or if the rows are not paired, to
+    all pairs that share a label.
+    """
+
+    def __init__(
+        self,
+        head: Head,
+        data: CrossModalData,
+        loss: Callable[[Tensor, Tensor], Tensor],
+        optimizer: MakeOptimizer,
+        gamma: float = 0.0,
+        max_fpr: float = 0.1,
+        by_label: bool = False,
+        monitor: str | None = "mean_auc",
+        patience: int | None = None,
+    ) -> None:
+        super().__init__(head, optimizer, monitor if len(data.val.x) else None, patience)
+        self.data, self.loss, self.gamma, self.by_label = data, loss, gamma, by_label
+        self.fpr_range = as_fpr_range((0.0, max_fpr))
+        if not data.dataset.shared_space and not list(head.parameters()):
+            raise PairlabError(
+                f"{type(head).__name__} learns nothing, so it needs modalities that share a space"
+            )
+        if data.dataset.shared_space and isinstance(head, JointMetric):
+            head.start_euclidean()
+
+    def prepare(self) -> None:
+        if isinstance(self.head, PLS):
+            x, y, x_labels, y_labels = self.data.train
+            cross = None
+            if self.by_label or not self.data.dataset.paired:
+                size = int(max(x_labels.max(), y_labels.max())) + 1
+                sums = y.new_zeros(size, y.shape[1]).index_add_(0, y_labels, y)
+                count = y_labels.bincount(minlength=size)[x_labels].sum()
+                cross = (x.T @ sums[x_labels] / count).to(self.device)
+            self.head.fit(x.to(self.device), y.to(self.device), cross)
+
+    def training_step(self, batch: dict[str, Tensor]) -> Tensor:
+        # These heads are small, and their terms cancel, so they skip mixed precision altogether.
+        with self.full_precision():
+            scores = self.head.matrix(batch["x"], batch["y"]).flatten()
+            pos, neg = scores.gather(0, batch["pos"]), scores.gather(0, batch["neg"])
+            return self.loss(pos, neg) + self.gamma * pos.sum() / max(len(pos), 1)
+
+    @torch.no_grad()
+    def scores(self, part: Part) -> tuple[Tensor, Tensor]:
+        """All scores ``(n, m)`` of ``data.train``, ``.val`` or ``.test``, and which pairs match."""
+        self.check_weights()
+        with self.full_precision():
+            scores = self.head.matrix(part.x.to(self.device), part.y.to(self.device))
+        return scores.cpu(), part.matches()
+
+    def validate(self) -> dict[str, float]:
+        if not len(self.data.val.x):
+            return {}
+        pos, neg = _by_kind(*self.scores(self.data.val))
+        with warnings.catch_warnings(action="ignore", category=FewNegatives):
+            whole, partial = auc(pos, neg), pauc(pos, neg, self.fpr_range)
+        return {"auc": whole, "pauc": partial, "mean_auc": (whole + partial) / 2}
+
+    def test(self) -> Outcome:
+        scores, matches = self.scores(self.data.test)
+        pos, neg = _by_kind(scores, matches)
+        found = cmc(scores, matches, RANKS)
+        forward = mean_average_precision(scores, matches)
+        backward = mean_average_precision(scores.T, matches.T)
+        with warnings.catch_warnings(record=True, action="always", category=FewNegatives) as caught:
+            metrics = {
+                "auc": auc(pos, neg),
+                "pauc": pauc(pos, neg, self.fpr_range),
+                "rank1": found[0],
+                "vr_at_1e-3": verification_rate(pos, neg, 1e-3),
+                "vr_at_1e-2": verification_rate(pos, neg, 1e-2),
+                "map": (forward + backward) / 2,
+                "map_xy": forward,
+                "map_yx": backward,
+                "queries": int(matches.any(1).sum()),
+                "negatives": len(neg),
+            }
+        for warning in caught:
+            _warn_once(str(warning.message))
+        fprs = [fpr for fpr in FPRS if fpr * len(neg) >= 1]
+        curves = {
+            "roc": {"fpr": fprs, "rate": roc_curve(pos, neg, fprs)},
+            "cmc": {"rank": RANKS, "rate": found},
+        }
+        return Outcome(metrics, curves)  # type: ignore[arg-type]
+
+
+def _by_kind(scores: Tensor, matches: Tensor) -> tuple[Tensor, Tensor]:
+    return scores.masked_select(matches), scores.masked_select(~matches)
+
+
+@cache
+def _warn_once(message: str) -> None:
+    """Every run of a sweep would repeat it."""
+    warnings.warn(message, FewNegatives, stacklevel=2)

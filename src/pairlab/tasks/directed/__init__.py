@@ -1,0 +1,1 @@
+"""Ordered pairs: which target belongs to a source, and in which direction?"""

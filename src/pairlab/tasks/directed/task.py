@@ -1,0 +1,110 @@
+"""Ordered pairs: rank the true target first, and prefer the true direction."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from pairlab.heads import Head, RoleBregman
+from pairlab.losses import correlation_loss, ranking_loss
+from pairlab.tasks.base import MakeOptimizer, Outcome, Task
+from pairlab.tasks.directed.batches import DirectedData
+from pairlab.tasks.directed.evaluate import Evaluation
+
+
+class DirectedTask(Task):
+    """ranking · loss(d(x, y), d(x, y⁻)) + α · (direction_margin + d(x, y) − d(y, x))₊.
+
+    The second term covers one-way pairs only; with no ``direction_margin`` it is ``loss`` again,
+    with the reversed pair as the negative. Rated pairs in a batch add their correlation loss.
+    ``decay`` warms the learning rate up and then lowers it to zero. ``dropout`` is on the inputs.
+
+    The test ranking uses at most ``queries`` pairs, against every item. Validation ranks at most
+    ``val_queries`` against ``val_candidates``.
+    """
+
+    def __init__(
+        self,
+        head: Head,
+        data: DirectedData,
+        loss: Callable[[Tensor, Tensor], Tensor],
+        optimizer: MakeOptimizer,
+        alpha: float = 1.0,
+        direction_margin: float | None = 1.0,
+        ranking: float = 1.0,
+        decay: bool = False,
+        dropout: float = 0.0,
+        monitor: str = "mean_acc",
+        patience: int | None = None,
+        queries: int = 1000,
+        val_queries: int = 500,
+        val_candidates: int = 500,
+    ) -> None:
+        super().__init__(head, optimizer, monitor, patience)
+        self.data, self.loss, self.scaler = data, loss, data.scaler
+        self.alpha, self.direction_margin = alpha, direction_margin
+        self.ranking, self.decay, self.dropout = ranking, decay, torch.nn.Dropout(dropout)
+        self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates
+
+    def rate(self, step: int, steps: int) -> float:
+        return min(1, 20 * (step + 1) / steps, (steps - step) / (0.95 * steps))
+
+    def training_step(self, batch: dict[str, Tensor]) -> Tensor:
+        loss = self._pair_loss(batch)
+        if "ratings" in batch:
+            sources = self.head.encode_source(self._inputs(batch["rated_sources"])).float()
+            targets = self.head.encode_target(self._inputs(batch["rated_targets"])).float()
+            with self.full_precision():
+                loss = loss + correlation_loss(
+                    self.head.combine(sources, targets), batch["ratings"]
+                )
+        return loss
+
+    def _inputs(self, features: Tensor) -> Tensor:
+        return self.dropout(self.scaler(features))
+
+    def _pair_loss(self, batch: dict[str, Tensor]) -> Tensor:
+        if not self.ranking and not self.alpha:
+            return torch.zeros((), device=self.device)
+        head, size = self.head, len(batch["sources"])
+        x, y = self._inputs(batch["sources"]), self._inputs(batch["targets"])
+        directed = self.alpha > 0 and not head.symmetric
+        if directed:  # One pass a role serves both directions.
+            x, y = torch.cat([x, y[:size]]), torch.cat([y, x])
+        sources, targets = head.encode_source(x).float(), head.encode_target(y).float()
+        if directed:
+            sources, back_sources = sources.split(size)
+            targets, back_targets = targets.split([len(targets) - size, size])
+        with self.full_precision():
+            if self.data.in_batch:
+                neg = head.combine_all(sources, targets)
+                pos = head.combine(sources, targets[:size])
+            else:
+                true, corrupted = targets.split([size, len(targets) - size])
+                pos = head.combine(sources, true)
+                neg = head.combine(sources[:, None], corrupted.unflatten(0, (size, -1)))
+            loss = self.ranking * self.loss(pos, neg.masked_fill(batch["masked"], torch.inf))
+            if directed:
+                back = head.combine(back_sources, back_targets).where(batch["one_way"], torch.inf)
+                margin = self.direction_margin
+                wrong_way = (
+                    self.loss(pos, back) if margin is None else ranking_loss(pos, back, margin)
+                )
+                loss = loss + self.alpha * wrong_way
+        return loss
+
+    def validate(self) -> dict[str, float]:
+        check = Evaluation(self.head, self.data, self.data.dataset.val, self.val_queries)
+        metrics = check.sampled(self.val_candidates) | check.aligned()
+        return metrics | {"mean_acc": (metrics["r_acc"] + metrics.get("d_acc", 0.5)) / 2}
+
+    def test(self) -> Outcome:
+        self.check_weights()
+        split = self.data.dataset.test
+        whole = Evaluation(self.head, self.data, split)
+        sample = Evaluation(self.head, self.data, split, self.queries)
+        ranking = sample.full() if split.negatives is None else whole.official()
+        outcome = Outcome(sample.sampled(1000) | whole.aligned() | sample.signs() | ranking)
+        if isinstance(self.head, RoleBregman):
+            sample.diagnose(outcome)
+        return outcome

@@ -1,0 +1,1 @@
+"""Homogeneous classifiers, trained far past the point where they fit."""

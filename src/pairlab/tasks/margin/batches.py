@@ -1,0 +1,52 @@
+"""The whole training set as one batch."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.validation import at_least
+from pairlab.data.two_classes import Binary
+from pairlab.metrics.margins import signs
+from pairlab.tasks.batches import DataModule
+
+
+class BinaryData(DataModule):
+    """The seed draws ``train`` and ``test``, each (inputs, ±1) in float64. A batch is ``train``."""
+
+    accepts = Binary
+
+    def __init__(
+        self,
+        dataset: Binary,
+        seed: int,
+        train_size: int = 100,
+        test_size: int = 1000,
+        round_steps: int = 10,
+    ) -> None:
+        super().__init__(dataset, seed, round_steps)
+        y = signs(np.concatenate([dataset.train_y, dataset.test_y])).double()
+        train_y, test_y = y.split([len(dataset.train_y), len(dataset.test_y)])
+        rng = np.random.default_rng(seed)
+        self.train = _draw(dataset.train_x, train_y, at_least(1, train_size=train_size), rng)
+        self.test = _draw(dataset.test_x, test_y, at_least(1, test_size=test_size), rng)
+
+    @property
+    def head_args(self) -> dict[str, Any]:
+        return {"shape": tuple(self.train[0].shape[1:])}
+
+    def batch(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        return self.train
+
+
+def _draw(x: np.ndarray, y: Tensor, size: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+    if len(x) != len(y):
+        raise PairlabError(f"There are {len(x)} inputs and {len(y)} labels")
+    if size > len(x):
+        raise PairlabError(f"{size} examples were asked for, and the split has {len(x)}")
+    if not np.isfinite(x).all():
+        raise PairlabError("The inputs hold NaN or infinity")
+    rows = rng.permutation(len(x))[:size]
+    return torch.from_numpy(x[rows]).double(), y[rows]

@@ -1,0 +1,1 @@
+"""Unordered pairs: do two items share a label?"""

@@ -1,0 +1,100 @@
+"""What happens after each round of training: validation, selection, checkpoints, progress."""
+
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+from pytorch_lightning import Callback, Trainer
+
+from pairlab.common.errors import Diverged, PairlabError
+from pairlab.common.files import atomic
+from pairlab.common.progress import progress
+from pairlab.tasks.base import Task
+
+
+class Selection(Callback):
+    """Keeps the weights with the best validation score in memory, and stops when it stalls."""
+
+    def __init__(self) -> None:
+        self.best = -math.inf
+        self.stalled = 0
+        self.weights: dict[str, Any] = {}
+
+    def observe(self, task: Task) -> dict[str, float]:
+        """Validate the present weights, and keep them if they are the best so far."""
+        task.check_weights()
+        with torch.no_grad():
+            metrics = task.eval().validate()
+        task.train()
+        if task.monitor is None:
+            return metrics
+        if task.monitor not in metrics:
+            raise PairlabError(f"task.monitor is '{task.monitor}'; choose from {sorted(metrics)}")
+        self.stalled += 1
+        if metrics[task.monitor] > self.best:
+            self.best, self.stalled = metrics[task.monitor], 0
+            self.weights = {name: w.clone() for name, w in task.head.state_dict().items()}
+        return metrics
+
+    def on_train_batch_end(self, trainer: Trainer, task: Any, outputs: Any, *_: Any) -> None:
+        self.loss = (outputs or {}).get("loss")
+
+    def on_train_epoch_end(self, trainer: Trainer, task: Any) -> None:
+        logged = {} if self.loss is None else {"loss": float(self.loss)}
+        if not math.isfinite(logged.get("loss", 0)):
+            raise Diverged(
+                f"The run diverged: the loss is {logged['loss']} at step {trainer.global_step}. "
+                "Try a lower learning rate"
+            )
+        logged |= {f"val_{name}": value for name, value in self.observe(task).items()}
+        for logger in trainer.loggers:
+            logger.log_metrics(logged, trainer.global_step)
+        if task.patience is not None and self.stalled >= task.patience:
+            trainer.should_stop = True
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"best": self.best, "stalled": self.stalled, "weights": self.weights}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        vars(self).update(state_dict)
+
+
+class Checkpoints(Callback):
+    """Saves the run between two rounds, at most once in ``seconds``."""
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        self.path, self.seconds, self.saved = path, seconds, time.monotonic()
+
+    def on_train_epoch_start(self, trainer: Trainer, task: Any) -> None:
+        if time.monotonic() - self.saved >= self.seconds:
+            with atomic(self.path) as scratch:
+                trainer.save_checkpoint(scratch, weights_only=False)
+            self.saved = time.monotonic()
+
+    def on_save_checkpoint(self, trainer: Trainer, task: Any, checkpoint: dict[str, Any]) -> None:
+        # Lightning still holds the last round's count, and would resume with a round of one batch.
+        batches = checkpoint["loops"]["fit_loop"]["epoch_loop.batch_progress"]
+        batches.update(current=dict.fromkeys(batches["current"], 0), is_last_batch=False)
+
+    # Dropout draws from torch's generator, which Lightning does not save.
+    def state_dict(self) -> dict[str, Any]:
+        return {"rng": torch.get_rng_state()}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        torch.set_rng_state(state_dict["rng"])
+
+
+class Progress(Callback):
+    """A bar for runs that take a while."""
+
+    def on_train_start(self, trainer: Trainer, task: Any) -> None:
+        total = trainer.max_steps if trainer.max_steps > 0 else None
+        self.bar = progress("Training", total, initial=trainer.global_step, unit="step")
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        self.bar.update()
+
+    def on_train_end(self, *_: Any) -> None:
+        self.bar.close()
