@@ -1,5 +1,16 @@
 """Frozen encoders that turn items into vectors."""
 
-from pairlab.encoders.text import HashingEncoder, NameAndText, SentenceEncoder, TextEncoder
+from pairlab.encoders.base import Encoder
+from pairlab.encoders.image import ImageEncoder
+from pairlab.encoders.text import HashingEncoder, NameAndText, SentenceEncoder
 
-__all__ = ["HashingEncoder", "NameAndText", "SentenceEncoder", "TextEncoder"]
+TextEncoder = Encoder
+
+__all__ = [
+    "Encoder",
+    "HashingEncoder",
+    "ImageEncoder",
+    "NameAndText",
+    "SentenceEncoder",
+    "TextEncoder",
+]

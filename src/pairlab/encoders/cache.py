@@ -1,16 +1,23 @@
 """A disk cache of vectors, keyed by item, that many processes can share."""
 
 import hashlib
+import re
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from pairlab.common.files import atomic, digest, lock
+from pairlab.common.files import atomic, cache_dir, digest, lock
 from pairlab.common.progress import progress
 
 SHARD = 2048  # The most work that a killed process loses.
+
+
+def features_folder(model: str, revision: str) -> Path:
+    """Where an encoder's vectors are kept. ``revision`` decides; the name is there for people."""
+    name = re.sub(r"[^\w.-]", "_", Path(model).name)[:80]
+    return cache_dir() / "features" / f"{name}-{revision[:12]}"
 
 
 def cached_vectors(

@@ -1,75 +1,130 @@
-"""Image features: pixels, HOG, or a pretrained network. Vectors are cached on disk."""
+"""Image encoders: pixels, HOG, or a pretrained timm network. Vectors are cached on disk."""
 
-import hashlib
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import cache_dir, sha256
-from pairlab.encoders.cache import cached_vectors
+from pairlab.common.files import digest, sha256
+from pairlab.common.validation import at_least
+from pairlab.encoders.cache import cached_vectors, features_folder
+from pairlab.encoders.outside import weights_digest
+from pairlab.encoders.picture import open_picture
 
-Encode = Callable[[Image.Image], np.ndarray]
+SIZES = {"pixels": (40, 50), "hog": (96, 128)}
+"""The width and height to which the encoders without a network resize an image."""
+
+
+class ImageEncoder:
+    """Image files to vectors: ``pixels``, ``hog``, or the pooled last layer of a timm model.
+
+    ``model`` is timm's name, a hub name or a folder. Vectors are cached by a file's content.
+    """
+
+    def __init__(
+        self, model: str = "timm/resnet18.a1_in1k", colour: bool = True, batch_size: int = 16
+    ) -> None:
+        is_folder = model not in SIZES and Path(model).expanduser().is_dir()
+        self.model = str(Path(model).expanduser().resolve()) if is_folder else model
+        self.colour, self.batch_size = colour, at_least(1, batch_size=batch_size)
+
+    @cached_property
+    def revision(self) -> str:
+        """A hash of how images are prepared, and of the network's weights."""
+        if self.model in SIZES:
+            return digest([self.model, SIZES[self.model], self.colour])
+        network = self._network
+        return digest([weights_digest(network), repr(network), self._preparation, self.colour])
+
+    def __call__(self, paths: Sequence[str | os.PathLike[str]]) -> np.ndarray:
+        if len(paths) == 0:
+            return self._encode([Image.new("RGB", (8, 8))])[:0]
+        contents = [_content(Path(path)) for path in paths]
+        files = dict(zip(contents, map(Path, paths), strict=True))
+
+        def compute(new: list[str]) -> np.ndarray:
+            size = self.batch_size
+            batches = (new[start : start + size] for start in range(0, len(new), size))
+            return np.concatenate(
+                [self._encode(open_picture(files[key]) for key in batch) for batch in batches]
+            )
+
+        return cached_vectors(features_folder(self.model, self.revision), contents, compute)
+
+    def _encode(self, images: Iterable[Image.Image]) -> np.ndarray:
+        """One batch. Each image is shrunk before the next is opened, since photos are large."""
+        if not self.colour:
+            images = (image.convert("L") for image in images)
+        if self.model in SIZES:
+            arrays = (np.asarray(image.resize(SIZES[self.model])) for image in images)
+            features = _pixels if self.model == "pixels" else _hog
+            return np.stack([features(array) for array in arrays]).astype(np.float32)
+        import timm
+        import torch
+
+        prepare = timm.data.create_transform(**self._preparation)
+        mode = "L" if self._preparation["input_size"][0] == 1 else "RGB"
+        batch = torch.stack([prepare(image.convert(mode)) for image in images])
+        with torch.no_grad():
+            return self._network(batch).numpy()
+
+    @cached_property
+    def _preparation(self) -> dict[str, Any]:
+        """The model's own size and normalisation, but of the whole image: nothing is cropped."""
+        import timm
+
+        whole = {"crop_pct": 1.0, "crop_mode": "squash"}
+        return timm.data.resolve_model_data_config(self._network) | whole
+
+    @cached_property
+    def _network(self) -> Any:
+        import timm
+
+        name = self.model.removeprefix("timm/")
+        if Path(self.model).is_absolute():
+            name = f"local-dir:{self.model}"
+        elif "/" in name and ":" not in name:
+            name = f"hf-hub:{name}"
+        try:
+            return timm.create_model(name, pretrained=True, num_classes=0).eval()
+        except Exception as error:  # The hub client raises many kinds.
+            reason = str(error).strip().partition("\n")[0]
+            raise PairlabError(
+                f"Cannot load the image features '{self.model}': {reason}\n"
+                "Give pixels, hog, or a timm model such as timm/resnet18.a1_in1k."
+            ) from error
 
 
 def image_vectors(paths: Sequence[Path], features: str) -> np.ndarray:
-    """``(n, dim)`` features of image files: ``pixels``, ``hog``, or a timm model by name."""
+    """``(n, dim)`` features of faces in two modalities, as the ``faces`` experiment uses them."""
+    # Grey, because colour would tell the modalities apart and nothing else. One at a time,
+    # because a network rounds differently in a batch, and the published tables were made so.
+    return ImageEncoder(features, colour=False, batch_size=1)(paths)
+
+
+def names_image_model(name: str) -> bool:
+    """Whether ``name`` can only mean an image encoder."""
+    return name in SIZES or name.startswith("timm/")
+
+
+def _content(path: Path) -> str:
     try:
-        keys = [sha256(path) for path in paths]
+        return sha256(path)
     except OSError as error:
-        raise PairlabError(f"Cannot read the image {error.filename}: {error.strerror}") from error
-    files = dict(zip(keys, paths, strict=True))
-    simple = {"pixels": ("pixels-40x50", _pixels), "hog": ("hog-96x128", _hog)}
-    revision, encode = simple.get(features) or _network(features)
-    return cached_vectors(
-        cache_dir() / "features" / revision,
-        keys,
-        lambda new: np.stack([encode(_open(files[key])) for key in new]),
-    )
+        raise PairlabError(f"Cannot read the image {path}: {error.strerror}") from error
 
 
-def _open(path: Path) -> Image.Image:
-    try:
-        with Image.open(path) as image:
-            # Grey, because colour would tell the modalities apart and nothing else.
-            return image.convert("L")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise PairlabError(f"Cannot read the image {path}: {error}") from error
+def _pixels(array: np.ndarray) -> np.ndarray:
+    return array.ravel() / 255
 
 
-def _pixels(image: Image.Image) -> np.ndarray:
-    return np.asarray(image.resize((40, 50))).ravel() / 255
-
-
-def _hog(image: Image.Image) -> np.ndarray:
+def _hog(array: np.ndarray) -> np.ndarray:
     from skimage.feature import hog
 
-    return hog(np.asarray(image.resize((96, 128))), pixels_per_cell=(8, 8), cells_per_block=(2, 2))
-
-
-def _network(name: str) -> tuple[str, Encode]:
-    """The pooled last layer. Its cache is named by the weights."""
-    import timm
-    import torch
-
-    try:
-        model = timm.create_model(name.removeprefix("timm/"), pretrained=True, num_classes=0).eval()
-    except Exception as error:  # The hub client raises many kinds.
-        reason = str(error).strip().partition("\n")[0]
-        raise PairlabError(
-            f"Cannot load the image features '{name}': {reason}\n"
-            "Give pixels, hog, or a timm model such as timm/resnet18.a1_in1k."
-        ) from error
-    config = timm.data.resolve_model_data_config(model) | {"crop_pct": 1.0, "crop_mode": "squash"}
-    prepare = timm.data.create_transform(**config)
-    weights = hashlib.sha256()
-    for weight in model.state_dict().values():
-        weights.update(weight.numpy().tobytes())
-
-    @torch.no_grad()
-    def encode(image: Image.Image) -> np.ndarray:
-        return model(prepare(image.convert("RGB"))[None])[0].numpy()
-
-    return f"{Path(name).name}-{weights.hexdigest()[:12]}", encode
+    channels = -1 if array.ndim == 3 else None
+    return hog(array, pixels_per_cell=(8, 8), cells_per_block=(2, 2), channel_axis=channels)

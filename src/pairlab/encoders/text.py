@@ -3,29 +3,25 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import cache_dir, digest, sha256
-from pairlab.encoders.cache import cached_vectors
+from pairlab.common.files import digest, sha256
+from pairlab.common.validation import at_least
+from pairlab.encoders.base import Encoder
+from pairlab.encoders.cache import cached_vectors, features_folder
+from pairlab.encoders.outside import OutsideEncoder, sentence_vectors
 
-
-class TextEncoder(Protocol):
-    """Maps n texts to an ``(n, dim)`` float32 array. ``revision`` changes when that map does."""
-
-    @property
-    def revision(self) -> str: ...
-
-    def __call__(self, texts: Sequence[str]) -> np.ndarray: ...
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class HashingEncoder:
     """Character 3- to 5-grams hashed into ``dim`` buckets, at unit length. Needs no download."""
 
     def __init__(self, dim: int = 384) -> None:
-        self.dim = dim
+        self.dim = at_least(1, dim=dim)
         self.revision = f"hashing-{dim}"
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
@@ -34,15 +30,17 @@ class HashingEncoder:
         hasher = HashingVectorizer(
             analyzer="char_wb", ngram_range=(3, 5), n_features=self.dim, dtype=np.float32
         )
-        return hasher.transform(texts).toarray()
+        return hasher.transform(list(texts) or [""]).toarray()[: len(texts)]
 
 
 class SentenceEncoder:
     """A sentence-transformers model, by hub name or folder. Vectors are cached on disk."""
 
-    def __init__(self, model: str = "sentence-transformers/all-MiniLM-L6-v2") -> None:
-        is_bare_name = "/" not in model and not Path(model).is_dir()
-        self.model = f"sentence-transformers/{model}" if is_bare_name else model
+    def __init__(self, model: str = MINILM, prompt: str | None = None) -> None:
+        if Path(model).is_dir():
+            model = str(Path(model).resolve())
+        self.model = model if "/" in model else f"sentence-transformers/{model}"
+        self.prompt = prompt
 
     @cached_property
     def revision(self) -> str:
@@ -55,11 +53,11 @@ class SentenceEncoder:
         return Path(self._snapshot() or "unknown").name
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        folder = cache_dir() / "features" / f"{Path(self.model).name}-{self.revision[:12]}"
+        revision = self.revision if self.prompt is None else digest([self.revision, self.prompt])
         return cached_vectors(
-            folder,
+            features_folder(self.model, revision),
             texts,
-            lambda new: self._network.encode(new, batch_size=64, show_progress_bar=False),
+            lambda new: sentence_vectors(self._network, new, self.prompt),
         )
 
     def _snapshot(self) -> Path | None:
@@ -92,15 +90,37 @@ class SentenceEncoder:
 
 
 class NameAndText:
-    """For texts of the form ``name: definition``: the name's vector beside the whole text's."""
+    """A name's vector beside its whole text's. Each part is an encoder, or the name of one."""
 
-    def __init__(self, name_model: str, text_model: str) -> None:
-        self.names, self.texts = SentenceEncoder(name_model), SentenceEncoder(text_model)
+    def __init__(self, name_model: str | Encoder, text_model: str | Encoder) -> None:
+        self.names, self.texts = _part(name_model), _part(text_model)
 
     @property
     def revision(self) -> str:
         return digest([self.names.revision, self.texts.revision])
 
-    def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        names = [text.partition(": ")[0] for text in texts]
+    def __call__(self, texts: Sequence[str], names: Sequence[str] | None = None) -> np.ndarray:
+        """Without ``names``, each text is read as ``name: definition``."""
+        if names is None:
+            names = [text.partition(": ")[0] for text in texts]
+        if len(names) != len(texts):
+            raise PairlabError(f"There are {len(names):,} names for {len(texts):,} texts")
         return np.concatenate([self.names(names), self.texts(texts)], axis=1)
+
+
+def text_encoder(name: str, prompt: str | None = None) -> Encoder:
+    """``hashing``, ``minilm`` (also for an empty name), a hub name or a folder."""
+    if name.lower() != "hashing":
+        return SentenceEncoder(MINILM if name.lower() in ("", "minilm") else name, prompt)
+    if prompt:
+        raise PairlabError(
+            "The encoder hashing takes no prompt: only a sentence-transformers model does"
+        )
+    return HashingEncoder()
+
+
+def _part(model: str | Encoder) -> Encoder:
+    if isinstance(model, str | Path):
+        return text_encoder(str(model))
+    is_ours = type(model) in (HashingEncoder, SentenceEncoder, OutsideEncoder)
+    return model if is_ours else OutsideEncoder(model)
