@@ -8,12 +8,13 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log, quote
 from pairlab.io.limits import within
-from pairlab.io.text import encoding_of, open_text
+from pairlab.io.text import File
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
 
@@ -43,11 +44,15 @@ def read_grid(data: bytes, name: str, suffix: str, wanted: Collection[str]) -> G
         raise PairlabError(f"{name} is an old or encrypted Excel file. Save it as xlsx or CSV")
     if suffix in (".xlsx", ".parquet") and data:
         raise PairlabError(f"{name} is not a {suffix[1:]} file, despite its name")
-    encoding = encoding_of(data, name)
+    encoding = File(Path(name), name, suffix, data)._encoding
     start = "".join(open_text(data, encoding).read(200).split())
     if suffix in (".jsonl", ".ndjson", ".json") or start.startswith(('{"', '[{"')):
         return _json(data, encoding, name, start.startswith("[{"))
     return _delimited(data, encoding, name, wanted)
+
+
+def open_text(data: bytes, encoding: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data.removeprefix(b"\xef\xbb\xbf")), encoding, newline="")
 
 
 def _delimited(data: bytes, encoding: str, name: str, wanted: Collection[str]) -> Grid:

@@ -5,6 +5,9 @@ from pairlab.common.errors import PairlabError
 LIMITS = {
     "bytes in a table": 4_000_000_000,
     "rows in a table": 20_000_000,
+    "columns in a table": 100_000,
+    "bytes without a line end": 500_000_000,
+    "characters in a line": 16_000_000,
     "characters in a name": 100_000,
     "numbers in a vector": 65_536,
     "numbers in all vectors": 4_000_000_000,

@@ -9,7 +9,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import listing, log, quote
 from pairlab.io.limits import within
 from pairlab.io.table import Table, as_text, suffix_of
-from pairlab.io.text import encoding_of, open_text, read_bytes
+from pairlab.io.text import load
 
 HEADERS = ("source", "target", "query", "candidate", "id", "item", "name", "text")
 TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json")
@@ -49,9 +49,8 @@ def as_file(source: Any) -> Any:
 
 
 def _lines(path: Path) -> Names:
-    data, name = read_bytes(path), "standard input" if str(path) == "-" else path
-    within("rows in a table", data.count(b"\n"), name)
-    lines = [line.strip() for line in open_text(data, encoding_of(data, name))]
+    name = "standard input" if str(path) == "-" else path
+    lines = [line.strip() for line in load(path).lines()]
     numbers = [number for number, line in enumerate(lines, 1) if line]
     if not numbers:
         raise PairlabError(f"{name} is empty")

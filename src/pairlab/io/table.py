@@ -15,7 +15,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote, suggestion
 from pairlab.io.formats import Grid, Rows, Spoiled, read_grid
 from pairlab.io.limits import LIMITS, within
-from pairlab.io.text import read_bytes
+from pairlab.io.packed import read_bytes
 
 SPLITS = {"train": 0, "training": 0, "test": 2, "testing": 2}
 SPLITS |= dict.fromkeys(["val", "valid", "validation", "dev"], 1)

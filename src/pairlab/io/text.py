@@ -1,81 +1,109 @@
-"""Bytes → lines of text."""
+"""A path → its text."""
 
-import codecs
-import gzip
 import io
+import math
+import os
 import re
-import sys
-import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log, quote
-from pairlab.io.limits import LIMITS, within
+from pairlab.io.packed import PARQUET, ZIP, name_of, read_bytes, suffix_of
 
-MARKS = {  # UTF-32's mark starts with UTF-16's.
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+# With a longer list, short Windows-1252 files are misread.
+CHARSETS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+UNTIDY = 0.2  # charset_normalizer's own threshold.
+MARK = "\ufeff"
+ADVICE = "Save it as UTF-8, or name its encoding with --charset (cp1252, cp1251, utf-16-le, ...)"
 
 
-def read_bytes(path: Path) -> bytes:
-    """The content of a file, which may be gzipped. ``-`` is standard input."""
-    try:
-        if str(path) == "-":
-            data = sys.stdin.buffer.read()
+def load(source: "str | os.PathLike[str] | File", charset: str | None = None) -> "File":
+    """Read a file, which may be compressed, within the limits. ``-`` is standard input."""
+    if isinstance(source, File):
+        return source
+    path = Path(source)
+    return File(path, name_of(path), suffix_of(path), read_bytes(path), charset)
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """A file's unpacked bytes. Unlike a pipe, it can be read any number of times."""
+
+    path: Path
+    name: str
+    suffix: str
+    data: bytes = field(repr=False)
+    charset: str | None = None
+
+    def text(self) -> str:
+        """All of it, with ``\\n`` for every line end."""
+        return self._open(newline=None).read().removeprefix(MARK)
+
+    def lines(self, keep_ends: bool = False) -> Iterator[str]:
+        """Each line. Joining files leaves a byte-order mark before some, which is dropped."""
+        lines = (line.removeprefix(MARK) for line in self._open(newline=""))
+        return lines if keep_ends else (line.rstrip("\r\n") for line in lines)
+
+    def _open(self, newline: str | None) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self.data), self._encoding, newline=newline)
+
+    @cached_property
+    def _encoding(self) -> str:
+        if self.data.startswith((ZIP, PARQUET)):
+            raise PairlabError(f"{self.name} is an xlsx or Parquet file, not plain text")
+        if self.charset:
+            content, encoding = _decoded(self.data, self.name, self.charset), self.charset
         else:
-            within("bytes in a table", path.stat().st_size, path)
-            data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            with gzip.open(io.BytesIO(data)) as file:
-                unpacked = io.BytesIO()
-                while unpacked.tell() <= LIMITS["bytes in a table"] and (
-                    part := file.read(1 << 24)
-                ):
-                    unpacked.write(part)
-            data = unpacked.getvalue()
-    except (OSError, EOFError, zlib.error) as error:
-        raise PairlabError(
-            f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}"
-        ) from None
-    within("bytes in a table", len(data), path)
-    return data
-
-
-def open_text(data: bytes, encoding: str) -> io.TextIOWrapper:
-    """The lines of ``data``, each with whichever line end it has."""
-    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-
-
-def encoding_of(data: bytes, name: object) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252. Text in another encoding is refused."""
-    encoding = next((codec for mark, codec in MARKS.items() if data.startswith(mark)), None)
-    even, odd = data[:2000:2], data[1:2000:2]
-    if not encoding and max(even.count(0), odd.count(0)) > len(even) / 3:
-        encoding = "utf-16-le" if odd.count(0) > even.count(0) else "utf-16-be"
-    try:
-        text = "" if not encoding and data.isascii() else data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        if encoding or not _is_western(data):
+            content, encoding = _detected(self.data, self.name)
+        if (at := content.find("\0")) >= 0:
             raise PairlabError(
-                f"{name}, line {line}: the text is not wholly UTF-8, UTF-16 or Windows-1252. "
-                "Save it as UTF-8"
-            ) from None
-        around = data[max(0, error.start - 12) : error.start + 12].decode("cp1252")
+                f"{self.name}, line {_line_of(content, at)}: holds a NUL byte. The file is in a "
+                f"binary format that is not supported, or in another encoding. {ADVICE}"
+            )
+        return encoding
+
+
+def _detected(data: bytes, name: str) -> tuple[str, str]:
+    """The text and its encoding."""
+    import charset_normalizer
+
+    # By default the library drops UTF-8 that looks untidy, such as "dog,€", for Windows-1252.
+    # So it is asked for every encoding that fits, and tidiness is demanded of that one alone.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=CHARSETS, threshold=math.inf)
+    match = min(matches, key=lambda found: CHARSETS.index(found.encoding), default=None)
+    if match is None or (match.encoding == "cp1252" and match.chaos >= UNTIDY):
+        raise PairlabError(f"Cannot tell the encoding of {name}. {ADVICE}")
+    if match.encoding == "cp1252":
+        _show_a_word(str(match), name)
+    return str(match), match.encoding
+
+
+def _decoded(data: bytes, name: str, charset: str) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), charset).read()
+    except LookupError:
+        raise PairlabError(
+            f"--charset is {quote(charset)}, which is no encoding. Examples: utf-8, cp1251"
+        ) from None
+    except UnicodeError as error:
+        before = data[: getattr(error, "start", 0)].decode(charset, "replace")
+        line = _line_of(before, len(before))
+        raise PairlabError(f"{name}, line {line}: the text is not {charset}. {ADVICE}") from None
+
+
+def _show_a_word(content: str, name: str) -> None:
+    """Nearly any bytes pass for Windows-1252, so the user is shown how they came out."""
+    if found := re.search(r"[^\x00-\x7f]", content):
+        around = content[max(0, found.start() - 12) : found.start() + 12]
         word = next(part for part in re.split(r"[,;\t\r\n]", around) if not part.isascii())
-        log.warning(f"{name} is not UTF-8; read as Windows-1252, as in {quote(word)} (line {line})")
-        encoding, text = "cp1252", data.decode("cp1252")
-    if "\0" in text or (not text and not encoding and b"\0" in data):
-        line = (text or data.decode()).partition("\0")[0].count("\n") + 1
-        raise PairlabError(f"{name}, line {line}: holds a NUL byte, so it is not plain text")
-    return encoding or "utf-8"
+        log.warning(
+            f"{name}: read as Windows-1252, as in {quote(word)} "
+            f"(line {_line_of(content, found.start())}). If that is wrong, pass --charset"
+        )
 
 
-def _is_western(data: bytes) -> bool:
-    """Other scripts show as runs of high bytes, and damaged UTF-8 as some valid sequences."""
-    foreign = re.search(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]", data)
-    return not foreign and data.decode("utf-8", "ignore").isascii()
+def _line_of(content: str, at: int) -> int:
+    return 1 + (content.count("\n", 0, at) or content.count("\r", 0, at))
