@@ -2,7 +2,8 @@
 
 from pairlab.encoders.base import Encoder
 from pairlab.encoders.image import ImageEncoder
-from pairlab.encoders.text import HashingEncoder, NameAndText, SentenceEncoder
+from pairlab.encoders.sentence import SentenceEncoder
+from pairlab.encoders.text import HashingEncoder, NameAndText
 
 TextEncoder = Encoder
 

@@ -1,13 +1,17 @@
-"""A disk cache of vectors, keyed by item, that many processes can share."""
+"""A disk cache of vectors, keyed by item, that many processes can share.
+
+A folder holds one encoder's vectors, in shards that never change once written. A look-up reads
+the shards' keys, and the vectors only of a shard that has an item still wanted.
+"""
 
 import hashlib
 import re
-import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from pairlab.common.errors import DAMAGE
 from pairlab.common.files import atomic, cache_dir, digest, lock
 from pairlab.common.progress import progress
 
@@ -17,43 +21,70 @@ SHARD = 2048  # The most work that a killed process loses.
 def features_folder(model: str, revision: str) -> Path:
     """Where an encoder's vectors are kept. ``revision`` decides; the name is there for people."""
     name = re.sub(r"[^\w.-]", "_", Path(model).name)[:80]
-    return cache_dir() / "features" / f"{name}-{revision[:12]}"
+    return cache_dir() / "features" / f"{name}-{digest(revision)}"
 
 
 def cached_vectors(
     folder: Path, items: Sequence[str], compute: Callable[[list[str]], np.ndarray]
 ) -> np.ndarray:
     """One float32 row an item. ``compute`` sees only the items that ``folder`` lacks."""
-    keys = [hashlib.sha256(item.encode()).hexdigest()[:24].encode() for item in items]
-    wanted = dict(zip(keys, items, strict=True))
-    found = _load(sorted(folder.glob("*.npz")), wanted)
+    items = list(items)
+    found = _Found(items)
+    for path in sorted(folder.glob("*.npz"), reverse=True):
+        if not found.missing:
+            break
+        found.read(path)
     # Items of similar length share a batch, which saves padding.
-    missing = sorted(wanted.keys() - found.keys(), key=lambda key: (len(wanted[key]), key))
+    missing = sorted(np.flatnonzero(~found.done), key=lambda k: len(items[found.rows[k]]))
     with progress("Encoding", len(missing), unit="item") as bar:
         for start in range(0, len(missing), SHARD):
-            shard = missing[start : start + SHARD]
-            path = folder / f"{digest([key.decode() for key in shard])}.npz"
+            shard = np.array(missing[start : start + SHARD])
+            keys = found.keys[shard]
+            path = folder / f"{digest([key.decode() for key in keys])}.npz"
             # Jobs that need the same items cut the same shards, and other jobs need not wait.
             with lock(path):
-                if not (loaded := _load([path], wanted)):
-                    vectors = compute([wanted[key] for key in shard]).astype(np.float32)
+                found.read(path)
+                if not found.done[shard].all():
+                    vectors = compute([items[row] for row in found.rows[shard]]).astype(np.float32)
                     with atomic(path) as scratch, scratch.open("wb") as file:
-                        np.savez(file, keys=np.array(shard), vectors=vectors)
-                    loaded = dict(zip(shard, vectors, strict=True))
-            found.update(loaded)
+                        np.savez(file, keys=keys, vectors=vectors)
+                    found.put(shard, vectors)
             bar.update(len(shard))
-    return np.stack([found[key] for key in keys])
+    return found.result()
 
 
-def _load(paths: list[Path], wanted: dict[bytes, str]) -> dict[bytes, np.ndarray]:
-    found: dict[bytes, np.ndarray] = {}
-    for path in paths:
+class _Found:
+    """The vectors found so far, written straight into the result so that it is held only once."""
+
+    def __init__(self, items: list[str]) -> None:
+        keys = [hashlib.sha256(item.encode()).hexdigest()[:24] for item in items]
+        # The distinct keys in order, the first row that has each, and the key of each row.
+        self.keys, self.rows, self.key_of_row = np.unique(
+            np.array(keys, "S24"), return_index=True, return_inverse=True
+        )
+        self.done, self.missing = np.zeros(len(self.keys), bool), len(self.keys)
+        self.vectors = np.empty((0, 0), np.float32)
+
+    def read(self, path: Path) -> None:
         try:
             with path.open("rb") as file, np.load(file) as shard:
-                keys = shard["keys"].tolist()
-                if rows := [row for row, key in enumerate(keys) if key in wanted]:
-                    vectors = shard["vectors"][rows]
-                    found.update(zip((keys[row] for row in rows), vectors, strict=True))
-        except (zipfile.BadZipFile, EOFError, KeyError, ValueError, OSError):
-            continue  # A damaged shard fails its CRC, and its items are computed again.
-    return found
+                keys = shard["keys"]
+                places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
+                wanted = (self.keys[places] == keys) & ~self.done[places]
+                if wanted.any():
+                    self.put(places[wanted], shard["vectors"][wanted])
+        except DAMAGE:
+            return  # A damaged shard fails its CRC, and its items are computed again.
+
+    def put(self, places: np.ndarray, vectors: np.ndarray) -> None:
+        if not len(self.vectors):
+            self.vectors = np.empty((len(self.key_of_row), vectors.shape[1]), np.float32)
+        self.vectors[self.rows[places]] = vectors
+        self.missing -= int((~self.done[places]).sum())
+        self.done[places] = True
+
+    def result(self) -> np.ndarray:
+        firsts = self.rows[self.key_of_row]
+        repeats = np.flatnonzero(firsts != np.arange(len(firsts)))
+        self.vectors[repeats] = self.vectors[firsts[repeats]]
+        return self.vectors

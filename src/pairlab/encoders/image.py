@@ -16,6 +16,11 @@ from pairlab.encoders.cache import cached_vectors, features_folder
 from pairlab.encoders.outside import weights_digest
 from pairlab.encoders.picture import open_picture
 
+SUFFIXES = frozenset(
+    ".avif .bmp .gif .heic .jp2 .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
+)
+"""The endings of image files. Pillow needs a plug-in for some, and then such a file is named."""
+
 SIZES = {"pixels": (40, 50), "hog": (96, 128)}
 """The width and height to which the encoders without a network resize an image."""
 
@@ -84,6 +89,7 @@ class ImageEncoder:
     @cached_property
     def _network(self) -> Any:
         import timm
+        import torch
 
         name = self.model.removeprefix("timm/")
         if Path(self.model).is_absolute():
@@ -91,7 +97,8 @@ class ImageEncoder:
         elif "/" in name and ":" not in name:
             name = f"hf-hub:{name}"
         try:
-            return timm.create_model(name, pretrained=True, num_classes=0).eval()
+            with torch.random.fork_rng(devices=[]):  # Building a network draws random numbers.
+                return timm.create_model(name, pretrained=True, num_classes=0).eval()
         except Exception as error:  # The hub client raises many kinds.
             reason = str(error).strip().partition("\n")[0]
             raise PairlabError(

@@ -11,7 +11,8 @@ from pairlab.common.errors import PairlabError
 from pairlab.encoders.base import Encoder
 from pairlab.encoders.image import ImageEncoder, names_image_model
 from pairlab.encoders.outside import OutsideEncoder
-from pairlab.encoders.text import HashingEncoder, NameAndText, SentenceEncoder, text_encoder
+from pairlab.encoders.sentence import SentenceEncoder
+from pairlab.encoders.text import HashingEncoder, NameAndText, text_encoder
 
 OURS = (HashingEncoder, SentenceEncoder, NameAndText, ImageEncoder, OutsideEncoder)
 
@@ -27,12 +28,14 @@ def make_encoder(value: Any = None, prompt: str | None = None, *, images: bool =
         if not (images or names_image_model(name)):
             return text_encoder(name, prompt)
         value = ImageEncoder(name) if name else ImageEncoder()
+    if isinstance(value, OutsideEncoder) and prompt is not None:
+        value = value.source
     if type(value) not in OURS:  # A subclass may give other vectors, so it is not ours either.
         return OutsideEncoder(value, prompt)
+    if prompt is not None and isinstance(value, SentenceEncoder):
+        return SentenceEncoder(value.model, prompt)
     if not prompt:
         return value
-    if isinstance(value, SentenceEncoder):
-        return SentenceEncoder(value.model, prompt)
     raise PairlabError(
         f"The encoder {label(value)} takes no prompt: only a sentence-transformers model does"
     )

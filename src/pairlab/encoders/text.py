@@ -1,20 +1,16 @@
-"""Text encoders: a sentence-transformers model, or hashed character n-grams."""
+"""Text encoders by name, the one that needs no download, and two encoders side by side."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import digest, sha256
+from pairlab.common.files import digest
 from pairlab.common.validation import at_least
 from pairlab.encoders.base import Encoder
-from pairlab.encoders.cache import cached_vectors, features_folder
-from pairlab.encoders.outside import OutsideEncoder, sentence_vectors
-
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+from pairlab.encoders.outside import OutsideEncoder
+from pairlab.encoders.sentence import MINILM, SentenceEncoder
 
 
 class HashingEncoder:
@@ -31,62 +27,6 @@ class HashingEncoder:
             analyzer="char_wb", ngram_range=(3, 5), n_features=self.dim, dtype=np.float32
         )
         return hasher.transform(list(texts) or [""]).toarray()[: len(texts)]
-
-
-class SentenceEncoder:
-    """A sentence-transformers model, by hub name or folder. Vectors are cached on disk."""
-
-    def __init__(self, model: str = MINILM, prompt: str | None = None) -> None:
-        if Path(model).is_dir():
-            model = str(Path(model).resolve())
-        self.model = model if "/" in model else f"sentence-transformers/{model}"
-        self.prompt = prompt
-
-    @cached_property
-    def revision(self) -> str:
-        """The hub's commit, or a hash of the folder's files."""
-        folder = Path(self.model)
-        if folder.is_dir():
-            return digest([sha256(p) for p in sorted(folder.rglob("*")) if p.is_file()])
-        if not self._snapshot():
-            self._network  # noqa: B018 - loading downloads it
-        return Path(self._snapshot() or "unknown").name
-
-    def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        revision = self.revision if self.prompt is None else digest([self.revision, self.prompt])
-        return cached_vectors(
-            features_folder(self.model, revision),
-            texts,
-            lambda new: sentence_vectors(self._network, new, self.prompt),
-        )
-
-    def _snapshot(self) -> Path | None:
-        """The downloaded copy, found without the network or the slow imports."""
-        from huggingface_hub import try_to_load_from_cache
-
-        try:
-            config = try_to_load_from_cache(self.model, "config.json")
-        except ValueError:  # Not a hub name.
-            return None
-        return Path(config).parent if isinstance(config, str) else None
-
-    @cached_property
-    def _network(self) -> Any:
-        from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
-
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        # The local copy comes first, so that the weights are those of `revision`.
-        for local in (True, False):
-            try:
-                return SentenceTransformer(self.model, local_files_only=local)
-            except Exception as error:  # The hub client raises many kinds.
-                reason = str(error).strip().partition("\n")[0]
-        raise PairlabError(
-            f"Cannot load the encoder '{self.model}': {reason}\n"
-            "Give a hub name or a folder, or use the hashing encoder, which needs no download."
-        )
 
 
 class NameAndText:

@@ -1,11 +1,14 @@
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from pairlab.common.errors import PairlabError
-from pairlab.encoders import HashingEncoder, SentenceEncoder, cache
+from pairlab.encoders import HashingEncoder, cache
 
 TEXTS = [f"text {i}" for i in range(10)]
 
@@ -53,24 +56,21 @@ def test_two_jobs_compute_shared_features_once(tmp_path):
     assert sorted(compute.seen) == TEXTS and (a == b).all()
 
 
-def test_a_model_folder_is_cached_by_its_content(tmp_path, no_network):
-    from sentence_transformers import SentenceTransformer
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    def save():
-        sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
-        BertModel(BertConfig(vocab_size=8, num_hidden_layers=1, **sizes)).save_pretrained(tmp_path)
-
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "cat", "dog"]
-    BertTokenizer({word: i for i, word in enumerate(words)}).save_pretrained(tmp_path)
-    for _ in range(2):  # New weights in the same folder must not meet the old vectors.
-        save()
-        expected = SentenceTransformer(str(tmp_path)).encode(["dog", "cat dog"])
-        np.testing.assert_allclose(
-            SentenceEncoder(str(tmp_path))(["dog", "cat dog"]), expected, atol=1e-5
-        )
+def test_a_look_up_reads_only_the_vectors_it_needs(tmp_path, monkeypatch):
+    cache.cached_vectors(tmp_path, TEXTS, Counting())
+    read, original = [], np.lib.npyio.NpzFile.__getitem__
+    monkeypatch.setattr(
+        np.lib.npyio.NpzFile, "__getitem__", lambda z, name: read.append(name) or original(z, name)
+    )
+    cache.cached_vectors(tmp_path, TEXTS[:1], None)
+    assert read.count("vectors") == 1
 
 
-def test_a_folder_with_no_model_is_named(tmp_path, no_network):
-    with pytest.raises(PairlabError, match=rf"(?s)Cannot load the encoder '{tmp_path}'.*hashing"):
-        SentenceEncoder(str(tmp_path))(["dog"])
+@given(st.lists(st.lists(st.text("abc", max_size=3), min_size=1), min_size=1, max_size=4))
+def test_any_series_of_look_ups_computes_each_item_once(calls):
+    compute = Counting()
+    with tempfile.TemporaryDirectory() as folder:
+        for texts in calls:
+            found = cache.cached_vectors(Path(folder), texts, compute)
+            assert (found == HashingEncoder(16)(texts)).all()
+    assert sorted(compute.seen) == sorted(set().union(*calls))

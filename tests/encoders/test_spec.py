@@ -1,0 +1,90 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from pairlab.common.errors import PairlabError
+from pairlab.encoders import HashingEncoder, NameAndText
+from pairlab.encoders.spec import describe, encode, make_encoder, restore
+
+MINILM = {"kind": "sentence", "model": "sentence-transformers/all-MiniLM-L6-v2", "prompt": None}
+
+
+def test_names(tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert describe(make_encoder()) == describe(make_encoder("MiniLM")) == MINILM
+    assert describe(restore(MINILM["model"])) == MINILM
+    assert describe(restore("hashing")) == describe(make_encoder("Hashing"))
+    assert describe(make_encoder("mine"))["model"] == str(tmp_path / "mine")
+    assert describe(make_encoder("one/e5", "query: "))["prompt"] == "query: "
+    images = [make_encoder("hog"), make_encoder("timm/vit"), make_encoder("vit", images=True)]
+    assert {describe(encoder)["kind"] for encoder in images} == {"image"}
+
+
+def test_naming_an_encoder_imports_nothing_slow():
+    code = "import sys, pairlab.encoders.spec as s; s.make_encoder(); s.make_encoder('timm/vit'); "
+    code += "assert not {'torch', 'sentence_transformers', 'timm'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_model_object_takes_a_prompt_and_is_followed_as_it_changes(text_models):
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(str(text_models[0]))
+    encoder, revisions = make_encoder(model, "query: "), set()
+    for _ in range(2):
+        np.testing.assert_allclose(encoder(["dog"]), model.encode(["query: dog"]), atol=1e-6)
+        revisions.add(encoder.revision)
+        torch.nn.init.normal_(next(model.parameters()))
+    assert len(revisions) == 2
+
+
+def test_a_subclass_is_not_saved_as_its_parent():
+    class Mine(HashingEncoder):
+        pass
+
+    assert describe(make_encoder(Mine())) == {"kind": "outside", "class": "Mine"}
+    assert describe(NameAndText(Mine(), "hashing"))["names"]["kind"] == "outside"
+
+
+def test_a_name_may_hold_a_colon():
+    part, text = HashingEncoder(32), ["Alien: Covenant: a film"]
+    both = NameAndText(part, part)
+    assert (encode(both, text, ["Alien: Covenant"])[:, :32] == part(["Alien: Covenant"])).all()
+    assert (encode(both, text) == np.c_[part(["Alien"]), part(text)]).all()
+    assert (encode(part, text, ["Alien: Covenant"]) == part(text)).all()
+
+
+@pytest.mark.parametrize(
+    ("value", "prompt", "message"),
+    [
+        ("hashing", "query: ", "takes no prompt"),
+        ("pixels", "query: ", "takes no prompt"),
+        (len, "query: ", "takes no prompt"),
+        (3, None, "is not an encoder"),
+        (HashingEncoder, None, "Give an object"),
+        (lambda items: [1.0, 2.0], None, r"shape \(2,\) for 2 items"),
+        (lambda items: [[1.0], [1.0, 2.0]], None, "all of one length"),
+        (lambda items: torch.tensor([[1.0], [torch.nan]]), None, "NaN or infinity for 'dog'"),
+    ],
+)
+def test_a_bad_encoder_is_explained(value, prompt, message):
+    with pytest.raises(PairlabError, match=message):
+        make_encoder(value, prompt)(["cat", "dog"])
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        ({"kind": "os.system", "_target_": "os.system"}, "not one that this version"),
+        ({"kind": "hashing", "dim": "many"}, "not one that this version"),
+        ("/gone/model", "--encoder"),
+        (MINILM | {"model": "/gone/model"}, "--encoder"),
+    ],
+)
+def test_a_bad_description_is_explained(saved, message):
+    with pytest.raises(PairlabError, match=message):
+        restore(saved)
