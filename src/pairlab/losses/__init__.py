@@ -1,4 +1,7 @@
-"""Losses: differentiable functions of scores, where lower means more related."""
+"""Losses: differentiable functions of scores, where lower means more related.
+
+Each is computed and returned in float32 or better, whatever the type of the scores.
+"""
 
 from pairlab.losses.auc import auc_hinge
 from pairlab.losses.graded import correlation_loss

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from pairlab.common.validation import as_fpr_range
+from pairlab.losses.precision import widened
 
 
 def auc_hinge(
@@ -43,7 +44,8 @@ def auc_hinge(
 
 def usable(pos: Tensor, neg: Tensor) -> tuple[Tensor, Tensor]:
     """Both as flat tensors of one type, float32 or better, less the negatives of +inf."""
-    dtype = torch.promote_types(torch.promote_types(pos.dtype, neg.dtype), torch.float32)
+    pos, neg = widened(pos), widened(neg)
+    dtype = torch.promote_types(pos.dtype, neg.dtype)
     pos, neg = pos.to(dtype).flatten(), neg.to(dtype).flatten().contiguous()
     if len(neg) and not neg.detach().max() < torch.inf:
         neg = neg[neg != torch.inf]

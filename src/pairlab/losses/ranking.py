@@ -3,6 +3,9 @@
 import torch
 from torch import Tensor
 
+from pairlab.common.shapes import rows, vector
+from pairlab.losses.precision import widened
+
 
 def ranking_loss(pos: Tensor, neg: Tensor, margin: float = 1.0) -> Tensor:
     """mean (margin + posᵢ − negᵢⱼ)₊ over ``pos`` ``(n,)`` and ``neg`` ``(n,)`` or ``(n, k)``.
@@ -13,7 +16,7 @@ def ranking_loss(pos: Tensor, neg: Tensor, margin: float = 1.0) -> Tensor:
     >>> ranking_loss(torch.tensor([0.0, 1.0]), torch.tensor([2.0, 1.5]))
     tensor(0.2500)
     """
-    neg = neg if neg.ndim == 2 else neg[:, None]
+    pos, neg = _checked(pos, neg)
     return (margin + pos[:, None] - neg).relu().sum() / (neg != torch.inf).sum().clamp_min(1)
 
 
@@ -22,5 +25,11 @@ def softmax_loss(pos: Tensor, neg: Tensor, temperature: float = 1.0) -> Tensor:
 
     This is the cross-entropy of picking the related target. A negative of +inf is left out.
     """
-    logits = torch.cat([pos[:, None], neg if neg.ndim == 2 else neg[:, None]], 1) / -temperature
+    pos, neg = _checked(pos, neg)
+    logits = torch.cat([pos[:, None], neg], 1) / -temperature
     return -logits.log_softmax(1)[:, 0].sum() / max(len(pos), 1)
+
+
+def _checked(pos: Tensor, neg: Tensor) -> tuple[Tensor, Tensor]:
+    pos = vector(pos, "pos")
+    return widened(pos), widened(rows(neg, "neg", len(pos)))

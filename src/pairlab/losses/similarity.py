@@ -3,6 +3,9 @@
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from pairlab.common.shapes import booleans, same_shape
+from pairlab.losses.precision import widened
+
 
 def pair_hinge(scores: Tensor, same: Tensor, balanced: bool = False) -> Tensor:
     """mean (1 + τ·d)₊ over ``scores`` d and booleans ``same`` of one shape; 0 with no pair.
@@ -14,15 +17,19 @@ def pair_hinge(scores: Tensor, same: Tensor, balanced: bool = False) -> Tensor:
     >>> pair_hinge(torch.tensor([-2.0, 0.5]), torch.tensor([True, False]))
     tensor(0.2500)
     """
+    same = booleans(same, "same")
     return _mean((1 + _signed(scores, same)).relu(), same, balanced)
 
 
 def pair_logistic(scores: Tensor, same: Tensor, balanced: bool = False) -> Tensor:
     """mean log(1 + exp(τ·d)), least at d = log((1 − η) / η); see :func:`pair_hinge`."""
+    same = booleans(same, "same")
     return _mean(softplus(_signed(scores, same)), same, balanced)
 
 
 def _signed(scores: Tensor, same: Tensor) -> Tensor:
+    same_shape(scores=scores, same=same)
+    scores = widened(scores)
     return scores * (2 * same.to(scores.dtype) - 1)
 
 

@@ -35,7 +35,9 @@ def signs(labels: Any) -> Tensor:
     elif len(classes) == 2 and whole:
         positive = classes[1]
     else:
-        shown = ", ".join(map(repr, classes[:5])) + ", …" * (len(classes) > 5)
+        shown = ", ".join(map(repr, classes[:5]))
+        if len(classes) > 5:
+            shown += ", …"
         raise PairlabError(f"Labels must be ±1 or two classes; found {shown}")
     return torch.from_numpy(np.where(values == positive, 1, -1))
 

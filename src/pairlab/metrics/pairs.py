@@ -3,7 +3,12 @@
 import torch
 from torch import Tensor
 
-from pairlab.metrics.scores import as_scores
+from pairlab.common.shapes import rows, same_shape, vector
+from pairlab.metrics.scores import as_scores, as_tensor
+
+# The relative difference that rounding alone can make. Half precision has no digit to spare.
+ROUNDING = {torch.float32: 1e-5, torch.float16: 2.0**-10, torch.bfloat16: 2.0**-7}
+FLOAT64_ROUNDING = 1e-11
 
 
 def r_acc(pos: Tensor, neg: Tensor) -> float:
@@ -11,21 +16,25 @@ def r_acc(pos: Tensor, neg: Tensor) -> float:
 
     A tie counts one half.
     """
-    pos, neg = as_scores(pos), as_scores(neg)
-    return float((neg.reshape(len(pos), -1) - pos[:, None]).sign().double().mean() + 1) / 2
+    pos = vector(as_scores(pos), "pos")
+    neg = rows(as_scores(neg), "neg", len(pos))
+    return float((neg - pos[:, None]).sign().double().mean() + 1) / 2
 
 
 def d_acc(forward: Tensor, reverse: Tensor) -> float:
     """P[d(x, y) < d(y, x)] for two ``(n,)`` tensors. A tie counts one half.
 
-    Scores that differ by rounding alone are tied, so a symmetric head gets exactly 0.5.
+    A pair's two scores are tied if they differ by rounding alone, judged by their own size. So a
+    symmetric head gets exactly 0.5.
 
     >>> d_acc(torch.tensor([1.0, 2.0]), torch.tensor([3.0, 2.0]))
     0.75
     """
-    forward, reverse = as_scores(forward), as_scores(reverse)
-    rounding = 1e-5 if forward.dtype == torch.float32 else 1e-11
-    tied = (forward - reverse).abs() <= rounding * forward.abs().mean()
+    forward, reverse = as_tensor(forward, "scores"), as_tensor(reverse, "scores")
+    rounding = max(ROUNDING.get(side.dtype, FLOAT64_ROUNDING) for side in (forward, reverse))
+    forward, reverse = vector(as_scores(forward), "forward"), vector(as_scores(reverse), "reverse")
+    same_shape(forward=forward, reverse=reverse)
+    tied = (forward - reverse).abs() <= rounding * torch.maximum(forward.abs(), reverse.abs())
     return r_acc(forward, torch.where(tied, forward, reverse))
 
 
@@ -36,7 +45,10 @@ def neg_rate(scores: Tensor) -> float:
 
 def spearman(scores: Tensor, ratings: Tensor) -> float:
     """The rank correlation of −scores with ratings, both ``(n,)``. NaN if either is constant."""
-    ranks = torch.stack([_average_ranks(-as_scores(scores)), _average_ranks(as_scores(ratings))])
+    scores = vector(as_scores(scores), "scores")
+    ratings = vector(as_scores(ratings, "ratings"), "ratings")
+    same_shape(scores=scores, ratings=ratings)
+    ranks = torch.stack([_average_ranks(-scores), _average_ranks(ratings)])
     return float(torch.corrcoef(ranks)[0, 1])
 
 

@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 
 from pairlab.common.errors import PairlabError
+from pairlab.common.shapes import booleans
 from pairlab.metrics.ranks import count_ahead_, hits_at
-from pairlab.metrics.scores import as_scores
+from pairlab.metrics.scores import as_scores, as_tensor
 
 
 def cmc(scores: Tensor, matches: Tensor, ranks: Sequence[int]) -> list[float]:
@@ -44,7 +45,7 @@ def mean_average_precision(scores: Tensor, matches: Tensor) -> float:
 
 def _answerable(scores: Tensor, matches: Tensor) -> tuple[Tensor, Tensor]:
     scores = as_scores(scores)
-    matches = torch.as_tensor(matches, device=scores.device).bool()
+    matches = booleans(as_tensor(matches, "matches"), "matches").to(scores.device)
     if scores.ndim != 2 or scores.shape != matches.shape:
         raise PairlabError(
             f"The scores are {tuple(scores.shape)} and the matches {tuple(matches.shape)}; "

@@ -1,4 +1,4 @@
-"""The one check that every metric makes of its input."""
+"""The checks that every metric makes of its input."""
 
 from typing import Any
 
@@ -9,11 +9,19 @@ from torch import Tensor
 from pairlab.common.errors import PairlabError
 
 
+def as_tensor(values: Any, name: str) -> Tensor:
+    """A tensor, an array or nested lists as a tensor. Python's floats keep their 64 bits."""
+    if isinstance(values, Tensor):
+        return values
+    try:
+        return torch.from_numpy(np.require(values, requirements=("C", "W")))
+    except (TypeError, ValueError):
+        raise PairlabError(f"The {name} must be numbers, in rows of one length") from None
+
+
 def as_scores(values: Any, name: str = "scores") -> Tensor:
     """A detached tensor in float32 or better. Refuses empty and non-finite input."""
-    if not isinstance(values, Tensor):
-        values = torch.from_numpy(np.require(values, requirements=("C", "W")))
-    scores = values.detach()
+    scores = as_tensor(values, name).detach()
     if scores.dtype != torch.float32:
         scores = scores.double()
     if not scores.numel():

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from pairlab.common.errors import PairlabError
+from pairlab.common.shapes import booleans, same_shape
 from pairlab.metrics.scores import as_scores
 
 
@@ -35,6 +36,14 @@ class Agreement:
 
         Only the entries above the diagonal count, so each pair is seen once.
         """
+        same_shape(answers=answers, truths=truths)
+        width = self.counts.shape[1] - start
+        if truths.shape[1:] != (width,) or len(truths) > width:
+            raise PairlabError(
+                f"A block from item {start} must be (k, {width}) with k at most {width}, "
+                f"not {tuple(truths.shape)}"
+            )
+        answers, truths = booleans(answers, "answers"), booleans(truths, "truths")
         similar, other = truths.triu(1), (~truths).triu(1)
         kinds = (similar, other, similar & answers, other & ~answers)
         for count, kind in zip(self.counts, kinds, strict=True):
@@ -73,5 +82,6 @@ class Agreement:
 
 def excess_risk(metric: Tensor, eta: Tensor) -> Tensor:
     """|1 − 2η| − (1 − 2η)·d, elementwise: the hinge risk of d in [−1, 1] less the least one."""
+    same_shape(metric=metric, eta=eta)
     gap = 1 - 2 * eta
     return gap.abs() - gap * metric
