@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 CHUNK = 1 << 20  # Elements in one block of an unfactorised head: about a processor's cache.
 ROWS = 2048  # Items encoded at once, so that the layers' outputs stay in that cache.
 LARGE = 1 << 23  # Elements from which a new tensor's memory comes fresh from the system.
+SCORE_METHODS = {"encode", "encode_source", "encode_target", "roles", "combine", "link"}
 
 
 class Head(nn.Module, ABC):
@@ -59,8 +61,18 @@ class Head(nn.Module, ABC):
 class FactorisedHead(Head):
     """A head whose score is an increasing function of ⟨encode_source(x), encode_target(y)⟩.
 
-    All pairs cost one matrix product, and the encodings suit an inner-product index.
+    All pairs cost one matrix product, and the encodings suit an inner-product index. Such a
+    product loses digits for close points far from the origin, so the distances among these heads
+    have their own ``forward`` and ``matrix``.
     """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A subclass that changes the score must not inherit our formulas for the old one."""
+        super().__init_subclass__(**options)
+        if vars(cls).keys() & SCORE_METHODS:
+            for name in ("forward", "matrix"):
+                if name not in vars(cls) and getattr(cls, name).__module__.startswith("pairlab."):
+                    setattr(cls, name, getattr(Head, name))
 
     def link(self, inner: Tensor) -> Tensor:
         """The increasing function."""
@@ -70,10 +82,11 @@ class FactorisedHead(Head):
         return self.link((sources * targets).sum(-1))
 
     def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = CHUNK) -> Tensor:
-        return self.link(_product(sources, targets))
+        return self.link(inner_products(sources, targets))
 
 
-def _product(sources: Tensor, targets: Tensor) -> Tensor:
+def inner_products(sources: Tensor, targets: Tensor) -> Tensor:
+    """``(n, w)`` and ``(m, w)`` → ``(n, m)``."""
     n, m = len(sources), len(targets)
     plain = sources.is_cpu and sources.dtype == torch.float32 and not torch.is_grad_enabled()
     if not plain or n * m < LARGE:

@@ -4,6 +4,7 @@ from torch import Tensor, nn
 
 from pairlab.heads.base import FactorisedHead, as_source, as_target
 from pairlab.heads.convex import ConvexPotential
+from pairlab.heads.offset import difference, far_centre
 from pairlab.heads.projection import role_projections
 
 
@@ -30,6 +31,19 @@ class Bregman(FactorisedHead):
         v = self.target(y)
         value, gradient = self.potential.value_and_gradient(v)
         return as_target(-gradient, (gradient * v).sum(-1) - value)
+
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        return self.potential.divergence(self.target(y), difference(self.source, self.target, x, y))
+
+    def matrix(self, x: Tensor, y: Tensor) -> Tensor:
+        c = far_centre(self.source, self.target, x, y)
+        if c is None:
+            return super().matrix(x, y)
+        # D(u, v) = D(u, c) + D(c, v) + ⟨u − c, ∇φ(c) − ∇φ(v)⟩, in which every term is small.
+        u, v, phi = self.source(x), self.target(y), self.potential
+        slopes = phi.value_and_gradient(c)[1] - phi.value_and_gradient(v)[1]
+        sources = as_source(u - c, phi.divergence(c, u - c))
+        return self.combine_all(sources, as_target(slopes, phi.divergence(v, c - v)))
 
 
 class SharedBregman(Bregman):

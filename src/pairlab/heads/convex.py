@@ -14,6 +14,13 @@ def _softplus(t: Tensor) -> Tensor:
     return functional.softplus(t, threshold=40)
 
 
+def _bend(t: Tensor, step: Tensor) -> Tensor:
+    """σ(t + step) − σ(t) − σ′(t) · step, for softplus σ."""
+    # σ(t) and σ(−t) differ by a line, so they bend alike. Below 0 the three terms are small.
+    t, step = torch.where(t > 0, -t, t), torch.where(t > 0, -step, step)
+    return _softplus(t + step) - _softplus(t) - t.sigmoid() * step
+
+
 class ConvexPotential(nn.Module):
     """φ(u) = aᵀσ(Aσ(W₁u + b₁) + W₂u + b₂) + λ‖u‖², where σ is softplus and λ is ``quadratic``.
 
@@ -43,6 +50,18 @@ class ConvexPotential(nn.Module):
         at_first = first.sigmoid() * (at_second @ mix)
         gradient = torch.add(at_first @ self.first.weight, u, alpha=2 * self.quadratic)
         return self._value(u, second), gradient + at_second @ self.skip.weight
+
+    def divergence(self, v: Tensor, step: Tensor) -> Tensor:
+        """φ(v + step) − φ(v) − ∇φ(v)ᵀstep, ``(n,)``, without subtracting large values of φ.
+
+        The linear maps cancel exactly, which leaves how much each unit bends.
+        """
+        first, second, mix = self._layers(v)
+        first_step = step @ self.first.weight.T
+        first_bend = _bend(first, first_step) @ mix.T
+        linear_step = (first.sigmoid() * first_step) @ mix.T + step @ self.skip.weight.T
+        bends = second.sigmoid() * first_bend + _bend(second, linear_step + first_bend)
+        return bends @ _softplus(self.raw_out) + self.quadratic * step.square().sum(-1)
 
     def hessian_root(self, u: Tensor) -> Tensor:
         """``(n, dim)`` → R, ``(n, 2·hidden, dim)``, such that ∇²φ = RᵀR + 2λI."""

@@ -21,3 +21,9 @@ class Cosine(FactorisedHead):
 
     def encode_target(self, y: Tensor) -> Tensor:
         return torch.cat([-normalize(y, dim=-1), torch.ones_like(y[..., :1])], dim=-1)
+
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        # For nearly parallel vectors 1 − cos rounds to 0, and half the squared chord does not.
+        u, v = normalize(x, dim=-1), normalize(y, dim=-1)
+        plain = 1 - (u * v).sum(-1)
+        return torch.where(plain < 0.01, (u - v).square().sum(-1) / 2, plain)

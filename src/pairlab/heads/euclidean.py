@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 
 from pairlab.heads.base import FactorisedHead, as_source, as_target
+from pairlab.heads.offset import difference, far_centre, squared_distances
 from pairlab.heads.projection import projection, role_projections
 
 
@@ -24,6 +25,15 @@ class Euclidean(FactorisedHead):
     def encode_target(self, y: Tensor) -> Tensor:
         v = self.target(y)
         return as_target(-2 * v, v.square().sum(-1))
+
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        return difference(self.source, self.target, x, y).square().sum(-1)
+
+    def matrix(self, x: Tensor, y: Tensor) -> Tensor:
+        centre = far_centre(self.source, self.target, x, y)
+        if centre is None:
+            return super().matrix(x, y)
+        return squared_distances(self.source(x) - centre, self.target(y) - centre)
 
 
 class Mahalanobis(Euclidean):

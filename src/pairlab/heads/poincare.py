@@ -33,6 +33,13 @@ class Poincare(FactorisedHead):
         # arcosh has an infinite slope at 1.
         return inner.clamp_min(1 + torch.finfo(inner.dtype).eps).acosh()
 
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        # The same distance from the points of the ball, where close points keep their digits.
+        u, v = self.project(x), self.project(y)
+        u_scale, v_scale = 1 + _time(u), 1 + _time(v)
+        chord = torch.linalg.vector_norm(u / u_scale - v / v_scale, dim=-1)
+        return 2 * (chord * (u_scale * v_scale).sqrt()[..., 0] / 2).asinh()
+
 
 def _time(u: Tensor) -> Tensor:
     return (1 + u.square().sum(-1, keepdim=True)).sqrt()

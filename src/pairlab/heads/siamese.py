@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from pairlab.heads.base import FactorisedHead, as_source, as_target
+from pairlab.heads.offset import far_centre, squared_distances
 from pairlab.heads.similarity import SimilarityHead
 
 
@@ -30,3 +31,12 @@ class Siamese(FactorisedHead, SimilarityHead):
     def roles(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
         norm = outputs.square().sum(-1)
         return as_source(outputs, norm - self.bias), as_target(-2 * outputs, norm)
+
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        return (self.network(x).to(x.dtype) - self.network(y)).square().sum(-1) - self.bias
+
+    def matrix(self, x: Tensor, y: Tensor) -> Tensor:
+        centre = far_centre(self.network, self.network, x, y)
+        if centre is None:
+            return super().matrix(x, y)
+        return squared_distances(self.network(x) - centre, self.network(y) - centre) - self.bias
