@@ -3,13 +3,14 @@
 import importlib
 import os
 import pkgutil
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from pairlab.common.errors import DAMAGE, PairlabError
-from pairlab.common.files import atomic, cache_dir, lock
+from pairlab.common.files import cache_dir, lock, read_text, write_text
 from pairlab.data import readers
 from pairlab.data.readers.download import Download
 
@@ -64,22 +65,49 @@ class Source:
         return [name for name in self.files if not self._locate(folder, name)]
 
     def _download(self) -> Path:
+        """Fill the cache, from the files placed by hand and from the web."""
         folder = self._cached()
         lacks = f"is missing (no {self._missing(self._home())[0].replace('|', ' or ')})"
-        if os.environ.get("PAIRLAB_OFFLINE", "0") not in ("", "0"):
+        copies = {download: self._placed(download) for download in self.downloads}
+        if os.environ.get("PAIRLAB_OFFLINE", "0") not in ("", "0") and not all(copies.values()):
             raise self._advice(f"{lacks}, and PAIRLAB_OFFLINE forbids a download")
         with lock(folder):
-            if not self._missing(folder):
-                return folder
-            try:
-                with atomic(folder) as scratch:
-                    for download in self.downloads:
-                        download.fetch(scratch)
-                    if missing := self._missing(scratch):
-                        raise PairlabError(f"the download holds no {missing[0]}")
-            except PairlabError as error:
-                raise self._advice(f"{lacks}, and {error}") from error
+            if self._missing(folder):  # Or else another process got it while this one waited.
+                try:
+                    with _once_a_sweep(folder):
+                        self._gather(copies, folder)
+                except PairlabError as error:
+                    raise self._advice(f"{lacks}, and {error}") from error
         return folder
+
+    def _placed(self, download: Download) -> Path | None:
+        """The user's own copy of a download."""
+        names = [download.name] if download.unpacks else [download.name, f"{download.name}.gz"]
+        paths = (
+            folder / into / name
+            for folder in (self._home(), self._cached())
+            for into in ((download.into, "") if download.unpacks else (download.into,))
+            for name in names
+        )
+        return next((path for path in paths if path.is_file() and path.stat().st_size), None)
+
+    def _gather(self, copies: dict[Download, Path | None], folder: Path) -> None:
+        """Nothing enters ``folder`` until every file is whole. The caller holds its lock."""
+        scratch = folder.with_name(f".{folder.name}.part")
+        shutil.rmtree(scratch, ignore_errors=True)  # What a killed process left.
+        try:
+            for download, copy in copies.items():
+                if copy:
+                    download.adopt(copy, scratch)
+                else:
+                    download.fetch(scratch)
+            if missing := self._missing(scratch):
+                raise PairlabError(f"the download holds no {missing[0]}")
+            _merge(scratch, folder)
+        except OSError as error:
+            raise PairlabError(f"{folder} cannot be filled ({error})") from error
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
     def _advice(self, problem: str) -> PairlabError:
         urls = "".join(f"\n  {download.url}" for download in self.downloads)
@@ -87,6 +115,32 @@ class Source:
             f"The data set '{self.name}' {problem}.\nGet it from{urls}\n"
             f"and put its files in {self._home()}"
         )
+
+
+def _merge(new: Path, old: Path) -> None:
+    """Move a file or a folder into place, beside whatever the user has put there."""
+    if new.is_dir() and old.is_dir():
+        for entry in sorted(new.iterdir()):
+            _merge(entry, old / entry.name)
+    else:
+        new.replace(old)
+
+
+@contextmanager
+def _once_a_sweep(folder: Path) -> Iterator[None]:
+    """After one job has failed to fill ``folder``, its sweep's other jobs fail at once, alike."""
+    sweep = os.environ.get("PAIRLAB_SWEEP")
+    record = folder.with_name(f".{folder.name}.{sweep}.failed")
+    if sweep and record.exists():
+        raise PairlabError(read_text(record))
+    try:
+        yield
+    except PairlabError as error:
+        if sweep:
+            write_text(record, str(error))
+        raise
+    for stale in folder.parent.glob(f".{folder.name}.*.failed"):
+        stale.unlink(missing_ok=True)
 
 
 def all_sources() -> list[Source]:

@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +34,8 @@ def read(split: str, definitions: bool = True) -> PairData:
     """
     terms, edges = {}, []
     for synset in synsets("n"):
-        terms[synset.name()] = lemma(synset) + f": {synset.definition()}" * definitions
+        name = lemma(synset)
+        terms[synset.name()] = f"{name}: {synset.definition()}" if definitions else name
         edges += [(synset.name(), parent.name()) for parent in parents(synset)]
     # Sorted by name, because offsets, and so the order, differ between builds.
     return split_hierarchy(dict(sorted(terms.items())), edges, split)
@@ -68,14 +71,25 @@ def _reader(path: Path) -> Any:
         def open(self, file: str) -> Any:
             if file == "lexnames":  # Debian ships none, and we need no lexicographer's names.
                 return io.StringIO("".join(f"{i} file{i} 0\n" for i in range(45)))
-            return super().open(file)
+            with _readable(path.parent):  # Synsets open files long after the reader is made.
+                return super().open(file)
 
         def map_wn(self, version: str = "wordnet") -> None:
             """Skip the multilingual map, which would look for NLTK's own copy."""
 
-    if str(path.parent) not in nltk.data.path:  # NLTK opens files under these folders only.
-        nltk.data.path.append(str(path.parent))
-    zipped = path.suffix == ".zip"
-    root = nltk.data.ZipFilePathPointer(str(path), "wordnet/") if zipped else str(path.parent)
-    with warnings.catch_warnings(action="ignore"):
-        return Reader(root, None)
+    with _readable(path.parent), warnings.catch_warnings(action="ignore"):
+        if path.suffix == ".zip":
+            return Reader(nltk.data.ZipFilePathPointer(str(path), "wordnet/"), None)
+        return Reader(str(path.parent), None)
+
+
+@contextmanager
+def _readable(folder: Path) -> Iterator[None]:
+    """NLTK opens files only under the folders on its search path."""
+    import nltk
+
+    nltk.data.path.append(str(folder))
+    try:
+        yield
+    finally:
+        nltk.data.path.pop()
