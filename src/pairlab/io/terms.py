@@ -6,6 +6,8 @@ from enum import StrEnum
 
 import numpy as np
 
+from pairlab.io.reading import Columns
+
 
 @dataclass(frozen=True, eq=False)
 class Terms:
@@ -14,7 +16,7 @@ class Terms:
     ``keys`` is what outputs show as a source or target: the id where there are ids, and else the
     name or the whole path. ``names`` holds a term's own name only, because a path or an id may
     give its parent away. ``at`` names a term's place in the file, and ``others`` holds the
-    input's other columns.
+    input's columns other than the id and the name.
     """
 
     keys: list[str]
@@ -51,8 +53,8 @@ class Taxonomy:
     A pair table gives one edge a row, repeats and self-pairs included, and may give each a label
     and a split (0, 1 or 2 for train, val or test). Any kind may hold a cycle. ``at`` names an
     edge's place in the file. ``aliases`` maps a term's other spellings, such as an alternative
-    id, to its row. ``obsolete`` maps a retired id to its replacements, and ``columns`` maps a
-    role to the column that was read for it.
+    id, to its row. ``obsolete`` maps a retired id to its replacements, and ``prefixes`` says
+    how an ontology's ids start. ``columns`` maps a role to the columns that were read for it.
     """
 
     name: str
@@ -64,4 +66,5 @@ class Taxonomy:
     splits: np.ndarray | None = None
     aliases: Mapping[str, int] = field(default_factory=dict)
     obsolete: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    columns: Mapping[str, str] = field(default_factory=dict)
+    prefixes: list[str] = field(default_factory=list)
+    columns: Columns = field(default_factory=dict)

@@ -29,6 +29,8 @@ def read(
     """Child → parent pairs. The download is a moving release, so each run records which."""
     with nullcontext([Path(path)]) if path else SOURCE.open() as (file,):
         ontology = read_obo(file, relations, definitions)
+        if ontology.outside and not path:  # A whole go-basic.obo refers to no other ontology.
+            raise ValueError(f"{file.name} lacks some of its own terms, as a truncated file does")
     data = split_hierarchy(ontology.terms, ontology.edges, split)
     release = {"data_version": ontology.version, "data_sha256": sha256(file)[:12]}
     return replace(data, facts={**data.facts, **release})
