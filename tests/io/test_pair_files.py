@@ -14,6 +14,7 @@ from pairlab.io.limits import LIMITS
 from pairlab.io.names import read_names
 from pairlab.io.output import write_table
 from pairlab.io.pairs import read_pairs
+from pairlab.io.reading import Reading
 
 ROWS = [("café crème", "drink"), ("nut, salted", "snack"), ("007", "NA"), ("7.0", "drink")]
 CLEAN = 'source,target\ncafé crème,drink\n"nut, salted",snack\n007,NA\n7.0,drink\n'
@@ -37,8 +38,8 @@ def written(tmp_path, content, name="pairs.csv"):
     return tmp_path / name
 
 
-def rows_of(path, **options):
-    pairs = read_pairs(path, **options)
+def rows_of(path, known=None, fitted=None, **options):
+    pairs = read_pairs(path, Reading(**options), known=known, fitted=fitted)
     return list(zip(pairs.sources.names, pairs.targets.names, strict=True))
 
 
@@ -124,7 +125,7 @@ def test_a_guess_about_the_header_is_told_and_can_be_overruled(tmp_path, caplog)
     assert len(rows_of(path, header=False)) == len(rows_of(path, known={"insect"})) == 2
     assert rows_of(path, source="INSECT", target="ant") == [("pet", "cat")]
     with pytest.raises(PairlabError, match="Did you mean 'insect'"):
-        read_pairs(path, source="insekt")
+        rows_of(path, source="insekt")
 
 
 def test_labels_and_splits_in_any_spelling(tmp_path):
@@ -159,7 +160,7 @@ def test_lists_of_items(tmp_path):
     assert read_names(written(tmp_path, '"a, b"\nc\n', "q.csv"), "source").names == ["a, b", "c"]
 
 
-AWKWARD = ["=1+1", "<b>", "007", "NA", 'say "a", b', "two\nlines", "#N/A", "é"]
+AWKWARD = ["=1+1", "<b>", "007", "NA", 'say "a", b', "two\nlines", "_x0041_", "é"]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"])

@@ -65,7 +65,7 @@ BAD = {
     "id;a\nx;1,234\n": "line 2: in '1,234', ',' may mark decimals or thousands",
     "id;a\nx;1.234\n": "line 2: in '1.234', '.' may mark decimals or thousands",
     "id;a\nx;0,5\ny;1.234\n": "line 3: '1.234' has another decimal mark than '0,5' on line 2",
-    '{"id": "x", "v": [1, 2]}\n{"id": "y", "v": [1]}': "line 2: the vector has 1 numbers",
+    '{"id": "x", "v": [1, 2]}\n{"id": "y", "v": [1]}': "line 2: the vector has 1 number",
     '{"id": "x", "v": [1, null]}': "line 1: number 2 is empty",
     npz(ids=np.array(IDS, object), vectors=MATRIX): "Python objects, which are never loaded",
     npz(ids=IDS, vectors=MATRIX[:2]): r"3 ids, and vectors of shape \(2, 3\)",

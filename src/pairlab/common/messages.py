@@ -27,6 +27,8 @@ def listing(values: Sequence[object], most: int = 8) -> str:
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """`` Did you mean 'x'?``, or nothing."""
+    if len(wrong) > 200:  # The comparison takes quadratic time, and this is no typing error.
+        return ""
     close = difflib.get_close_matches(wrong, list(known), 1)
     return f" Did you mean {quote(close[0])}?" if close else ""
 

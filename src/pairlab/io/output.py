@@ -1,19 +1,27 @@
-"""Results to standard output or to a file. Every name stays the text that it is."""
+"""Results to standard output or to a file. Text stays text, and numbers keep their digits."""
 
 import csv
+import json
+import math
 import sys
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import atomic
 from pairlab.common.messages import quote
-from pairlab.io.limits import within
+from pairlab.io.xlsx import check_xlsx, write_xlsx
 
 if TYPE_CHECKING:
     import pandas as pd
 
 KINDS = (".csv", ".tsv", ".txt", ".jsonl", ".parquet", ".xlsx")
+# JSON allows these in a string, but many readers of JSON Lines take them for line ends.
+LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def check_output(path: Path | None) -> None:
@@ -24,52 +32,64 @@ def check_output(path: Path | None) -> None:
 
 def write_table(frame: "pd.DataFrame", path: Path | None = None) -> None:
     """Write CSV to standard output, or to ``path`` atomically, in the format that it names."""
-    if path is None:
-        return _delimited(frame, sys.stdout, ",")
     check_output(path)
+    texts = _texts(frame)
+    if path is None:
+        return _delimited(frame, texts, sys.stdout, ",")
     kind = path.suffix.lower()
+    if kind == ".xlsx":
+        check_xlsx(texts, len(frame), path)
     with atomic(path) as scratch:
         if kind == ".xlsx":
-            _xlsx(frame, scratch, path)
+            write_xlsx(chain([list(map(str, frame.columns))], _rows(frame)), scratch)
         elif kind == ".parquet":
             frame.to_parquet(scratch, index=False)
-        elif kind == ".jsonl":
-            frame.to_json(scratch, orient="records", lines=True, force_ascii=False)
         else:
             with scratch.open("w", encoding="utf-8", newline="") as file:
-                _delimited(frame, file, "\t" if kind == ".tsv" else ",")
+                if kind == ".jsonl":
+                    _json_lines(frame, file)
+                else:
+                    _delimited(frame, texts, file, "\t" if kind == ".tsv" else ",")
 
 
-def _delimited(frame: "pd.DataFrame", file: IO[str], delimiter: str) -> None:
+def _texts(frame: "pd.DataFrame") -> set[str]:
+    """Every distinct text, with the columns' names."""
+    columns = (column.tolist() for _, column in frame.select_dtypes(exclude="number").items())
+    texts = {cell for cell in chain(frame.columns, *columns) if isinstance(cell, str)}
+    for text in texts:
+        if not text.isascii() and text.encode(errors="replace").decode() != text:
+            raise PairlabError(f"{quote(text)} holds half of a character, which no file can")
+    return texts
+
+
+def _rows(frame: "pd.DataFrame") -> Iterator[list[Any]]:
+    """Rows of plain Python values, with None for a missing one."""
+    for start in range(0, len(frame), 10_000):
+        part = frame.iloc[start : start + 10_000]
+        cells = part.astype(object).where(part.notna(), None).to_numpy()
+        yield from ([_plain(cell) for cell in row] for row in cells)
+
+
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, np.generic):
+        cell = cell.item()
+    if isinstance(cell, float) and math.isinf(cell):
+        return str(cell)  # Neither JSON nor xlsx has such a number.
+    return cell if cell is None or isinstance(cell, str | int | float) else str(cell)
+
+
+def _json_lines(frame: "pd.DataFrame", file: IO[str]) -> None:
+    """pandas' own writer rounds to a number of decimals, which makes 0.0 of 3e-12."""
+    names = list(map(str, frame.columns))
+    for row in _rows(frame):
+        line = json.dumps(
+            dict(zip(names, row, strict=True)), ensure_ascii=False, separators=(",", ":")
+        )
+        file.write((line if line.isascii() else line.translate(LINE_ENDS)) + "\n")
+
+
+def _delimited(frame: "pd.DataFrame", texts: set[str], file: IO[str], delimiter: str) -> None:
     # With "\n" as the line end, Python before 3.13 leaves a lone "\r" unquoted.
-    texts = frame.select_dtypes(exclude="number")
-    has_return = any(texts[name].str.contains("\r", regex=False).any() for name in texts)
-    quoting = csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL
+    quoting = csv.QUOTE_ALL if any("\r" in text for text in texts) else csv.QUOTE_MINIMAL
     options = {"float_format": "%.8g", "lineterminator": "\n", "quoting": quoting}
     frame.to_csv(file, sep=delimiter, index=False, **options)
-
-
-def _xlsx(frame: "pd.DataFrame", scratch: Path, path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    within("rows in an xlsx sheet", len(frame), path)
-    for text in set(frame.select_dtypes(exclude="number").to_numpy().ravel()):
-        within("characters in an xlsx cell", len(text), path)
-        if ILLEGAL_CHARACTERS_RE.search(text):
-            raise PairlabError(f"xlsx cannot hold the control character in {quote(text)}. Use CSV")
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("pairlab")
-
-    def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return value if value == value else None
-        text = WriteOnlyCell(sheet, value)
-        text.data_type, text.number_format = "s", "@"  # Never a formula, even after an edit.
-        return text
-
-    sheet.append(list(frame.columns))
-    for row in frame.itertuples(index=False):
-        sheet.append([cell(value) for value in row])
-    book.save(scratch)

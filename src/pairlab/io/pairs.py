@@ -1,27 +1,24 @@
 """A table of ordered pairs."""
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count, listing, log, quote
+from pairlab.common.messages import listing, log
+from pairlab.io.cells import as_text, is_number, key
+from pairlab.io.images import refuse_images
+from pairlab.io.labels import LABELS, read_labels
 from pairlab.io.names import Names
-from pairlab.io.table import SPLITS, Table, as_text, key
+from pairlab.io.reading import AS_FOUND, Columns, Reading
+from pairlab.io.roles import fitted_ends, named, names_in, pair_roles, usual_ends
+from pairlab.io.table import SPLITS, Table
 
-LABELS = {"0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
-USUAL_HEADERS = [
-    {"child", "parent"},
-    {"from", "to"},
-    {"hyponym", "hypernym"},
-    {"premise", "hypothesis"},
-    {"product", "category"},
-    {"query", "document"},
-    {"specific", "general"},
-    {"src", "dst"},
-]
+__all__ = ["LABELS", "Pairs", "pair_table", "pairs_of", "read_pairs"]
+
+ROLE_NAMES = {"source", "target", "label", "split"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +30,7 @@ class Pairs:
     name: str
     labels: np.ndarray | None = None
     splits: np.ndarray | None = None
+    columns: Columns = field(default_factory=dict)
 
     @property
     def at(self) -> Callable[[int], str]:
@@ -42,102 +40,108 @@ class Pairs:
 
 def read_pairs(
     data: Any,
-    source: str | None = None,
+    reading: Any = AS_FOUND,
     target: str | None = None,
     label: str | None = None,
     header: bool | None = None,
+    *,
+    by_id: bool = False,
     known: Container[str] | None = None,
+    fitted: Columns | None = None,
 ) -> Pairs:
-    """Read the columns ``source`` and ``target``, or the only two.
+    """Pairs from a path, a DataFrame or a list. With ``by_id`` they name ids, and else texts.
 
-    With ``header=None``, a first row of two unfamiliar names is data if either is an item.
-    ``known`` holds the items of a model that is scoring, which reads no labels or splits.
+    A model that is scoring passes the items that it has as ``known``, and the ``columns`` of its
+    training pairs as ``fitted``. Labels and splits are then not read.
     """
-    wanted = [(source or "source").strip().lower(), (target or "target").strip().lower()]
+    if not isinstance(reading, Reading):  # The earlier form: (data, source, target, ...).
+        reading, by_id = Reading(reading, target, label, header=header), True
+    table = pair_table(data, reading, fitted)
+    return pairs_of(table, reading, by_id=by_id, known=known, fitted=fitted)
+
+
+def pair_table(data: Any, reading: Reading = AS_FOUND, fitted: Columns | None = None) -> Table:
+    """The table with its header found. Whether a guessed header is a pair is still open."""
+    chosen = names_in([reading.source, reading.target])
+    spellings = [{name.lower() for name in ends} for ends in fitted_ends(fitted)]
 
     def is_header(row: list[str]) -> bool:
-        usual = not (source or target) and set(filter(None, row)) in USUAL_HEADERS
-        return header is not False and (usual or set(wanted) <= set(row))
+        if reading.header is False or sum(map(bool, row)) < 2:
+            return False
+        if chosen:
+            return chosen <= set(row)
+        return bool(usual_ends(row)) or any(names <= set(row) for names in spellings)
 
-    table = Table(data, wanted, is_header)
-    if table.guessed and not (source or target or label):
-        _settle_header(table, header, known or ())
-    label_column = table.require(label) if label else table.column("label")
-    split_column = table.column("split")
-    ends = _ends(table, source, target, (label_column, split_column))
-    extras = [(label_column, LABELS), (split_column, SPLITS)] if known is None else []
-    names: tuple[list[str], list[str]] = [], []
-    codes: tuple[list[int], list[int]] = [], []
-    lines, heading = [], [table.header[end] for end in ends]
-    for line, cells in table:
-        first, second = table.text(line, cells, ends[0]), table.text(line, cells, ends[1])
-        if first == heading[0] and second == heading[1] and table.delimiter:
-            log.warning(f"{table.at(line)}: skipped a repeat of the header")
-            continue
-        names[0].append(first)
-        names[1].append(second)
-        lines.append(line)
-        for (column, words), found in zip(extras, codes, strict=False):
-            if column is not None:
-                found.append(table.choice(line, cells, column, words))
-    if not lines:
-        raise PairlabError(f"{table.name} has no rows below its header")
-    sources, targets = (Names(side, lambda row: table.at(lines[row])) for side in names)
-    if known is None:
-        _mention_ignored(table, {*ends, label_column, split_column})
-    if table.delimiter:
-        _mention_line_breaks(sources, targets)
-    labels, splits = (np.array(found) if found else None for found in codes)
-    return Pairs(sources, targets, table.name, labels, splits)
+    wanted = chosen.union({"source", "target"}, *spellings)
+    return Table(data, wanted, is_header, reading.charset)
 
 
-def _settle_header(table: Table, header: bool | None, known: Container[str]) -> None:
-    first = list(filter(None, table.header))
-    if header is None:
-        if len(first) != 2 or {"source", "target", "label", "split"} & {c.lower() for c in first}:
-            return
-        below = {key(as_text(cell)) for row in table.peek(100_000) for cell in row}
-        header = bool(below) and not any(key(c) in below or key(c) in known for c in first)
-        place = f"{table.at(table.first[0])}: read {listing(first)} as"
-        if header:
-            log.warning(f"{place} the header. If that is a pair, pass --no-header")
-        else:
-            log.warning(f"{place} a pair. If that is the header, pass --source and --target")
-    if not header:
+def pairs_of(
+    table: Table,
+    reading: Reading = AS_FOUND,
+    *,
+    by_id: bool = False,
+    known: Container[str] | None = None,
+    fitted: Columns | None = None,
+) -> Pairs:
+    """The second half of :func:`read_pairs`."""
+    if table.guessed and table.has_header and not _has_header(table, reading, known or ()):
         table.no_header()
-
-
-def _ends(
-    table: Table, source: str | None, target: str | None, taken: tuple[int | None, ...]
-) -> list[int]:
-    """The source's and the target's column."""
-    given = {"source": source, "target": target}
-    ends = [table.require(name) if name else table.column(role) for role, name in given.items()]
-    free = [i for i, name in enumerate(table.header) if name and i not in (*ends, *taken)]
-    if None in ends and len(free) != ends.count(None):
-        columns = list(filter(None, table.header))
-        advice = "Name them so in a header, or choose them with --source and --target"
-        if len(columns) == 1:
-            advice = "Separate them with commas, semicolons or tabs"
+    roles = pair_roles(table, reading, fitted, training=known is None)
+    (source,), (target,) = roles["source"], roles["target"]
+    label, split = (roles.get(role, [None])[0] for role in ("label", "split"))
+    if known is None and label is None and reading.positive is not None:
         raise PairlabError(
-            f"{table.name} needs a 'source' and a 'target' column, and has "
-            f"{listing(columns) or 'none'}. {advice}"
+            f"--positive needs labels. Name their column in {table.name} with --label"
         )
-    found = [free.pop(0) if end is None else end for end in ends]
-    if found[0] == found[1]:
-        raise PairlabError(f"The source and the target are both {quote(table.header[found[0]])}")
-    if None in ends:
-        first, second = (quote(table.header[end]) for end in found)
-        log.info(f"{table.name}: the source is {first}, and the target is {second}")
-    return found
+
+    lines, firsts, seconds, label_cells, splits = [], [], [], [], []
+    for line, cells in table:
+        lines.append(line)
+        firsts.append(table.text(line, cells, source))
+        seconds.append(table.text(line, cells, target))
+        if label is not None:
+            label_cells.append((line, cells[label]))
+        if split is not None:
+            splits.append(table.choice(line, cells, split, SPLITS))
+    labels = None if label is None else read_labels(table, label, label_cells, reading)
+    if labels is None:
+        roles.pop("label", None)
+
+    sides = [Names(names, lambda row: table.at(lines[row])) for names in (firsts, seconds)]
+    if not by_id:
+        for side in sides:
+            refuse_images(side)
+    if table.delimiter:
+        _mention_line_breaks(sides)
+    split_codes = np.array(splits) if splits else None
+    return Pairs(sides[0], sides[1], table.name, labels, split_codes, named(table, roles))
 
 
-def _mention_ignored(table: Table, used: set[int | None]) -> None:
-    if ignored := [name for i, name in enumerate(table.header) if name and i not in used]:
-        log.warning(f"{table.name}: ignored {count(len(ignored), 'column')}: {listing(ignored)}")
+def _has_header(table: Table, reading: Reading, known: Container[str]) -> bool:
+    """A first row of unfamiliar names is a pair if one of them is an item elsewhere."""
+    if reading.header is not None:
+        return reading.header
+    first = list(filter(None, table.header))
+    by_name = names_in([reading.source, reading.target, reading.label]) - {"none"}
+    if by_name or len(first) < 2 or ROLE_NAMES & {name.lower() for name in first}:
+        return True
+    below = table.peek(100_000)
+    if not table.header[0] and below and all(as_text(row[0]) for row in below):
+        return True  # Only a header leaves the cell above an index empty.
+    items = {key(as_text(cell)) for row in below for cell in row}
+    is_pair = not items or any(key(name) in items or key(name) in known for name in first)
+    if len(first) > 2 and any(map(is_number, first)) and not all(map(str.isdigit, first)):
+        is_pair = True  # Its number or its label.
+    place = f"{table.at(table.first[0])}: read {listing(first)} as"
+    if is_pair:
+        log.warning(f"{place} a pair. If that is the header, pass --source and --target")
+    else:
+        log.warning(f"{place} the header. If that is a pair, pass --no-header")
+    return not is_pair
 
 
-def _mention_line_breaks(*sides: Names) -> None:
+def _mention_line_breaks(sides: list[Names]) -> None:
     """Two stray quotes make one cell of all the lines between them."""
     if rows := [row for side in sides for row, name in enumerate(side.names) if "\n" in name]:
         log.warning(f"{sides[0].at(min(rows))}: a quoted name runs over several lines")

@@ -1,4 +1,4 @@
-"""Ids with their vectors: a table whose first column is the id, or an ``.npz`` file."""
+"""Ids with their vectors: a table, word vectors as text, an ``.npz`` file, or arrays."""
 
 import os
 import zipfile
@@ -13,9 +13,14 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import listing, quote
-from pairlab.io.limits import within
-from pairlab.io.numbers import Numbers, is_number, without_remarks
-from pairlab.io.table import Table, as_text, key
+from pairlab.io.cells import as_text, key
+from pairlab.io.header import is_data
+from pairlab.io.limits import LIMITS, within
+from pairlab.io.numbers import Numbers
+from pairlab.io.reading import AS_FOUND, Reading
+from pairlab.io.roles import vector_roles
+from pairlab.io.table import Table
+from pairlab.io.text import File
 
 ID_NAMES = ("id", "item", "name")
 
@@ -46,10 +51,13 @@ class Vectors:
         return self
 
 
-def read_vectors(source: Any, columns: Sequence[str] | None = None) -> Vectors:
+def read_vectors(
+    source: Any, columns: Sequence[str] | None = None, reading: Reading = AS_FOUND
+) -> Vectors:
     """From a path, a DataFrame, a mapping from id to vector, or a tuple ``(ids, matrix)``.
 
-    A table that has all of a model's ``columns`` is read by those names, in that order.
+    A model's feature ``columns`` are found by name. Of ``reading``, only ``features`` and
+    ``charset`` apply: the other options speak of the table of pairs.
     """
     if isinstance(source, Vectors):
         return source
@@ -57,64 +65,54 @@ def read_vectors(source: Any, columns: Sequence[str] | None = None) -> Vectors:
         return _arrays(list(source), list(source.values()), "vectors")
     if isinstance(source, tuple) and len(source) == 2:
         return _arrays(*source, "vectors")
-    if isinstance(source, str | os.PathLike):
-        if Path(source).suffix.lower() in (".npz", ".npy"):
-            return _npz(Path(source))
-    elif not hasattr(source, "itertuples"):
+    if is_numpy(source):
+        return _npz(Path(source))
+    if not isinstance(source, str | os.PathLike | File) and not hasattr(source, "itertuples"):
         raise PairlabError("vectors must be a path, a DataFrame, a dict or a tuple (ids, matrix)")
-    elif source.index.name is None and source.index.dtype.kind not in "iu":
-        source = source.rename_axis("id") if "id" not in source else source
-    return _table(Table(source, ID_NAMES, lambda row: len(row) > 1 and row[0] in ID_NAMES), columns)
+    return _table(source, columns, reading)
 
 
-def _table(table: Table, wanted: Sequence[str] | None) -> Vectors:
-    named = not (table.guessed and is_data(table.header))
-    if not named:
+def is_numpy(source: Any) -> bool:
+    """Whether ``source`` is the path of a NumPy file."""
+    is_path = isinstance(source, str | os.PathLike)
+    return is_path and Path(source).suffix.lower() in (".npz", ".npy")
+
+
+def _table(source: Any, wanted: Sequence[str] | None, reading: Reading) -> Vectors:
+    def is_header(row: list[str]) -> bool:
+        return len(row) > 1 and row[0] in ID_NAMES and not is_data(row)
+
+    table = Table(source, ID_NAMES, is_header, reading.charset, of_vectors=True)
+    if table.guessed and is_data(table.header) and table.header[0].lower() != "id":
         table.no_header()
-    used = [i for i, name in enumerate(table.header) if name]
-    id_column = table.column("id")
-    if id_column is None:
-        unnamed = used[0] - 1 if used else 0  # As pandas writes an index.
-        has_index = unnamed >= 0 and any(as_text(row[unnamed]) for row in table.peek(5))
-        id_column = unnamed if has_index else used[0]
-    found = [table.column(name) for name in wanted or () if named]
-    if any(column is not None for column in found):
-        columns = [table.require(name) for name in wanted or ()]
-        if id_column in columns:
-            raise PairlabError(f"{table.name} has no ids. Put them in a first column, 'id'")
-    else:
-        others = (id_column, table.column("label"), table.column("split"))
-        columns = without_remarks(table, [column for column in used if column not in others])
-    if not columns:
-        raise PairlabError(f"{table.name} needs an id column, followed by columns of numbers")
-    ids, lines, numbers = [], [], Numbers(table, columns)
+    roles = vector_roles(table, reading, wanted)
+    ids, lines, numbers = [], [], Numbers(table, roles["features"])
     for line, cells in table:
-        ids.append(table.text(line, cells, id_column))
+        ids.append(table.text(line, cells, roles["id"][0]))
         lines.append(line)
         numbers.add(line, cells)
     matrix = numbers.finish()
-    names = numbers.names if named and not numbers.has_lists else None
+    names = numbers.names if table.has_header and not numbers.has_lists else None
     return Vectors(ids, matrix, table.name, names).checked(lambda row: table.at(lines[row]))
-
-
-def is_data(first: list[str]) -> bool:
-    """A first row of numbers is data, unless it only counts the columns."""
-    cells = [cell for cell in first[1:] if cell]
-    counting = any(cells == [str(n + i) for i in range(len(cells))] for n in (0, 1))
-    is_count = counting and (len(cells) > 2 or not first[0])
-    return not is_count and 2 * sum(map(is_number, cells)) > len(cells)
 
 
 def _npz(path: Path) -> Vectors:
     advice = "Write it with numpy.savez(path, ids=numpy.array(ids, dtype=str), vectors=matrix)"
     try:
         with path.open("rb") as file:
+            if file.read(6) == b"\x93NUMPY":
+                raise PairlabError(
+                    f"{path} is a NumPy .npy file. That format is not supported, because it holds "
+                    f"no ids. {advice}"
+                )
             size = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
             within("numbers in all vectors", size // 8, path)
             file.seek(0)
             arrays = dict(np.load(file, allow_pickle=False))
     except PairlabError:
         raise
+    except MemoryError:
+        raise PairlabError(f"{path} does not fit in memory") from None
     except OSError as error:
         raise PairlabError(f"Cannot read {path}: {error.strerror or error}") from None
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
@@ -143,6 +141,9 @@ def _arrays(ids: Any, values: Any, name: str) -> Vectors:
     within("numbers in all vectors", matrix.size, name)
     if "" in ids:
         raise PairlabError(f"{name}, row {ids.index('')}: the id is empty")
+    for row, text in enumerate(ids):
+        if len(text) > LIMITS["characters in a name"]:
+            within("characters in a name", len(text), f"{name}, row {row}")
     if not (finite := np.isfinite(matrix.min(1)) & np.isfinite(matrix.max(1))).all():
         row = int(finite.argmin())
         raise PairlabError(f"{name}, row {row}: the vector of {quote(ids[row])} is not finite")

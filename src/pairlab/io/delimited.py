@@ -1,0 +1,118 @@
+"""Text with a delimiter between its cells: CSV and its kin."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from pairlab.common.errors import PairlabError
+from pairlab.io.cells import Grid, Rows
+from pairlab.io.limits import LIMITS, within
+from pairlab.io.text import File
+
+DELIMITERS = "\t;,|"  # On a tie the first wins: commas are the likeliest to be inside cells.
+SAMPLE = 200  # The lines that decide the delimiter.
+
+
+class BadQuote(PairlabError):
+    """A quote that does not enclose a cell."""
+
+
+def read_delimited(file: File, wanted: Collection[str]) -> Grid:
+    """The rows of a CSV file. ``wanted`` column names help to find its delimiter."""
+    sample = list(islice(lines_of(file), SAMPLE))
+    if sample and sample[0].startswith("```"):
+        raise PairlabError(f"{file.name}, line 1: remove the code fence around the table")
+    delimiter, width = _shape(sample, wanted)
+    if delimiter == "\t" and b'"' in file.data:
+        try:
+            for _ in _quoted_rows(file, delimiter, width):
+                pass
+        except BadQuote:  # Many TSV files quote nothing, and hold bare quotes.
+            rows = (line.rstrip("\r\n").split("\t") for line in lines_of(file))
+            return Grid(enumerate(rows, 1), delimiter=delimiter)
+    return Grid(_quoted_rows(file, delimiter, width), delimiter=delimiter)
+
+
+def lines_of(file: File) -> Iterator[str]:
+    """A table's lines with their ends. One of too many cells would fill the memory."""
+    for number, line in enumerate(file.lines(keep_ends=True), 1):
+        if len(line) > LIMITS["characters in a line"]:
+            within("characters in a line", len(line), f"{file.name}, line {number}")
+        yield line
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """The csv module's limit is global, so it is raised only while we parse."""
+    before = csv.field_size_limit(LIMITS["characters in a line"])
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _shape(sample: list[str], wanted: Collection[str]) -> tuple[str, int]:
+    """The delimiter that shows a wanted name, or else the evenest rows; and their width.
+
+    ``csv.Sniffer`` gives up on a title above the header, and takes letters for delimiters.
+    """
+    fits = {}
+    for delimiter in DELIMITERS:
+        try:
+            with _long_cells():
+                rows = [r for r in csv.reader(sample, delimiter=delimiter) if "".join(r).strip()]
+        except csv.Error:
+            continue
+        named = any(len(r) > 1 and any(c.strip().lower() in wanted for c in r) for r in rows[:30])
+        for width, times in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
+            fits[delimiter, width] = named, times / len(rows)
+    return max(fits, key=lambda shape: fits[shape], default=("\t", 1))
+
+
+def _quoted_rows(file: File, delimiter: str, width: int) -> Rows:
+    taken: list[str] = []  # The lines of the row that is being parsed.
+
+    def lines() -> Iterator[str]:
+        for line in lines_of(file):
+            taken.append(line)
+            yield line
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    while True:
+        batch = []
+        with _long_cells():
+            try:
+                for cells in islice(reader, 100):
+                    if len(taken) > 1 and _are_rows(taken, delimiter, width):
+                        raise _bad_quote(
+                            file, number, f"is closed only {len(taken) - 1:,} lines on"
+                        )
+                    batch.append((number, cells))
+                    number += len(taken)
+                    taken.clear()
+            except csv.Error:
+                raise _bad_quote(file, number, "is not closed at the end of its cell") from None
+        if not batch:
+            return
+        if batch[0][0] == 1 and re.fullmatch(r"sep=.?", delimiter.join(batch[0][1]), re.I):
+            del batch[0]  # Excel's hint.
+        yield from batch
+
+
+def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
+    """Whether the lines that a pair of quotes has joined each look like a row of the table."""
+    # In prose, a space follows a comma or a semicolon.
+    between = re.compile(f"{delimiter}(?! )" if delimiter in ",;" else re.escape(delimiter))
+    cells = [1 + len(between.findall(line)) for line in lines if line.strip()]
+    return width > 1 and cells.count(width) > 0.75 * len(cells)
+
+
+def _bad_quote(file: File, line: int, fault: str) -> BadQuote:
+    return BadQuote(
+        f"{file.name}, line {line}: a quote {fault}. If it is part of a name, put that cell in "
+        'quotes, and write each quote inside it twice (""). JSON Lines and xlsx need no quoting'
+    )
