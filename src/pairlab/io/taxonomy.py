@@ -1,29 +1,163 @@
 """Any directed input as a :class:`Taxonomy`."""
 
+import os
+import re
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from pairlab.io.names import as_file, read_names
-from pairlab.io.pairs import read_pairs
-from pairlab.io.table import key
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import log, quote
+from pairlab.io import paths
+from pairlab.io.described import described
+from pairlab.io.obo import obo_taxonomy
+from pairlab.io.packed import PARQUET, ZIP
+from pairlab.io.pairs import Pairs, pair_table, pairs_of
+from pairlab.io.parent_table import parent_columns, parent_taxonomy
+from pairlab.io.reading import AS_FOUND, Reading
+from pairlab.io.table import Table, as_text, key
+from pairlab.io.term_table import read_terms, split
 from pairlab.io.terms import Kind, Taxonomy, Terms
+from pairlab.io.text import File, load
+
+__all__ = ["read_taxonomy", "read_terms"]
+
+RDF_SUFFIXES = (".owl", ".rdf", ".rdfs", ".skos", ".ttl", ".n3", ".nt", ".jsonld", ".xml", ".ofn")
+RDF_START = re.compile(r"<\?xml|<rdf:RDF|(?i:@?prefix\s+\S*:\s*<|@base\s+<)|<\S+> <\S+> .+\.$")
+OBO_LINE = re.compile(r"\[Term\]\s*$|format-version:\s*1\.\d")
 
 
-def read_taxonomy(data: Any) -> Taxonomy:
-    """A table of pairs. Terms are sorted, so that the order of the rows changes nothing."""
-    pairs = read_pairs(data)
-    cells = [n for row in zip(pairs.sources.names, pairs.targets.names, strict=True) for n in row]
+def read_taxonomy(
+    data: Any,
+    items: Any = None,
+    separator: str | None = None,
+    reading: Reading = AS_FOUND,
+    *,
+    by_id: bool = False,
+) -> Taxonomy:
+    """A file in any format of :class:`Kind`, a DataFrame, or a list of pairs or of paths.
+
+    ``items`` is a table that describes the terms, and ``separator`` splits a cell that lists
+    several parents. ``by_id`` says that the terms will be looked up among vectors.
+    """
+    if separator == "":
+        raise PairlabError("--separator is empty")
+    if isinstance(data, str | os.PathLike):
+        data = load(data, reading.charset)
+    if taxonomy := _without_columns(data, reading):
+        if separator:
+            log.warning(f"{taxonomy.name}: ignored --separator, which is for tables")
+    else:
+        taxonomy = _tabular(data, separator, reading, by_id or items is not None)
+    if items is None:
+        return taxonomy
+    if isinstance(items, str):
+        items = load(items, reading.charset)
+    return described(taxonomy, read_terms(items, reading.charset))
+
+
+def _without_columns(data: Any, reading: Reading) -> Taxonomy | None:
+    """An ontology or a path list. ``None`` for anything else."""
+    if isinstance(data, list | tuple) and all(isinstance(row, str) for row in data):
+        rows = [(number - 1, text) for number, text in paths.entries(data)]
+        if any(">" in text for _, text in rows):
+            return paths.path_taxonomy(rows, "the list", lambda row: f"the list, row {row}")
+    if not isinstance(data, File) or data.data.startswith((ZIP, PARQUET)):
+        return None
+    top = [line[:100_000] for line in islice(data.lines(), 2000)]
+    if data.suffix == ".obo" or any(map(OBO_LINE.match, top)):
+        return obo_taxonomy(data)
+    if _is_rdf(data, top):
+        from pairlab.io.rdf import rdf_taxonomy  # rdflib is slow to import.
+
+        return rdf_taxonomy(data.text(), data.name)
+    if not (reading.source or reading.target) and not _is_json(top) and paths.is_path_list(top):
+        rows = list(paths.entries(data.lines()))
+        return paths.path_taxonomy(rows, data.name, lambda line: f"{data.name}, line {line}")
+    return None
+
+
+def _is_json(top: list[str]) -> bool:
+    return re.match(r'\s*(\[\s*)?\{\s*"', "".join(top[:10])) is not None
+
+
+def _is_rdf(file: File, top: list[str]) -> bool:
+    if file.suffix in RDF_SUFFIXES:
+        return True
+    if _is_json(top):
+        start = "".join(top)
+        return '"@' in start and re.search(r"/skos/core#|/rdf-schema#", start) is not None
+    first = next((text for _, text in paths.entries(top)), "")
+    return RDF_START.match(first) is not None
+
+
+def _tabular(data: Any, separator: str | None, reading: Reading, by_id: bool) -> Taxonomy:
+    table = pair_table(data, reading)
+    if columns := parent_columns(table, reading):
+        return parent_taxonomy(table, columns, separator)
+    if (column := _column_of_paths(table)) is not None:
+        if table.guessed and table.header[column].lower() not in paths.HEADINGS:
+            table.no_header()
+        rows = [(line, table.text(line, cells, column)) for line, cells in table]
+        return paths.path_taxonomy(rows, table.name, table.at)
+    return _from_pairs(pairs_of(table, reading, by_id=by_id), separator)
+
+
+def _column_of_paths(table: Table) -> int | None:
+    """The only column of a sheet or a DataFrame, if it holds paths."""
+    named = [column for column, heading in enumerate(table.header) if heading]
+    if len(named) != 1 or table.delimiter:
+        return None
+    return named[0] if any(">" in as_text(row[named[0]]) for row in table.peek(2000)) else None
+
+
+def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
+    """Terms are sorted, so that the order of the rows changes nothing."""
+    sources, targets = pairs.sources.names, pairs.targets.names
+    rows, cells = [], []
+    for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
+        parents = split(target, separator) if separator else [target]
+        if not parents:
+            raise PairlabError(f"{pairs.at(row)}: {quote(target)} names no parent")
+        for parent in parents:
+            rows.append(row)
+            cells += source, parent
+    _mention_other_readings(pairs, separator)
+
     first: dict[str, int] = {}
     for place, cell in enumerate(cells):
         first.setdefault(key(cell), place)
-    rows = {name: row for row, name in enumerate(sorted(first))}
-    places = [first[name] for name in rows]
-    terms = Terms.named([cells[place] for place in places], lambda row: pairs.at(places[row] // 2))
-    edges = np.array([rows[key(cell)] for cell in cells], np.int64).reshape(-1, 2)
-    return Taxonomy(pairs.name, Kind.PAIRS, terms, edges, pairs.at, pairs.labels, pairs.splits)
+    numbers = {name: number for number, name in enumerate(sorted(first))}
+    places = [first[name] for name in numbers]
+    return Taxonomy(
+        pairs.name,
+        Kind.PAIRS,
+        Terms.named([cells[p] for p in places], lambda term: pairs.at(rows[places[term] // 2])),
+        np.array([numbers[key(cell)] for cell in cells], np.int64).reshape(-1, 2),
+        lambda edge: pairs.at(rows[edge]),
+        labels=None if pairs.labels is None else pairs.labels[rows],
+        splits=None if pairs.splits is None else pairs.splits[rows],
+        columns=pairs.columns,
+    )
 
 
-def read_terms(data: Any) -> Terms:
-    """A list of names."""
-    return Terms.named(*read_names(as_file(data), "source"))
+def _mention_other_readings(pairs: Pairs, separator: str | None) -> None:
+    """Two kinds of taxonomy pass for pairs, and would be learned as nonsense."""
+    targets = pairs.targets.names
+    if len(set(targets)) == len(targets) and paths.lists_its_parents(targets):
+        log.warning(
+            f"{pairs.name}: read as pairs, though the targets are paths. To learn the paths' own "
+            "hierarchy, give them one a line, as 'A > B' or 'id - A > B'"
+        )
+    if separator:
+        return
+    known = {*pairs.sources.names, *targets}
+    for mark in "|;":
+        for row, target in enumerate(targets):
+            if mark in target and len(known.intersection(split(target, mark))) > 1:
+                log.warning(
+                    f"{pairs.at(row)}: read {quote(target)} as one name. If it lists several "
+                    f"parents, pass --separator '{mark}'"
+                )
+                return

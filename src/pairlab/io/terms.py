@@ -16,7 +16,7 @@ class Terms:
     ``keys`` is what outputs show as a source or target: the id where there are ids, and else the
     name or the whole path. ``names`` holds a term's own name only, because a path or an id may
     give its parent away. ``at`` names a term's place in the file, and ``others`` holds the
-    input's columns other than the id and the name.
+    input's columns other than the id and the name. ``columns`` says which had which role.
     """
 
     keys: list[str]
@@ -26,6 +26,7 @@ class Terms:
     at: Callable[[int], str]
     has_ids: bool = False
     others: dict[str, list[str]] = field(default_factory=dict)
+    columns: Columns = field(default_factory=dict)
 
     @classmethod
     def named(cls, names: list[str], at: Callable[[int], str]) -> "Terms":

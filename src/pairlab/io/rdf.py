@@ -1,0 +1,150 @@
+"""A SKOS thesaurus or an OWL ontology, as it is stated: no reasoner runs, and no import is read."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import count, listing, log, quote
+from pairlab.io.draft import Draft
+from pairlab.io.rdf_syntax import BASE, parse_rdf
+from pairlab.io.terms import Kind, Taxonomy
+
+XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
+OBO = Namespace("http://purl.obolibrary.org/obo/")
+OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
+
+# Of the names and of the descriptions, the first property that a term has is used.
+NAMES = (SKOS.prefLabel, XL.prefLabel, RDFS.label, DCTERMS.title)
+DESCRIPTIONS = (SKOS.definition, OBO.IAO_0000115, DCTERMS.description, SKOS.scopeNote, RDFS.comment)
+SCOPES = ("Exact", "Narrow", "Broad", "Related")
+SYNONYMS = (SKOS.altLabel, XL.altLabel, *(OBO_IN_OWL[f"has{scope}Synonym"] for scope in SCOPES))
+OTHER_IDS = (OBO_IN_OWL.id, OBO_IN_OWL.hasAlternativeId)
+REPLACEMENTS = (DCTERMS.isReplacedBy, OBO.IAO_0100001)
+BUILT_IN = {OWL.Thing, OWL.Nothing, RDFS.Resource, SKOS.Concept}
+
+
+def rdf_taxonomy(text: str, name: str) -> Taxonomy:
+    """Concepts with their ``broader`` edges, or else classes with their ``subClassOf`` edges."""
+    graph = parse_rdf(text, name)
+    edges = _broader(graph)
+    kinds = [SKOS.Concept] if edges else [OWL.Class, RDFS.Class]
+    edges = {edge for edge in edges or _subclasses(graph) if all(map(_is_term, edge))}
+    if not edges:
+        raise PairlabError(f"{name} has no skos:broader, skos:narrower or rdfs:subClassOf edge")
+    typed = {node for kind in kinds for node in graph.subjects(RDF.type, kind) if _is_term(node)}
+    nodes = sorted(typed.union(*edges), key=str)
+    texts = _Texts(graph, nodes, name)
+    names = {node: texts.best(node, NAMES) for node in nodes}
+    labelled = any(names.values())
+    children = {child for child, _ in edges}
+
+    draft = Draft(name, lambda id_: f"{name}, term {id_}")
+    unnamed = []
+    for node in nodes:
+        id_, other_ids = _id(node), _values(graph, node, OTHER_IDS)
+        if _is_deprecated(graph, node):
+            replacements = tuple(_values(graph, node, REPLACEMENTS))
+            draft.obsolete |= dict.fromkeys([id_, *other_ids], replacements)
+        elif not labelled or node in children or (node, None, None) in graph:  # Else imported.
+            description, synonyms = texts.best(node, DESCRIPTIONS), texts.every(node, SYNONYMS)
+            draft.add_term(id_, names[node] or _words(id_), id_, description, synonyms)
+            draft.aliases |= dict.fromkeys(other_ids, id_)
+            if not names[node]:
+                unnamed.append(id_)
+    if unnamed:
+        log.warning(
+            f"{name}: named {count(len(unnamed), 'term')} with no label by the end of the id, "
+            f"such as {quote(_words(unnamed[0]))}"
+        )
+    for child, parent in sorted((_id(child), _id(parent)) for child, parent in edges):
+        draft.add_edge(child, parent, child)
+    return draft.finish(Kind.RDF)
+
+
+def _broader(graph: Graph) -> set[tuple[Any, Any]]:
+    """Exports often add every ancestor as ``broaderTransitive``, so that is the last resort."""
+
+    def stated(up: URIRef, down: URIRef) -> set[tuple[Any, Any]]:
+        return {*graph.subject_objects(up), *(pair[::-1] for pair in graph.subject_objects(down))}
+
+    direct = stated(SKOS.broader, SKOS.narrower)
+    return direct or stated(SKOS.broaderTransitive, SKOS.narrowerTransitive)
+
+
+def _subclasses(graph: Graph) -> Iterator[tuple[Any, Any]]:
+    """A class that is defined as "a pizza that has cheese" is a subclass of pizza too."""
+    yield from graph.subject_objects(RDFS.subClassOf)
+    for relation in (RDFS.subClassOf, OWL.equivalentClass):
+        for child, expression in graph.subject_objects(relation):
+            for members in graph.objects(expression, OWL.intersectionOf):
+                cell, seen = members, set()
+                while cell is not None and cell not in seen:  # A damaged list may be a ring.
+                    seen.add(cell)
+                    yield child, graph.value(cell, RDF.first)
+                    cell = graph.value(cell, RDF.rest)
+
+
+class _Texts:
+    """A term's texts in one language: English, unless it names too few of the terms."""
+
+    def __init__(self, graph: Graph, nodes: Sequence[Any], name: str) -> None:
+        self.graph = graph
+        found = (self._found(node, NAMES) for node in nodes)
+        uses = Counter(tag for texts in found for tag in {tag for tag, _ in texts} if tag)
+        self.language = min(uses, key=lambda tag: (-uses[tag], tag), default="en")
+        if 2 * uses["en"] >= uses[self.language]:
+            self.language = "en"
+        if others := sorted(uses.keys() - {self.language}):
+            log.warning(f"{name}: read the labels in {quote(self.language)}, not {listing(others)}")
+
+    def best(self, node: Any, properties: Sequence[URIRef]) -> str:
+        """One text, in another language if need be."""
+        found = self._found(node, properties)
+        own = [text for tag, text in found if tag in (self.language, "")]
+        return next(iter(own or [text for _, text in found]), "")
+
+    def every(self, node: Any, properties: Sequence[URIRef]) -> list[str]:
+        return [text for tag, text in self._found(node, properties) if tag in (self.language, "")]
+
+    def _found(self, node: Any, properties: Sequence[URIRef]) -> list[tuple[str, str]]:
+        """Language and text, in an order that does not depend on the file's."""
+        found = []
+        for property_ in properties:
+            texts = []
+            for value in self.graph.objects(node, property_):
+                if not isinstance(value, Literal):  # A label or a note may be a node of its own.
+                    value = self.graph.value(value, XL.literalForm) or self.graph.value(
+                        value, RDF.value
+                    )
+                if isinstance(value, Literal) and value.strip():
+                    texts.append(((value.language or "").lower().split("-")[0], value.strip()))
+            found += sorted(texts, key=lambda text: (not text[0], text))
+        return found
+
+
+def _is_term(node: Any) -> bool:
+    return isinstance(node, URIRef) and node not in BUILT_IN
+
+
+def _is_deprecated(graph: Graph, node: Any) -> bool:
+    flags = {flag.lower() for flag in _values(graph, node, [OWL.deprecated])}
+    return bool(flags & {"true", "1"}) or (node, RDF.type, OWL.DeprecatedClass) in graph
+
+
+def _values(graph: Graph, node: Any, properties: Sequence[URIRef]) -> list[str]:
+    return sorted(_id(value) for each in properties for value in graph.objects(node, each))
+
+
+def _id(node: Any) -> str:
+    return str(node).removeprefix(BASE)
+
+
+def _words(id_: str) -> str:
+    """``http://example.org/tools#HandSaw`` → ``Hand Saw``."""
+    end = unquote(re.split(r"[/#:]", id_.rstrip("/#"))[-1]).replace("_", " ")
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", end).strip() or id_
