@@ -3,6 +3,7 @@
 import logging
 import shutil
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -109,9 +110,14 @@ def test_vectors_made_without_a_setting_are_not_used_with_it(text_models, downlo
     assert not np.allclose(before, SentenceEncoder("one/tiny")(TEXTS), atol=1e-3)
 
 
-def test_the_hub_is_asked_once_whether_a_model_is_plain(text_models, download, monkeypatch):
+@pytest.mark.parametrize("mirror", [False, True])
+def test_the_hub_is_asked_once_whether_a_model_is_plain(text_models, download, monkeypatch, mirror):
     def absent(name, file, **_):
-        raise errors.EntryNotFoundError(file)
+        answer = OSError(file)
+        answer.response = SimpleNamespace(status_code=404)
+        if mirror:
+            raise errors.LocalEntryNotFoundError(file) from answer
+        raise answer
 
     snapshot = download("one/plain", text_models[0], without=SETTINGS)
     with monkeypatch.context() as online:

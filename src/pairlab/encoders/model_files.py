@@ -45,7 +45,6 @@ class Download:
     def complete(self) -> None:
         """Fetch the settings that are neither here nor known to be no part of the model."""
         from huggingface_hub import hf_hub_download
-        from huggingface_hub.utils import EntryNotFoundError, LocalEntryNotFoundError
 
         for file in self._settings():
             # The hub's client notes absent files too, but not when it talks to a mirror.
@@ -55,9 +54,7 @@ class Download:
             try:
                 hf_hub_download(self.name, file, revision=self.commit, cache_dir=_hub_cache())
             except Exception as error:  # The hub client raises many kinds.
-                if isinstance(error, LocalEntryNotFoundError) or not isinstance(
-                    error, EntryNotFoundError
-                ):
+                if not _not_found(error):
                     self._go_without(file)
                     return
                 write_text(absent, f"{self.name} has no {file}\n")
@@ -128,6 +125,12 @@ def _cached(name: str, file: str, commit: str | None = None) -> object:
         return try_to_load_from_cache(name, file, _hub_cache(), commit)
     except ValueError:  # Not a hub name.
         return None
+
+
+def _not_found(error: BaseException) -> bool:
+    """Whether the server answered 404. The client wraps a mirror's in its error for no answer."""
+    responses = (getattr(link, "response", None) for link in (error, error.__cause__))
+    return any(response is not None and response.status_code == 404 for response in responses)
 
 
 def _hub_cache() -> str | None:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from pairlab.heads.base import as_source, as_target, inner_products
 
 Map = Callable[[Tensor], Tensor]
-SAMPLE = 16  # Rows of each side that show where the points lie.
+SAMPLE = 8  # Rows of each side that show where the points lie.
 FAR = 1000  # A squared offset of this many variances costs three of float32's seven digits.
 
 
