@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,3 +90,10 @@ def test_a_bad_encoder_is_explained(value, prompt, message):
 def test_a_bad_description_is_explained(saved, message):
     with pytest.raises(PairlabError, match=message):
         restore(saved)
+
+
+def test_the_examples_in_the_docs_run():
+    page, scope = (Path(__file__).parents[2] / "docs/encoders.md").read_text(), {}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, scope)
+    assert scope["vectors"].shape == (1, 320) and scope["encoder"].prompt == "query: "
