@@ -20,6 +20,8 @@ seed: 0
 threads: 1 # fixed, so that every launcher gives the same numbers; null uses all cores
 checkpoint_seconds: 60
 check: null
+pipeline: null # a method that is more than one training run: called with (settings, data)
+save_models: false # keep each run in <out_dir>/models
 
 # Candidates, laid out like the config itself: {optimizer: {lr: [1e-3, 1e-2]}}.
 tune: {}
@@ -45,8 +47,11 @@ report:
 hydra:
   mode: MULTIRUN
   output_subdir: null
+  job:
+    env_set:
+      PAIRLAB_SWEEP: unnamed # each command sets its own, which keeps two sweeps' rows apart
   sweep:
-    dir: ${out_dir}/records/sweeps/${oc.env:PAIRLAB_SWEEP,unnamed}
+    dir: ${out_dir}/records/sweeps/${hydra.job.env_set.PAIRLAB_SWEEP}
     subdir: .
   callbacks:
     sweep:

@@ -5,6 +5,7 @@ heads:
   cca: [head=cca]
   pls: [head=pls]
 controls: {}
+outside: [[optimizer=adam, optimizer.lr=0.01, datamodule.pad=true]]
 overrides: [task=crossmodal, task.monitor=auc, datamodule.pad=false]
 # Features may share a unit, as pixels do, or each have their own.
 variants:

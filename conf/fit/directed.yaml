@@ -18,8 +18,13 @@ heads:
 controls:
   target_only:
   generality:
+# A head of the user's own is trained in each of these ways, since the scale of its scores is unknown.
+outside:
+  - [+recipe=best, loss.temperature=0.1]
+  - [+recipe=best, loss.temperature=1.0]
+  - [+recipe=best, loss.temperature=5.0]
 overrides:
-  - task._target_=pairlab.tasks.directed.both.RankAndDirectionTask
+  - task._target_=pairlab.tasks.directed.task.RankAndDirectionTask
   - task.monitor=mrr_and_d_acc
   - task.patience=3
   - task.val_queries=1000

@@ -7,6 +7,7 @@ heads:
   mahalanobis: [head=mahalanobis]
 controls:
   euclidean: [head=euclidean]
+outside: [[]]
 overrides:
   - task=similarity
   - task.monitor=auc
@@ -14,7 +15,7 @@ overrides:
   - loss=pair_logistic
   - loss.balanced=true
   - optimizer.lr=0.003
-  - datamodule._target_=pairlab.tasks.similarity.partial_auc.MatedData
+  - datamodule._target_=pairlab.tasks.similarity.batches.MatedData
 variants: [[datamodule.scale=standard], [datamodule.scale=unit]]
 max_fpr:
   - task._target_=pairlab.tasks.similarity.partial_auc.PartialAucTask

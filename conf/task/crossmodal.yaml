@@ -4,7 +4,7 @@ defaults:
   - override /optimizer: proximal
 
 task:
-  _target_: pairlab.tasks.crossmodal.task.CrossModalTask
+  _target_: pairlab.tasks.crossmodal.CrossModalTask
   gamma: 0.01
   max_fpr: 0.1
   by_label: false

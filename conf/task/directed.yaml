@@ -1,6 +1,6 @@
 # @package _global_
 task:
-  _target_: pairlab.tasks.directed.task.DirectedTask
+  _target_: pairlab.tasks.directed.DirectedTask
   alpha: 1.0
   direction_margin: 1.0
   ranking: 1.0

@@ -4,7 +4,7 @@ defaults:
   - override /optimizer: loss_based
 
 task:
-  _target_: pairlab.tasks.margin.task.MarginTask
+  _target_: pairlab.tasks.margin.MarginTask
   steps_per_batch: 100
   attacked: 200
   trial_steps: 1000

@@ -3,7 +3,7 @@ defaults:
   - override /loss: pair_hinge
 
 task:
-  _target_: pairlab.tasks.similarity.task.SimilarityTask
+  _target_: pairlab.tasks.similarity.SimilarityTask
   monitor: balanced_acc # or accuracy, or auc
   patience: null
   val_items: 1000

@@ -5,8 +5,8 @@ from PIL import Image
 from support import need
 
 from pairlab.common.errors import PairlabError
-from pairlab.data.modalities import TEST, TRAIN, UNUSED, VAL
 from pairlab.data.readers import cuhk, faces, mfeat, wikipedia
+from pairlab.data.splits import TEST, TRAIN, UNUSED, VAL
 from pairlab.encoders.image import image_vectors
 
 PEOPLE = ["nan", "NA", "null", "None", "007", "7", "7.0", "h", "i", "j"]

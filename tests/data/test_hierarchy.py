@@ -56,7 +56,7 @@ def test_training_sees_no_held_out_term_and_no_ancestor_as_a_negative(in_batch):
     size = len(data.texts)
     object.__setattr__(data, "features", np.arange(size, dtype=np.float32)[:, None])
     batch = DirectedData(data, negatives=64, in_batch=in_batch).batch(np.random.default_rng(0))
-    sources, targets = (batch[side][:, 0].long().numpy() for side in ("sources", "targets"))
+    sources, targets = batch["sources"], batch["targets"]
     assert not np.isin(np.r_[sources, targets], np.r_[data.val.pairs, data.test.pairs][:, 0]).any()
 
     graph = nx.DiGraph(taxonomy.edges())
@@ -70,3 +70,12 @@ def test_the_built_in_taxonomy_is_large_and_deep():
     data = taxonomy.read().encoded(HashingEncoder(8))
     assert len(set(taxonomy.edges())) >= 600 and data.depth.max() >= 6
     assert "model-written" in data.note
+
+
+@pytest.mark.parametrize("split", ["edges", "unseen"])
+def test_what_training_knows_follows_from_its_own_edges(split):
+    data = taxonomy.read(split)
+    closure = nx.transitive_closure_dag(nx.DiGraph(data.train.pairs.tolist()))
+    known = np.divmod(data.known_in_training.keys, data.known.size)
+    assert set(zip(*known, strict=True)) == set(closure.edges)
+    assert not data.known_in_training.contains(*data.test.pairs.T).any()

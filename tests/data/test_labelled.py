@@ -48,13 +48,13 @@ def test_refusals_give_the_reason(make, message):
 def test_a_batch_never_repeats_an_item():
     data = SimilarityData(table([0, 0, 1, 1, 7]), batch_size=128)
     batch = data.batch(np.random.default_rng(0))
-    assert sorted(batch["features"][:, 0].tolist()) == [0, 1, 2, 3, 4]
+    assert sorted(batch["ids"]) == [0, 1, 2, 3, 4]
     assert data.head_args == {"dim": 1, "classes": 3}
 
 
 def test_a_sample_keeps_both_kinds_of_pair():
-    sample = table([*range(200), 17]).val.sample(5)
-    assert len(np.unique(sample.features)) == 5 and len(np.unique(sample.labels)) == 4
+    ids, labels = table([*range(200), 17]).sample("val", 5)
+    assert len(np.unique(ids)) == 5 and len(np.unique(labels)) == 4 and ids.min() >= 201
 
 
 @given(st.integers(3, 12), st.integers(2, 12), st.floats(0, 6))

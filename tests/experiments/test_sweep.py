@@ -3,9 +3,9 @@ import json
 import pytest
 from support import TINY, read_runs, settings, sweep
 
-from pairlab.experiments import records, run, tuning
+from pairlab.experiments import records, run
 from pairlab.tasks.directed.task import DirectedTask
-from pairlab.training import build
+from pairlab.training import build, tuning
 
 TUNE = ["+tune.optimizer.lr=[1e-9,0.01,1e30]", "head=bilinear"]
 

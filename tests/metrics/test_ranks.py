@@ -8,7 +8,7 @@ from torch.testing import assert_close
 
 from pairlab import heads, metrics
 from pairlab.data.readers.ogb import evaluate_with_ogb, evaluator
-from pairlab.scoring import ranks as search
+from pairlab.scoring.ranks import score_lists
 
 seeds = st.integers(0, 10_000)
 
@@ -47,8 +47,7 @@ def test_spearman_equals_scipys(seed):
 @pytest.mark.parametrize(
     "head", [heads.RoleBregman(5, 4, 4), heads.MLP(5, 16), heads.Poincare(5, 4)]
 )
-def test_blockwise_ranks_equal_a_sort(head, monkeypatch):
-    monkeypatch.setattr(search, "BLOCK", 100)
+def test_filtered_ranks_equal_a_sort(head):
     head, x, y = head.double(), torch.randn(11, 5).double(), torch.randn(30, 5).double()
     targets, known = torch.randint(30, (11,)), torch.rand(11, 30) < 0.2
     scores = head.matrix(x, y).detach()
@@ -57,13 +56,9 @@ def test_blockwise_ranks_equal_a_sort(head, monkeypatch):
         for row, target, skip in zip(scores, targets, known, strict=True)
     ]
     assert metrics.filtered_ranks(scores, targets, known.nonzero().unbind(1)).tolist() == expected
-    known[torch.arange(11), targets] = True
     encoded = head.encode_source(x), head.encode_target(y)
-    assert (
-        search.rank_among(head, *encoded, targets, known.nonzero().unbind(1)).tolist() == expected
-    )
     lists = torch.randint(30, (11, 7))
-    assert_close(search.score_lists(head, *encoded, lists), scores.gather(1, lists))
+    assert_close(score_lists(head, *encoded, lists), scores.gather(1, lists))
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])

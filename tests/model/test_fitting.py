@@ -10,7 +10,7 @@ from pairlab import PairlabError
 from pairlab.common.files import conf_dir
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.directed_data import from_table
-from pairlab.fitting.problem import Options
+from pairlab.fitting.options import Options
 from pairlab.fitting.recipe import Recipe
 from pairlab.io.pairs import read_pairs
 from pairlab.metrics import filtered_ranks, mrr
@@ -32,9 +32,9 @@ def test_fit_learns_what_the_untrained_vectors_miss(id_model):
 
 def test_the_reported_mrr_is_that_of_the_models_own_scores(text_model, taxonomy_pairs):
     data = Directed([taxonomy_pairs], Options(encoder="hashing")).dataset
-    x, (sources, targets) = torch.from_numpy(data.features), data.test.pairs.T
-    scores = text_model.scorer.matrix(x[sources], x)
-    cells = data.known.not_negatives(sources, np.arange(len(x)))
+    everything, (sources, targets) = np.arange(data.known.size), data.test.pairs.T
+    scores = text_model.scorer.matrix(sources, everything)
+    cells = data.known.not_negatives(sources, everything)
     expected = mrr(filtered_ranks(scores, torch.tensor(targets), cells))
     assert by_kind(text_model).mrr["model"] == pytest.approx(expected, abs=1e-3)
     assert not np.isin(sources, np.r_[data.train.pool, text_model.pairs.ravel()]).any()

@@ -1,34 +1,13 @@
 import faiss
 import numpy as np
 import pytest
-import torch
 
 import pairlab
 from pairlab import PairlabError
 from pairlab.encoders import HashingEncoder
-from pairlab.encoders.scaling import Scaler
-from pairlab.heads import MLP, Poincare, RoleBregman
+from pairlab.encoders.items import CachedVectors
 from pairlab.io.limits import LIMITS
 from pairlab.scoring import topk
-from pairlab.scoring.scorer import Mix, Scorer
-
-
-@pytest.mark.parametrize("kind", [RoleBregman, MLP])
-def test_a_mix_is_the_weighted_sum(kind):
-    x, y, head = torch.randn(5, 6), torch.randn(5, 6), kind(6, 4)
-    scaler = Scaler(6).fit(3 + torch.randn(20, 6))
-    scorer = Scorer(head, {}, (scaler, scaler), 6, Mix(0.3, 0.6))
-    cosine = torch.cosine_similarity(x[:, None], y, dim=-1)
-    expected = 0.3 * head.matrix(scaler(x), scaler(y)) + 0.6 * (1 - cosine)
-    torch.testing.assert_close(scorer.matrix(x, y), expected)
-    torch.testing.assert_close(scorer(x, y), expected.diagonal())
-
-
-def test_order_skips_only_the_link():
-    x, raw = torch.randn(9, 6), Scaler(6, "none")
-    scorer = Scorer(Poincare(6), {}, (raw, raw), 6)
-    order = scorer.order(scorer.encode_source(x[:2]), scorer.encode_target(x[2:]))
-    assert torch.equal(order.argsort(), scorer.matrix(x[:2], x[2:]).argsort())
 
 
 def test_score_gives_both_directions_in_order(text_model):
@@ -38,8 +17,9 @@ def test_score_gives_both_directions_in_order(text_model):
     assert list(zip(scores.source, scores.target, strict=True)) == pairs
     assert scores.reverse_score[0] == pytest.approx(scores.score[1])
     assert scores.probability[0] > scores.probability[1]
-    x, y = torch.from_numpy(HashingEncoder()(["never seen", "dog"])).split(1)
-    assert scores.score[2] == pytest.approx(float(text_model.scorer(x, y)), abs=1e-4)
+    items = CachedVectors(HashingEncoder()(["never seen", "dog"]))
+    expected = text_model.scorer.over(items, items)(np.array([0]), np.array([1]))
+    assert scores.score[2] == pytest.approx(float(expected), abs=1e-4)
     assert text_model.score("never seen", "dog").score[0] == pytest.approx(scores.score[2])
 
 

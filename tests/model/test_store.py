@@ -8,7 +8,7 @@ import pytest
 
 import pairlab
 from pairlab import PairlabError
-from pairlab.model import store
+from pairlab.model import folder as model_folder
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 
@@ -75,7 +75,7 @@ def test_a_full_disk_leaves_everything_as_it_was(saved, text_model, monkeypatch)
         raise OSError(28, "No space left on device")
 
     before = sorted(saved.parent.rglob("*"))
-    monkeypatch.setattr(store, "save_file", full)
+    monkeypatch.setattr(model_folder, "save_file", full)
     for folder in (saved, saved.with_name("new")):
         with pytest.raises(PairlabError, match="No space left"):
             text_model.save(folder, force=True)
@@ -85,7 +85,7 @@ def test_a_full_disk_leaves_everything_as_it_was(saved, text_model, monkeypatch)
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "has format 2.*Upgrade"),
+        ({"format": 3}, "has format 3.*Upgrade"),
         ({"head": {"_target_": "builtins.print"}}, "not one of pairlab's heads"),
         ({"head": {"_target_": "pairlab.heads.base.as_source"}}, "not one of pairlab's heads"),
         ({"head": {"_target_": "pairlab.heads.MLP", "dim": 8}}, "is damaged"),

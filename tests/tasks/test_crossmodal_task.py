@@ -10,12 +10,13 @@ from support import TINY, settings
 from torch.testing import assert_close
 
 from pairlab.common.errors import PairlabError
-from pairlab.data.modalities import TEST, TRAIN, VAL, TwoModalities
-from pairlab.experiments.tuning import apply
+from pairlab.data.modalities import TwoModalities
+from pairlab.data.splits import TEST, TRAIN, VAL
 from pairlab.metrics.roc import auc
 from pairlab.tasks.crossmodal.batches import CrossModalData
 from pairlab.training import build
 from pairlab.training.loop import train
+from pairlab.training.tuning import apply
 
 pytestmark = pytest.mark.filterwarnings("ignore:An FPR of", "ignore:Found in one modality")
 WHOLE = {"val_share": 0, "test_share": 0}
@@ -35,6 +36,10 @@ def classes(count=6, each=20, dims=(7, 4), **options):
     return TwoModalities(x=x, y=y, x_labels=labels, y_labels=labels, **options)
 
 
+def inputs(towers, part):
+    return towers[0](part.x), towers[1](part.y)
+
+
 def training_auc(task):
     scores, matches = task.scores(task.data.train)
     return auc(scores[matches], scores[~matches])
@@ -47,7 +52,9 @@ def test_every_method_learns_and_is_rebuilt(method):
     assert task.test().metrics["auc"] > 0.9
     head = build.instantiate(chosen["head"], **task.data.head_args)
     head.load_state_dict(task.head.state_dict())
-    assert torch.equal(head.matrix(*task.data.test[:2]), task.scores(task.data.test)[0])
+    assert torch.equal(
+        head.matrix(*inputs(task.data.towers, task.data.test)), task.scores(task.data.test)[0]
+    )
 
 
 def test_any_head_trains_on_modalities_of_two_widths():
@@ -72,8 +79,8 @@ def test_no_learning_needs_a_shared_space():
 
 def test_cca_by_label_equals_cca_of_every_matching_pair():
     task, _ = train(config("method=cluster_cca"), classes(paired=True))
-    x, y, *_ = part = task.data.train
-    i, j = part.matches().nonzero().T
+    part = task.data.train
+    (x, y), (i, j) = inputs(task.data.towers, part), task.scores(part)[1].nonzero().T
     spelled_out = build.instantiate(config("method=cluster_cca")["head"], **task.data.head_args)
     expected = spelled_out.fit(x[i], y[j]).matrix(x, y)
     assert_close(task.scores(part)[0], expected, atol=1e-3, rtol=0)
@@ -86,7 +93,7 @@ def test_three_positives_among_200_pairs_are_learned(batch_size):
     data = TwoModalities(x=x, y=y, x_labels=np.arange(10), y_labels=np.arange(7, 27), **WHOLE)
     chosen = apply(config("method=auc"), {"datamodule.batch_size": batch_size})
     task, _ = train(chosen, data)
-    assert task.data.train.matches().sum() == 3 and training_auc(task) > 0.97
+    assert task.scores(task.data.train)[1].sum() == 3 and training_auc(task) > 0.97
     with pytest.raises(PairlabError, match="no positive pair"):
         replace(data, y_labels=np.arange(10, 30))
 
@@ -118,7 +125,7 @@ def test_nan_in_features_or_weights_is_named():
     data = classes()
     task = build.task(config("method=auc"), data)
     task.head.metric.data[0, 0] = torch.nan
-    with pytest.raises(PairlabError, match="'metric' hold NaN"):
+    with pytest.raises(PairlabError, match=r"'head\.metric' hold NaN"):
         task.test()
     data.y[3, 1] = np.nan
     with pytest.raises(PairlabError, match="features of y hold NaN or infinity in row 3"):
@@ -152,7 +159,9 @@ def test_preprocessing_sees_training_rows_only():
     held_out = data.split(0)[0] != TRAIN
     spoiled = replace(data, x=data.x + 100 * held_out[:, None])
     first, second = (CrossModalData(d, 0, standardize=True, whiten=1) for d in (data, spoiled))
-    assert_close(first.train, second.train, rtol=0, atol=0)
+    assert_close(
+        *(inputs(module.towers, module.train) for module in (first, second)), rtol=0, atol=0
+    )
 
 
 def test_too_few_labels_are_refused_before_training():

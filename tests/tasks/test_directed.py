@@ -9,8 +9,8 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.pairs import Split, from_splits
 from pairlab.tasks.directed.task import DirectedTask
 from pairlab.training import build
-from pairlab.training import loop as training
 from pairlab.training.callbacks import Checkpoints
+from pairlab.training.loop import train
 
 
 def on_a_line(train, val, test):
@@ -50,7 +50,7 @@ def test_nan_among_the_features_is_named(taxonomy):
 def test_nan_among_the_weights_is_named(taxonomy):
     task = build.task(settings(*TINY), taxonomy)
     task.head.source.weight.data[0, 0] = torch.nan
-    with pytest.raises(PairlabError, match=r"weights 'source\.weight' hold NaN"):
+    with pytest.raises(PairlabError, match=r"weights 'head\.source\.weight' hold NaN"):
         measured(task)
 
 
@@ -58,7 +58,10 @@ def test_the_step_is_the_papers_loss(taxonomy):
     task = build.task(settings(*TINY, "task.alpha=0.3", "task.direction_margin=2.0"), taxonomy)
     batch = task.data.batch(np.random.default_rng(0))
     batch["one_way"][::2] = False
-    x, (y, corrupted) = task.scaler(batch["sources"]), task.scaler(batch["targets"]).chunk(2)
+    x, (y, corrupted) = (
+        task.scorer.source(batch["sources"]),
+        task.scorer.source(batch["targets"]).chunk(2),
+    )
     d = task.head
     ranking = (1 + d(x, y) - d(x, corrupted)).relu()[~batch["masked"][:, 0]].mean()
     direction = (2 + d(x, y) - d(y, x)).relu()[batch["one_way"]].mean()
@@ -68,7 +71,7 @@ def test_the_step_is_the_papers_loss(taxonomy):
 def test_it_learns_and_keeps_its_best_weights(taxonomy):
     config = settings(*TINY, "trainer.max_steps=45", "optimizer.lr=0.01", "head=bilinear")
     untrained = build.task(config, taxonomy).validate()["mean_acc"]
-    task, best = training.train(config, taxonomy)
+    task, best = train(config, taxonomy)
     assert task.validate()["mean_acc"] == best > untrained + 0.15
 
 
@@ -83,7 +86,7 @@ def test_mixed_precision_scores_in_float32(taxonomy):
 
 def test_a_run_resumes_in_the_middle(taxonomy, tmp_path, monkeypatch):
     config = settings(*TINY, "trainer.max_steps=12", "checkpoint_seconds=0", "task.patience=null")
-    whole, _ = training.train(config, taxonomy)
+    whole, _ = train(config, taxonomy)
     save, step, steps = Checkpoints.on_train_epoch_start, DirectedTask.training_step, []
 
     def save_then_stop(self, trainer, task):
@@ -93,8 +96,8 @@ def test_a_run_resumes_in_the_middle(taxonomy, tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Checkpoints, "on_train_epoch_start", save_then_stop)
-        training.train(config, taxonomy, checkpoint=tmp_path / "run.ckpt")
+        train(config, taxonomy, checkpoint=tmp_path / "run.ckpt")
     monkeypatch.setattr(DirectedTask, "training_step", lambda t, b: steps.append(1) or step(t, b))
-    resumed, _ = training.train(config, taxonomy, checkpoint=tmp_path / "run.ckpt")
+    resumed, _ = train(config, taxonomy, checkpoint=tmp_path / "run.ckpt")
     assert len(steps) == 6
     torch.testing.assert_close(resumed.head.state_dict(), whole.head.state_dict(), atol=0, rtol=0)

@@ -58,7 +58,7 @@ def test_rare_similar_pairs_are_learned_in_small_batches():
 def test_the_loss_is_the_hinge_over_distinct_pairs():
     task = build.task(settings(*SMALL, "head=structured", "datamodule.batch_size=6"), DATA)
     batch = task.data.batch(np.random.default_rng(0))
-    x, y = task.scaler(batch["features"]), batch["labels"]
+    x, y = task.scorer.source(batch["ids"]), batch["labels"]
     terms = [
         (1 + (1 if y[i] == y[j] else -1) * task.head(x[i], x[j]) / task.head.a).relu()
         for i, j in combinations(range(6), 2)
@@ -80,7 +80,7 @@ def test_metrics_equal_those_of_listed_pairs():
     task = build.task(settings(*SMALL, "head=siamese", "head.gain=1.8"), data)
     i, j = np.triu_indices(200, 1)
     with torch.no_grad():
-        x, metrics = task.scaler(torch.tensor(data.test.features)), task.test().metrics
+        x, metrics = task.scorer.source(data.sample("test")[0]), task.test().metrics
         d = task.head(x[i], x[j]).numpy()
     same = data.test.labels[i] == data.test.labels[j]
     eta = (data.test.probabilities[i] * data.test.probabilities[j]).sum(1)

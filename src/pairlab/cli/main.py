@@ -1,16 +1,14 @@
 """The argument parser. Each command imports what it needs, so ``--help`` is instant."""
 
 import argparse
-import io
-import logging
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from pairlab.cli import own_data
-from pairlab.common.errors import PairlabError
+from pairlab.cli import process, scoring, training
+from pairlab.common.errors import PairlabError, Terminated
 
 EXAMPLES = """\
 examples:
@@ -22,51 +20,46 @@ A lower score means more related. `pairlab COMMAND --help` lists a command's opt
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """The ``pairlab`` command."""
+    """The ``pairlab`` command. Each subcommand returns its result: a text, a table or nothing."""
+    is_program = arguments is None
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["run"]:  # Hydra has its own parser.
         from pairlab.cli import sweep
 
         return sweep.main(arguments[1:])
+    process.use_utf8()
     options = _parser().parse_args(arguments or ["--help"])
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Names stay exact in any locale.
     try:
-        with _messages():
-            options.command(options)
-        sys.stdout.flush()
+        with process.sigterm_raises(), process.notes_on_stderr():
+            with process.output_to_stderr():
+                result = options.command(options)
+            _write(result, getattr(options, "out", None))
+        if is_program:
+            os.dup2(2, 1)  # A library may still print as Python exits.
     except PairlabError as error:
         sys.exit(f"error: {error}")
     except MemoryError:
         sys.exit("error: Out of memory. Use fewer items, or shorter vectors")
     except KeyboardInterrupt:
+        print("error: Interrupted before the command had finished", file=sys.stderr)
         sys.exit(130)
+    except Terminated:
+        print("error: Terminated (SIGTERM) before the command had finished", file=sys.stderr)
+        raise
     except OSError as error:
         # Python flushes again as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141 if isinstance(error, BrokenPipeError) else f"error: {error}")
 
 
-class _Notes(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return "note: " * (record.levelno >= logging.WARNING) + record.getMessage()
+def _write(result: Any, out: Path | None) -> None:
+    if isinstance(result, str):
+        print(result)
+    elif result is not None:
+        from pairlab.io.output import write_table
 
-
-@contextmanager
-def _messages() -> Iterator[None]:
-    """Show the package's progress and notes on stderr."""
-    log, handler = logging.getLogger("pairlab"), logging.StreamHandler()
-    handler.setFormatter(_Notes())
-    before = log.level, log.propagate
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)
-        log.setLevel(before[0])
-        log.propagate = before[1]
+        write_table(result, out)
+    sys.stdout.flush()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -77,7 +70,8 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    own_data.add_commands(commands)
+    training.add_commands(commands)
+    scoring.add_commands(commands)
     commands.add_parser("run", help="run an experiment, such as +experiment=hyperlex")
     report = commands.add_parser("report", help="redraw tables, figures and claims from runs.csv")
     report.add_argument("folder", type=Path, nargs="?", default=Path("outputs"))
@@ -87,17 +81,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _report(options: argparse.Namespace) -> None:
+def _report(options: argparse.Namespace) -> str:
     from pairlab.report.whole import write_report
 
-    for path in write_report(options.folder):
-        print(f"Wrote {path}")
+    return "\n".join(f"Wrote {path}" for path in write_report(options.folder))
 
 
-def _data(_: argparse.Namespace) -> None:
+def _data(_: argparse.Namespace) -> str:
     from pairlab.data.readers.sources import all_sources
 
-    print(f"{'data set':16}{'terms':20}status")
+    lines = [f"{'data set':16}{'terms':20}status"]
     for source in all_sources():
-        folder = source.find()
-        print(f"{source.name:16}{source.terms:20}{f'present in {folder}' if folder else 'missing'}")
+        status = f"present in {folder}" if (folder := source.find()) else "missing"
+        lines.append(f"{source.name:16}{source.terms:20}{status}")
+    return "\n".join(lines)

@@ -10,46 +10,68 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
-from unittest.mock import patch
 
 import hydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import CompactHydraException
 from hydra.experimental.callback import Callback
 from hydra.plugins.sweeper import Sweeper
 from omegaconf import DictConfig, OmegaConf
 
-from pairlab.common.errors import PairlabError, describe
+from pairlab.cli import process
+from pairlab.common.errors import PairlabError, Terminated, describe
 from pairlab.common.files import conf_dir, lock, write_text
 from pairlab.common.progress import progress
+from pairlab.common.temporary import attribute, environment
 from pairlab.experiments import collect, validate
 from pairlab.experiments.job import job
 
+FORWARDED = ("PAIRLAB_DATA", "PAIRLAB_CACHE", "PAIRLAB_OFFLINE", "PAIRLAB_TRACEBACK")
 RESUME = "Finished runs are kept: the same command resumes."
 
 
 def main(arguments: Sequence[str]) -> None:
     """Run Hydra on ``arguments``."""
-    environment = {
-        "PAIRLAB_SWEEP": uuid.uuid4().hex[:12],  # Keeps two sweeps' rows apart.
-        "HYDRA_FULL_ERROR": "1",  # Hydra then raises, and the message is ours to word.
-    }
+    process.use_utf8()
     try:
         with (
-            patch.object(sys, "argv", [sys.argv[0], *arguments]),
-            patch.dict(os.environ, environment),
-            patch.object(Sweeper, "validate_batch_is_legal", _compose_each_value_once),
+            process.sigterm_raises(),
+            attribute(sys, "argv", [sys.argv[0], *_with_job_environment(arguments)]),
+            environment(
+                HYDRA_FULL_ERROR="1"
+            ),  # Hydra then raises, and the message is ours to word.
+            attribute(Sweeper, "validate_batch_is_legal", _compose_each_value_once),
         ):
             hydra.main(str(conf_dir()), "config", version_base="1.3")(job)()
     except KeyboardInterrupt:
         print(f"\nInterrupted. {RESUME}", file=sys.stderr)
         sys.exit(130)
+    except Terminated:
+        print(f"\nerror: Terminated (SIGTERM). {RESUME}", file=sys.stderr)
+        raise
     except Exception as error:
         if isinstance(error, CompactHydraException):
             sys.exit(f"error: {str(error).partition('Config search path')[0].strip()}")
         sys.exit(f"error: {describe(error)}\n{RESUME}")
     finally:
         Sweep.stop_progress()
+
+
+def _with_job_environment(arguments: Sequence[str]) -> list[str]:
+    """Add our variables to the config, since a worker on a cluster inherits no environment."""
+    variables = {name: os.environ[name] for name in FORWARDED if name in os.environ}
+    variables["PAIRLAB_SWEEP"] = uuid.uuid4().hex[:12]
+    added = [
+        f"++hydra.job.env_set.{name}={QuotedString(value, Quote.single).with_quotes()}"
+        for name, value in variables.items()
+    ]
+    # Hydra's parser wants all overrides in one run, with no flag between them.
+    is_override = [
+        not text.startswith("-") and ("=" in text or text.startswith("~")) for text in arguments
+    ]
+    first = is_override.index(True) if any(is_override) else 0
+    return [*arguments[:first], *added, *arguments[first:]]
 
 
 def _compose_each_value_once(sweeper: Sweeper, batch: Sequence[Sequence[str]]) -> None:
@@ -110,7 +132,7 @@ class Sweep(Callback):
         folder = Path(config.out_dir) / config.name
         with lock(Path(config.out_dir) / "records" / config.name):
             collect.write_csvs(rows, folder, config.report.curve_seeds)
-            print(Experiment.load(folder, config).write())
+            print(Experiment.of_sweep(folder, config).write())
         print(f"Wrote {folder}", file=sys.stderr)
         shutil.rmtree(self.folder, ignore_errors=True)
         return Counter(row["error"] for row in rows if "error" in row)

@@ -17,6 +17,13 @@ class Diverged(PairlabError):
     """Training reached a loss or weights that are not finite."""
 
 
+class Terminated(SystemExit):
+    """SIGTERM arrived. Uncaught, it ends the process with the usual status for that."""
+
+    def __init__(self, status: int = 143) -> None:
+        super().__init__(status)
+
+
 def describe(error: Exception) -> str:
     """An error in a few words. With ``PAIRLAB_TRACEBACK=1`` its traceback is printed too."""
     if os.environ.get("PAIRLAB_TRACEBACK") == "1":

@@ -1,5 +1,6 @@
 """Where things are kept, and how to write them so that no reader sees half a file."""
 
+import glob
 import gzip
 import hashlib
 import json
@@ -7,7 +8,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -40,10 +41,20 @@ def atomic(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise PairlabError(f"Cannot write {path}: {error.strerror or error}") from error
     finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch, ignore_errors=True)
-        elif scratch.exists():
-            scratch.unlink()
+        _remove(scratch)
+
+
+def clear_scratch(path: Path) -> None:
+    """Remove what killed writers of ``path`` left. The caller must be its only writer."""
+    for scratch in path.parent.glob(f".{glob.escape(path.name)}.????????.part"):
+        _remove(scratch)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    elif path.exists():
+        path.unlink()
 
 
 def write_text(path: Path, text: str) -> None:
@@ -59,6 +70,21 @@ def lock(path: Path) -> BaseFileLock:
     except OSError as error:
         raise PairlabError(f"Cannot write to {path.parent}: {error.strerror}") from error
     return FileLock(path.with_name(path.name + ".lock"))
+
+
+@contextmanager
+def passing_lock(path: Path) -> Iterator[None]:
+    """A lock whose file is gone afterwards, for folders that belong to the user.
+
+    filelock notices when the file that it waited for has been removed, and takes a new one.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows refuses, and there filelock removes it itself.
+                path.unlink()
 
 
 def open_binary(path: Path) -> IO[bytes]:

@@ -9,16 +9,29 @@ from typing import Any, Self
 import numpy as np
 
 
+@dataclass(frozen=True, eq=False)
+class Naming:
+    """What a saved model calls one side's items, and how it gets the vectors of new ones."""
+
+    names: list[str]
+    columns: list[str] | None = None
+    encoder: dict[str, Any] | str | None = None
+    aliases: dict[str, int] = field(default_factory=dict)
+    probes: list[tuple[str, str | None]] = field(default_factory=list)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Dataset:
     """A data set in memory. One copy serves every run in a process, so nothing may change it.
 
     ``note`` is printed with every table made from it: say there if it is a subset or a stand-in.
-    ``facts`` become columns of ``runs.csv``.
+    ``facts`` become columns of ``runs.csv``. ``naming`` is for ``save_models``, which without it
+    names items by their texts or their numbers.
     """
 
     note: str = ""
     facts: dict[str, float | str] = field(default_factory=dict)
+    naming: tuple[Naming, ...] = ()
 
     def encoded(self, encoder: Any) -> Self:
         """The data set with its items turned into vectors, if they need it."""

@@ -8,6 +8,7 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.data.pairs import PairData, Split, distinct
 from pairlab.data.relation import Relation
+from pairlab.data.splits import TEST, TRAIN, VAL, hold_out_shares, leaf_edges
 
 
 def ancestors(edges: np.ndarray, size: int) -> tuple[Relation, np.ndarray]:
@@ -50,20 +51,21 @@ def split_hierarchy(
         raise PairlabError(f"The hierarchy has a cycle: {cycle}") from None
 
     everything = np.arange(len(names))
-    unit = pairs[:, 0] if split == "unseen" else np.arange(len(pairs))
-    units = np.setdiff1d(pairs[:, 0], pairs[:, 1]) if split == "unseen" else unit
-    units = np.random.default_rng(seed).permutation(units)
-    n_val, n_test = (max(1, round(share * len(units))) for share in held_out)
-    in_test, in_val = np.isin(unit, units[:n_test]), np.isin(unit, units[n_test : n_test + n_val])
-    train, test = pairs[~in_test & ~in_val], pairs[in_test]
-    seen = np.setdiff1d(everything, units[: n_test + n_val]) if split == "unseen" else everything
-    implied = ancestors(train, len(names))[0].contains(*test.T)
+    if split == "unseen":
+        splits, leaves = np.full(len(pairs), TRAIN), leaf_edges(pairs)
+        splits[leaves] = hold_out_shares(pairs[leaves, 0], held_out, seed)
+        seen = np.setdiff1d(everything, pairs[splits != TRAIN, 0])
+    else:
+        splits, seen = hold_out_shares(np.arange(len(pairs)), held_out, seed), everything
+    train, val, test = (pairs[splits == part] for part in (TRAIN, VAL, TEST))
+    training_closure = ancestors(train, len(names))[0]
+    implied = training_closure.contains(*test.T)
     return PairData(
         train=Split(train, seen),
-        val=Split(pairs[in_val], everything),
+        val=Split(val, everything),
         test=Split(test, everything),
         known=closure,
-        known_in_training=closure,
+        known_in_training=training_closure,
         texts=list(terms.values()),
         depth=depth,
         facts={"implied": float(implied.mean())},

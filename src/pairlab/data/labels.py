@@ -6,6 +6,7 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.data.dataset import Dataset
+from pairlab.encoders.items import CachedVectors, ItemEncoder
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +23,15 @@ class Items:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def sample(self, most: int | None) -> "Items":
-        """At most this many items, always the same ones, with a pair of each kind if any exists."""
+    def sample(self, most: int | None) -> np.ndarray:
+        """At most this many rows, always the same ones, with a pair of each kind if any exists."""
         if most is None or len(self) <= most:
-            return self
+            return np.arange(len(self))
         order = np.random.default_rng(0).permutation(len(self))
         values, counts = np.unique(self.labels, return_counts=True)
         common = self.labels[order] == values[counts.argmax()]
         needed = np.r_[order[common][:2], order[~common][:1]]
-        rows = np.r_[needed, order[~np.isin(order, needed)]][:most]
-        known = None if self.probabilities is None else self.probabilities[rows]
-        return Items(self.features[rows], self.labels[rows], known)
+        return np.r_[needed, order[~np.isin(order, needed)]][:most]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,6 +45,23 @@ class LabelledData(Dataset):
     def __post_init__(self) -> None:
         for name in ("train", "val", "test"):
             _check(name, getattr(self, name), self.train.features.shape[1:])
+
+    def item_encoder(self) -> ItemEncoder:
+        """The items of training, validation and the test, numbered in that order."""
+        return CachedVectors(self.train.features, self.val.features, self.test.features)
+
+    def sample(self, split: str, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The ids and labels of :meth:`Items.sample` of ``train``, ``val`` or ``test``."""
+        first = {"train": 0, "val": len(self.train), "test": len(self.train) + len(self.val)}
+        items: Items = getattr(self, split)
+        rows = items.sample(most)
+        return first[split] + rows, items.labels[rows]
+
+
+def mates(labels: np.ndarray) -> np.ndarray:
+    """``(n, 2)``: each row with the next one of its label."""
+    order = np.argsort(labels, kind="stable")
+    return np.c_[order[:-1], order[1:]][labels[order[:-1]] == labels[order[1:]]]
 
 
 def _check(name: str, items: Items, shape: tuple[int, ...]) -> None:

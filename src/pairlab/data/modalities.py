@@ -7,8 +7,9 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.data.dataset import Dataset
+from pairlab.data.splits import TEST, TRAIN, VAL, hold_out_strata, labels_are_small
+from pairlab.encoders.items import CachedVectors, ItemEncoder
 
-UNUSED, TRAIN, VAL, TEST = -1, 0, 1, 2
 HELD_OUT_ROWS = 4000  # All pairs of a held-out part are scored at once, so its size is capped.
 
 Parts = tuple[np.ndarray, np.ndarray]
@@ -64,6 +65,10 @@ class TwoModalities(Dataset):
             message = f"Found in one modality only, and used as negatives: {listed(lonely)}"
             warnings.warn(message, stacklevel=3)
 
+    def item_encoders(self) -> tuple[ItemEncoder, ItemEncoder]:
+        """The first stage of a Scorer: an item's id is its row in x, or in y."""
+        return CachedVectors(self.x), CachedVectors(self.y)
+
     def codes(self) -> tuple[np.ndarray, np.ndarray]:
         """Both sides' labels as integers from 0."""
         codes = np.unique(np.concatenate([self.x_labels, self.y_labels]), return_inverse=True)[1]
@@ -80,17 +85,13 @@ class TwoModalities(Dataset):
             parts = np.concatenate(self.folds[seed % len(self.folds)])
         else:
             parts = np.full(len(groups), TRAIN)
-        totals = np.bincount(strata[np.unique(groups[parts == TRAIN])], minlength=strata.max() + 1)
-        shrink = HELD_OUT_ROWS / max(len(self.x), len(self.y))
-        draws = [] if (parts == VAL).any() else [(VAL, self.val_share, 0)]
-        draws += [] if self.folds else [(TEST, self.test_share, seed)]
-        for part, share, stream in (draw for draw in draws if draw[1]):
-            free = np.setdiff1d(groups, groups[parts != TRAIN])
-            free = np.random.default_rng([part, stream]).permutation(free)
-            for stratum, total in enumerate(totals):
-                members = free[strata[free] == stratum]
-                count = max(round(min(share, shrink) * total), 2 if total >= 6 else 1)
-                parts[np.isin(groups, members[:-1][:count])] = part  # One always stays to train.
+        most = HELD_OUT_ROWS / max(len(self.x), len(self.y))
+        draws = []
+        if self.val_share and not (parts == VAL).any():
+            draws.append((VAL, min(self.val_share, most), 0))
+        if self.test_share and not self.folds:
+            draws.append((TEST, min(self.test_share, most), seed))
+        parts = hold_out_strata(parts, groups, strata, draws)
         return parts[: len(self.x)], parts[len(self.x) :]
 
     def _groups(self) -> tuple[np.ndarray, np.ndarray]:
@@ -99,7 +100,7 @@ class TwoModalities(Dataset):
         codes, size = np.concatenate([x, y]), max(x.max(), y.max()) + 1
         in_x, in_y = np.bincount(x, minlength=size), np.bincount(y, minlength=size)
         matched = np.minimum(in_x, in_y)
-        few = np.median(matched[matched > 0]) < 10
+        few = labels_are_small(matched[matched > 0])
         if self.hold_out == "labels" or (self.hold_out == "auto" and few):
             return codes, (in_x > 0) + 2 * (in_y > 0)
         if self.paired:

@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from pairlab.common.errors import PairlabError
 from pairlab.data.dataset import Dataset
 from pairlab.data.relation import Relation
+from pairlab.data.splits import latest_occurrences
 from pairlab.encoders import TextEncoder
-
-SPLITS = ("train", "val", "test")
+from pairlab.encoders.items import CachedVectors, ItemEncoder
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class PairData(Dataset):
     known: Relation
     """Never a negative at evaluation. A pair whose reverse is here has no direction."""
     known_in_training: Relation
-    """The same for training, which must not learn of held-out pairs by their absence."""
+    """The same for training. It follows from the training pairs alone."""
     texts: Sequence[str] | None = None
     features: np.ndarray | None = None
     depth: np.ndarray | None = None
@@ -53,6 +54,12 @@ class PairData(Dataset):
             return self
         facts = {**self.facts, "encoder_revision": encoder.revision[:12]}
         return replace(self, features=encoder(self.texts), facts=facts)
+
+    def item_encoder(self) -> ItemEncoder:
+        """The first stage of a Scorer for these items."""
+        if self.features is None:
+            raise PairlabError("The items have no vectors: choose an encoder")
+        return CachedVectors(self.features, names=self.texts)
 
 
 class Vocabulary(dict[str, int]):
@@ -71,23 +78,25 @@ def distinct(pairs: np.ndarray) -> np.ndarray:
     return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
 
 
-def disjoint(splits: Sequence[Split], size: int) -> list[Split]:
+def disjoint(splits: Sequence[Split]) -> list[Split]:
     """Train, val and test with each pair in one only. The later split keeps a shared pair."""
-    kept: list[Split] = []
-    later = np.empty((0, 2), np.int64)
-    for split in reversed(splits):
-        taken = Relation.of(later, size)
-        pairs = distinct(split.pairs)
-        split = replace(split, pairs=pairs[~taken.contains(*pairs.T)])
-        if split.unrelated is not None:
-            split = replace(split, unrelated=split.unrelated[~taken.contains(*split.unrelated.T)])
-        if split.graded is not None and split.grades is not None:
-            fresh = ~taken.contains(*split.graded.T)
-            split = replace(split, graded=split.graded[fresh], grades=split.grades[fresh])
-        parts = (later, split.pairs, split.unrelated, split.graded)
-        later = np.concatenate([part for part in parts if part is not None])
-        kept.insert(0, split)
-    return kept
+    splits = [replace(split, pairs=distinct(split.pairs)) for split in splits]
+    lists = [
+        (number, name, pairs)
+        for number, split in enumerate(splits)
+        for name in ("pairs", "unrelated", "graded")
+        if (pairs := getattr(split, name)) is not None
+    ]
+    sizes = [len(pairs) for *_, pairs in lists]
+    numbers = np.repeat([number for number, *_ in lists], sizes)
+    standing = latest_occurrences(np.concatenate([pairs for *_, pairs in lists]), numbers)
+    masks = np.split(numbers[standing] == numbers, np.cumsum(sizes)[:-1])
+    for (number, name, pairs), kept in zip(lists, masks, strict=True):
+        changes = {name: pairs[kept]}
+        if name == "graded" and (grades := splits[number].grades) is not None:
+            changes["grades"] = grades[kept]
+        splits[number] = replace(splits[number], **changes)
+    return splits
 
 
 def from_splits(
@@ -97,7 +106,7 @@ def from_splits(
 
     ``also_true`` holds, for each part, related pairs that are neither trained on nor scored.
     """
-    train, val, test = disjoint(splits, size)
+    train, val, test = disjoint(splits)
     return PairData(
         train=train,
         val=val,

@@ -14,7 +14,7 @@ from pairlab.common.files import write_text
 
 PACKAGES = (
     "torch torchvision pytorch-lightning hydra-core omegaconf numpy pandas scipy scikit-learn "
-    "scikit-image sentence-transformers transformers timm nltk obonet ogb"
+    "scikit-image sentence-transformers transformers timm nltk ogb"
 )
 LAST = ["params", "seconds", "commit", "changed", "status", "error", "note"]
 
@@ -33,7 +33,9 @@ def write_csvs(rows: list[dict[str, Any]], folder: Path, curve_seeds: int | None
         row["settings"] | record.get("tuned", {}) for row, record in zip(rows, records, strict=True)
     )
     measured = pd.DataFrame(r.get("metrics", {}) | r.get("facts", {}) for r in records)
-    settings = settings.rename(columns=_short_names(list(settings), list(measured)))
+    has_models = any("model" in record for record in records)
+    taken = [*measured, "model"] if has_models else list(measured)
+    settings = settings.rename(columns=_short_names(list(settings), taken))
     about = pd.DataFrame(
         {name: record.get(name) for name in ("seconds", "commit", "note")}
         | {"changed": row["changed"], "status": "failed" if "error" in row else "ok"}
@@ -42,6 +44,8 @@ def write_csvs(rows: list[dict[str, Any]], folder: Path, curve_seeds: int | None
     )
     runs = pd.concat([settings, measured, about], axis=1)
     runs = runs.reindex(columns=[column for column in runs if column not in LAST] + LAST)
+    if has_models:
+        runs["model"] = [record.get("model") for record in records]
     write_text(folder / "runs.csv", runs.to_csv(index=False, float_format="%.10g"))
 
     curves = [

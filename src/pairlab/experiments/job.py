@@ -1,10 +1,11 @@
 """One Hydra job: run it, and leave its row where the sweep will find it."""
 
 import json
+import sys
 import warnings
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -12,6 +13,7 @@ from omegaconf import DictConfig
 
 from pairlab.common.errors import describe
 from pairlab.common.files import write_text
+from pairlab.common.temporary import attribute
 from pairlab.experiments import validate
 from pairlab.experiments.records import BOOKKEEPING
 from pairlab.training import build
@@ -21,9 +23,16 @@ NAMED = ("data", "head", "method", "check")
 
 def job(cfg: DictConfig) -> None:
     """A failure becomes a row too, because Hydra would hide the rest of the grid behind it."""
+    hydra = HydraConfig.get()
+    # A worker on a cluster starts in a folder of its own, and paths are relative to the driver's.
+    driver = Path(hydra.runtime.cwd)
+    with chdir(driver if driver.is_dir() else "."), redirect_stdout(sys.stderr):
+        write_text(Path(hydra.sweep.dir) / f"{hydra.job.num}.row", json.dumps(_row(cfg, hydra)))
+
+
+def _row(cfg: DictConfig, hydra: Any) -> dict[str, Any]:
     from pairlab.experiments.run import run
 
-    hydra = HydraConfig.get()
     given, changed = _overrides(hydra)
     choices = hydra.runtime.choices
     names = {group: choices.get(group) for group in NAMED if choices.get(group)}
@@ -36,11 +45,11 @@ def job(cfg: DictConfig) -> None:
         if any(_matches(rule, row["settings"]) for rule in settings["exclude"]):
             row["excluded"] = True
         else:
-            with patch.object(warnings, "formatwarning", _plain_warning):
+            with attribute(warnings, "formatwarning", _plain_warning):
                 row["record"] = run(settings, pinned=given)
     except Exception as error:
         row["error"] = describe(error)
-    write_text(Path(hydra.runtime.output_dir) / f"{hydra.job.num}.row", json.dumps(row))
+    return row
 
 
 def _plain_warning(message: object, *_: object) -> str:

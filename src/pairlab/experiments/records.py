@@ -10,19 +10,29 @@ from typing import Any
 
 from pairlab.common.files import digest, lock, sha256, write_text
 from pairlab.training.build import Settings
+from pairlab.training.outside import outside_source
 
 FORMAT = 1
 PACKAGE = Path(__file__).resolve().parents[1]
 # These say where and how a run is kept or shown, and change no number.
-BOOKKEEPING = {"name", "out_dir", "logger", "checkpoint_seconds", "exclude", "report", "smoke"}
+BOOKKEEPING = {
+    "name",
+    "out_dir",
+    "logger",
+    "checkpoint_seconds",
+    "exclude",
+    "report",
+    "smoke",
+    "save_models",
+}
 
 Record = dict[str, Any]
 
 
 def key(settings: Settings, fingerprint: str) -> str:
-    """The name of a run: its settings, its data and features, and the code that trains."""
+    """The name of a run: its settings, its data and features, and all the code that it runs."""
     deciding = {k: v for k, v in settings.items() if k not in BOOKKEEPING and k != "tune"}
-    return digest([FORMAT, deciding, fingerprint, code_hash()])
+    return digest([FORMAT, deciding, fingerprint, code_hash(), outside_source(deciding)])
 
 
 def once(path: Path, compute: Callable[[], Record]) -> Record:
@@ -30,8 +40,14 @@ def once(path: Path, compute: Callable[[], Record]) -> Record:
     if (record := load(path)) is None:
         with lock(path):
             if (record := load(path)) is None:
-                record = {"format": FORMAT, **compute()}
-                write_text(path, json.dumps(record))
+                record = write(path, compute())
+    return record
+
+
+def write(path: Path, fields: Record) -> Record:
+    """Keep ``fields`` as a record, and return that."""
+    record = {"format": FORMAT, **fields}
+    write_text(path, json.dumps(record))
     return record
 
 
@@ -47,12 +63,13 @@ def load(path: Path) -> Record | None:
 @cache
 def code_hash() -> str:
     """A hash of the source that trains and scores, and of torch's version."""
-    files = [
-        path
-        for path in sorted(PACKAGE.rglob("*.py"))
-        if path.relative_to(PACKAGE).parts[0] not in ("report", "cli")
-    ]
+    files = [path for path in sorted(PACKAGE.rglob("*.py")) if not _only_shows(path)]
     return digest([version("torch"), *map(sha256, files)])
+
+
+def _only_shows(source: Path) -> bool:
+    package = source.relative_to(PACKAGE).parts[0]
+    return package in ("report", "cli") or (package == "papers" and source.name != "checks.py")
 
 
 @cache

@@ -1,20 +1,20 @@
 """One run: tune, fit, select on validation, score the test split once."""
 
-import os
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 
-from pairlab.common.errors import PairlabError
+from pairlab.common.files import lock
 from pairlab.data.dataset import Dataset
-from pairlab.experiments import records, tuning
+from pairlab.experiments import logs, models, records
+from pairlab.experiments.tuning import tune
+from pairlab.tasks.base import Outcome
 from pairlab.training import build
 from pairlab.training.loop import threads, train
+from pairlab.training.tuning import apply
 
 
 def run(settings: build.Settings, pinned: Collection[str] = ()) -> records.Record:
@@ -24,13 +24,23 @@ def run(settings: build.Settings, pinned: Collection[str] = ()) -> records.Recor
         with threads(settings["threads"]):
             path = folder / f"{records.key(settings, '')}.json"
             return records.once(path, partial(_check, settings))
-    tuned = tuning.tune(settings, pinned)
-    settings = tuning.apply(settings, tuned)
+    tuned = {} if settings["pipeline"] else tune(settings, pinned)
+    settings = apply(settings, tuned)
     data = build.dataset(settings)
     path = folder / f"{records.key(settings, data.fingerprint)}.json"
-    with threads(settings["threads"]):
-        record = records.once(path, partial(_fit_and_test, settings, data, path))
+    model = Path(settings["out_dir"]) / "models" / path.stem
+    work = _run_pipeline if settings["pipeline"] else _fit_and_test
+    with lock(path), threads(settings["threads"]):
+        record = records.load(path)
+        # A record holds no weights, so a run that was not kept as a model is trained again.
+        lacks_model = settings["save_models"] and not models.find(model)
+        if record is None or (lacks_model and record["savable"]):
+            record = records.write(path, work(settings, data, path, model))
+        else:
+            logs.replay(settings, path, record)
     path.with_suffix(".ckpt").unlink(missing_ok=True)
+    if settings["save_models"] and (saved := models.find(model)):
+        record["model"] = str(saved)
     return {**record, "tuned": tuned}
 
 
@@ -40,41 +50,45 @@ def _check(settings: build.Settings) -> records.Record:
     return _record(settings, start, build.instantiate(settings["check"]))
 
 
-def _fit_and_test(settings: build.Settings, data: Dataset, path: Path) -> records.Record:
+def _fit_and_test(
+    settings: build.Settings, data: Dataset, path: Path, model: Path
+) -> records.Record:
     start = time.perf_counter()
-    with _logger(settings, path) as logger:
+    with logs.logger_for(settings, path) as logger:
         task, score = train(settings, data, logger, path.with_suffix(".ckpt"))
         with torch.no_grad():
             outcome = task.test()
-        if logger:
-            logger.log_metrics({f"test_{name}": v for name, v in outcome.metrics.items()})
+        logs.log_test(logger, outcome.metrics)
     metrics = outcome.metrics | ({} if score is None else {f"val_{task.monitor}": score})
-    metrics["params"] = sum(weight.numel() for weight in task.head.parameters())
-    extras = {"curves": outcome.curves, "facts": data.facts, "note": data.note}
-    return _record(settings, start, metrics) | extras
+    metrics["params"] = sum(weight.numel() for weight in task.trained.parameters())
+    record = _record(settings, start, metrics) | _details(outcome, data)
+    if settings["save_models"]:
+        models.save(task, data, settings, outcome.metrics, model)
+    return record | {"history": task.history, "savable": True}
+
+
+def _run_pipeline(
+    settings: build.Settings, data: Dataset, path: Path, model: Path
+) -> records.Record:
+    """A method that is more than one training run, such as a judge over out-of-fold heads."""
+    start = time.perf_counter()
+    torch.manual_seed(settings["seed"])
+    with logs.logger_for(settings, path) as logger:
+        outcome = build.instantiate(settings["pipeline"], settings=settings, data=data)
+        logs.log_test(logger, outcome.metrics)
+    record = _record(settings, start, outcome.metrics) | _details(outcome, data)
+    if settings["save_models"] and outcome.model:
+        outcome.model.save(model, force=True)
+    # Without save_models a pipeline may spare itself the model, so that says nothing.
+    savable = bool(outcome.model) or not settings["save_models"]
+    return record | {"history": [], "savable": savable}
+
+
+def _details(outcome: Outcome, data: Dataset) -> records.Record:
+    tested = list(outcome.metrics)
+    return {"tested": tested, "curves": outcome.curves, "facts": data.facts, "note": data.note}
 
 
 def _record(settings: build.Settings, start: float, metrics: dict[str, float]) -> records.Record:
     seconds = round(time.perf_counter() - start, 2)
     return {"metrics": metrics, "seconds": seconds, "commit": records.commit(), "config": settings}
-
-
-@contextmanager
-def _logger(settings: build.Settings, record: Path) -> Iterator[Any]:
-    """The job's own logger. It is closed at the end, or W&B would merge a sweep's jobs."""
-    if not settings["logger"]:
-        yield False
-        return
-    os.environ.setdefault("WANDB_SILENT", "true")
-    folder = record.parent / "logs" / record.stem
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise PairlabError(f"Cannot write to {folder}: {error.strerror}") from error
-    logger = build.instantiate(settings["logger"], save_dir=str(folder))
-    logger.log_hyperparams({k: v for k, v in settings.items() if k not in records.BOOKKEEPING})
-    try:
-        yield logger
-    finally:
-        logger.finalize("success")
-        getattr(logger.experiment, "finish", lambda: None)()

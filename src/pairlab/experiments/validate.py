@@ -5,13 +5,23 @@ import inspect
 from collections.abc import Iterable
 from typing import Any
 
-from hydra.utils import get_object
-
 from pairlab.common.errors import PairlabError
+from pairlab.common.imports import locate
 from pairlab.experiments.records import BOOKKEEPING
 from pairlab.training.build import Settings
 
-OBJECTS = {"data", "encoder", "datamodule", "head", "loss", "optimizer", "task", "trainer", "check"}
+OBJECTS = {
+    "data",
+    "encoder",
+    "datamodule",
+    "head",
+    "loss",
+    "optimizer",
+    "task",
+    "trainer",
+    "check",
+    "pipeline",
+}
 KEYS = OBJECTS | BOOKKEEPING | {"seed", "threads", "tune"}
 
 
@@ -34,7 +44,7 @@ def check(settings: Settings) -> None:
             continue
         if not isinstance(node, dict) or "_target_" not in node:
             raise PairlabError(f"'{group}' must be a config with a _target_, not {node!r}")
-        parameters = inspect.signature(get_object(node["_target_"])).parameters
+        parameters = inspect.signature(locate(node["_target_"])).parameters
         if all(p.kind is not p.VAR_KEYWORD for p in parameters.values()):
             for key in node:
                 if key not in parameters and not key.startswith("_"):

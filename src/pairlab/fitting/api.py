@@ -1,88 +1,113 @@
 """``fit`` and ``compare``."""
 
-from collections.abc import Sequence
-from typing import Any
+import functools
+import inspect
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, ParamSpec, TypeVar
 
-import numpy as np
-
-from pairlab.common.errors import Diverged, PairlabError
-from pairlab.common.messages import log, suggestion
-from pairlab.fitting import findings
-from pairlab.fitting.crossmodal import CrossModal
-from pairlab.fitting.directed import Directed
-from pairlab.fitting.problem import Options, Problem
-from pairlab.fitting.recipe import Recipe
-from pairlab.fitting.similarity import Similarity
-from pairlab.fitting.trials import Trial, Unsuited, baselines, run_trial
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import suggestion
+from pairlab.fitting import workflow
+from pairlab.fitting.options import Options
 from pairlab.model.model import Model
 from pairlab.model.quality import Quality
-from pairlab.scoring.calibration import calibrate, threshold
 
-PROBLEMS: dict[str, Any] = {kind.task: kind for kind in (Directed, Similarity, CrossModal)}
+Table = str | os.PathLike[str] | Any
+"""A path, a DataFrame, or a list of pairs."""
+TaskName = Literal["directed", "similarity", "crossmodal"]
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-def fit(*tables: Any, head: str | None = None, **options: Any) -> Model:
-    """Train a model on a table (a path, a DataFrame or a list of pairs) or an OBO file.
+def _suggests_options(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Refuse a mistyped option as any other bad input is, and name the nearest one."""
+    known = list(inspect.signature(function).parameters)[1:]
 
-    ``task="similarity"`` takes one labelled table, and ``task="crossmodal"`` two. The other
-    options are ``encoder``, ``vectors``, ``source``, ``target``, ``label``, ``header``,
-    ``max_fpr``, ``steps`` and ``seed``. ``print(model.quality)`` shows how well it does.
+    @functools.wraps(function)
+    def checked(*tables: Arguments.args, **options: Arguments.kwargs) -> Result:
+        if unknown := [name for name in options if name not in known]:
+            raise PairlabError(f"There is no option {unknown[0]!r}.{suggestion(unknown[0], known)}")
+        return function(*tables, **options)
+
+    return checked
+
+
+@_suggests_options
+def fit(
+    *tables: Table,
+    head: str | type | None = None,
+    task: TaskName = "directed",
+    encoder: Any = None,
+    prompt: str | None = None,
+    vectors: Any = None,
+    source: str | None = None,
+    target: str | None = None,
+    label: str | None = None,
+    header: bool | None = None,
+    items: Table | None = None,
+    separator: str | None = None,
+    hierarchy: bool = True,
+    matches: Table | None = None,
+    columns: str | Mapping[str, str] | None = None,
+    id: str | None = None,
+    target_encoder: Any = None,
+    max_fpr: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+) -> Model:
+    """Train a model on your own data. ``print(model.quality)`` shows how well it does.
+
+    Args:
+        tables: Pairs or a taxonomy; one labelled table for ``task="similarity"``; two tables with
+            ``matches``, or for ``task="crossmodal"``. Each is a path or a DataFrame, and pairs
+            may be a list.
+        head: A name that :func:`compare` lists, or a subclass of ``Head`` or its dotted path.
+        encoder: For texts: ``minilm``, ``hashing``, a hub name, a folder or a model object.
+        prompt: What the encoder needs before each text, such as ``"query: "``.
+        vectors: For ids: a path, a DataFrame, a dict or a tuple ``(ids, matrix)``.
+        source, target, label: Columns, where their names do not say so.
+        header: ``False`` says that the first row is data.
+        items: A table of ``id``, ``name``, ``description`` and ``synonyms``. Pairs then name ids.
+        separator: What stands between several parents in one cell.
+        hierarchy: ``False`` counts only the listed pairs as related, and no further ancestors.
+        matches: The known matches between two tables of records.
+        columns: Pairs a column of the first table with one of the second: ``{"name": "title"}``.
+        id: The id column of both tables of records, or ``"first=second"``.
+        target_encoder: The encoder of the second table, if it is another.
+        max_fpr: Train for false positive rates up to this, and report a threshold.
+        steps: The most training steps. The default grows with the data.
+        seed: Draws the split and the training run.
     """
-    recipe = _recipe(options)
-    names = [recipe.check(head)] if head else recipe.default
-    problem = PROBLEMS[recipe.options.task](tables, recipe.options)
-    trial = max(_trials(problem, recipe, names), key=lambda trial: trial.val)
-    (val_pos, val_neg), (pos, neg) = (problem.held_out(trial.scorer, s) for s in ("val", "test"))
-    calibration = calibrate(
-        np.r_[val_pos, pos], np.r_[val_neg, neg], problem.against, problem.balanced
-    )
-    cut = threshold(val_neg, pos, neg, problem.max_fpr) if problem.max_fpr else None
-    others = " and ".join(name for name in names if name != trial.name)
-    more = [f"Its head was chosen over {others} on validation data."] * bool(others)
-    more += [f"Probabilities are calibrated against {problem.against}."]
-    more += [str(cut)] * bool(cut)
-    quality = findings.of_fit(problem, trial, _rivals(problem, recipe), more)
-    sides = problem.sources, problem.targets
-    return Model(
-        problem.task, trial.scorer, *sides, problem.pairs, calibration, cut, quality, trial.settings
-    )
+    return workflow.fit(tables, head, _options(locals()))
 
 
-def compare(*tables: Any, heads: Sequence[str] | None = None, **options: Any) -> Quality:
+@_suggests_options
+def compare(
+    *tables: Table,
+    heads: str | Sequence[str | type] | None = None,
+    task: TaskName = "directed",
+    encoder: Any = None,
+    prompt: str | None = None,
+    vectors: Any = None,
+    source: str | None = None,
+    target: str | None = None,
+    label: str | None = None,
+    header: bool | None = None,
+    items: Table | None = None,
+    separator: str | None = None,
+    hierarchy: bool = True,
+    max_fpr: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+) -> Quality:
     """Train each of ``heads`` (by default, all) as :func:`fit` would, and recommend one."""
-    recipe = _recipe(options)
-    asked = heads.split(",") if isinstance(heads, str) else heads
-    names = list(dict.fromkeys(recipe.check(name.strip()) for name in asked or recipe.heads))
-    problem = PROBLEMS[recipe.options.task](tables, recipe.options)
-    trials = _trials(problem, recipe, names)
-    return findings.of_comparison(problem, trials, _rivals(problem, recipe))
+    options = _options(locals())
+    if isinstance(heads, str):
+        heads = [name.strip() for name in heads.split(",") if name.strip()]
+    return workflow.compare(tables, [heads] if isinstance(heads, type) else heads, options)
 
 
-def _trials(problem: Problem, recipe: Recipe, names: list[str]) -> list[Trial]:
-    """A head that fails is left out, unless no other is left."""
-    trials: list[Trial] = []
-    for name in names:
-        try:
-            trials.append(run_trial(problem, recipe, name))
-        except (Diverged, Unsuited) as error:
-            if not trials and name == names[-1]:
-                raise
-            log.warning(f"Left out {name}. {error}")
-    return trials
-
-
-def _recipe(given: dict[str, Any]) -> Recipe:
-    known = list(Options.__dataclass_fields__)
-    for name in given.keys() - known:
-        raise PairlabError(f"There is no option {name!r}.{suggestion(name, known)}")
-    options = Options(**given)
-    if options.task not in PROBLEMS:
-        raise PairlabError(f"task is {options.task!r}; choose from {', '.join(PROBLEMS)}")
-    if options.task != "directed" and (options.source or options.target or options.header is False):
-        raise PairlabError("--source, --target and --no-header are for directed pairs only")
-    return Recipe(options)
-
-
-def _rivals(problem: Problem, recipe: Recipe) -> list[Trial]:
-    controls = [run_trial(problem, recipe, name, may_mix=False) for name in recipe.controls]
-    return [*baselines(problem), *controls]
+def _options(arguments: dict[str, Any]) -> Options:
+    return Options(**{k: v for k, v in arguments.items() if k in Options.__dataclass_fields__})

@@ -5,24 +5,23 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from torch import nn
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log
-from pairlab.data.modalities import UNUSED, VAL, TwoModalities
-from pairlab.fitting.labelled import Matching
-from pairlab.fitting.problem import Options
+from pairlab.data.modalities import TwoModalities
+from pairlab.data.splits import TEST, TRAIN, UNUSED, VAL
+from pairlab.fitting.labelled import ByLabel
+from pairlab.fitting.options import Options
 from pairlab.io.labelled import Labelled, read_labelled
 from pairlab.metrics import auc
-from pairlab.scoring.scorer import untrained_scorer
 
 SHARED = 0.6  # The untrained AUC from which two tables are taken to share a space.
 
 
-class CrossModal(Matching):
+class CrossModal(ByLabel):
     """Rows match by label if both tables have one, else by id, else by position."""
 
-    task = "crossmodal"
+    task, two_tables = "crossmodal", True
     no_match = "no label or id occurs in both tables"
 
     def __init__(self, tables: Sequence[Any], options: Options) -> None:
@@ -36,12 +35,13 @@ class CrossModal(Matching):
             log.warning(f"{what} in one table only, and can match nothing: {listing(lonely, 4)}")
         shared = False
         if self.comparable:
-            plain = untrained_scorer(self.sources.dim)
-            shared = auc(*self.held_out(plain, "train")) > SHARED  # type: ignore[arg-type]
+            shared = auc(*self.held_out(self.untrained(), "train")) > SHARED  # type: ignore[arg-type]
         (x, y), parts = self.sides, []
-        for side, sample in zip(self.sides, self.sample("val"), strict=True):
-            parts.append(np.where(side.split == 0, 0, UNUSED))  # The task never sees the test.
-            parts[-1][sample] = VAL
+        for side, val, test in zip(
+            self.sides, self.sample("val"), self.sample("test"), strict=True
+        ):
+            parts.append(np.where(side.split == TRAIN, TRAIN, UNUSED))
+            parts[-1][val], parts[-1][test] = VAL, TEST
         with warnings.catch_warnings(action="ignore"):
             self.dataset = TwoModalities(
                 x=x.features(slice(None)),
@@ -50,14 +50,12 @@ class CrossModal(Matching):
                 y_labels=y.label,
                 shared_space=shared,
                 folds=((parts[0], parts[1]),),
+                naming=tuple(side.naming(np.arange(len(side.item))) for side in self.sides),
             )
 
     @property
     def comparable(self) -> bool:
         return self.sources.dim == self.targets.dim
-
-    def scalers(self, task: Any) -> tuple[nn.Module, nn.Module]:
-        return task.data.x_reducer, task.data.y_reducer
 
 
 def _keys(first: Labelled, second: Labelled) -> list[list[str]]:

@@ -9,9 +9,16 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
 from pairlab.data.hierarchy import split_hierarchy
-from pairlab.data.pairs import SPLITS, PairData, Split, from_splits
+from pairlab.data.pairs import PairData, Split, from_splits
 from pairlab.data.relation import Relation
-from pairlab.fitting.problem import complete_splits, held_out_sizes
+from pairlab.data.splits import (
+    LEAVES,
+    SPLITS,
+    TRAIN,
+    held_out_sizes,
+    latest_occurrences,
+    split_pairs,
+)
 from pairlab.io.limits import within
 from pairlab.io.names import Names
 from pairlab.io.obo import read_obo
@@ -19,7 +26,6 @@ from pairlab.io.pairs import Pairs
 from pairlab.io.table import key
 
 FEWEST = 3  # One related pair for each split.
-LEAVES = 30  # Fewer sources than this would make a test of a handful of them.
 
 
 def from_table(table: Pairs, seed: int) -> tuple[PairData, Names, bool]:
@@ -34,16 +40,9 @@ def from_table(table: Pairs, seed: int) -> tuple[PairData, Names, bool]:
         found = count(int(related.sum()), "related pair")
         raise PairlabError(f"{table.name} has {found}; it needs {FEWEST}, and hundreds to learn")
     given = None if table.splits is None else table.splits[kept]
-    leaves = related & ~np.isin(pairs[:, 0], pairs[related, 1])
-    unseen = given is None and 3 * leaves.sum() >= related.sum()
-    unseen = bool(unseen and len(np.unique(pairs[leaves, 0])) >= LEAVES)
-    splits = np.zeros(len(pairs), int) if given is None else given
-    # A pair and its reverse stay together, or the test would be half known.
-    groups = pairs[:, 0] if unseen else pairs.min(1) * size + pairs.max(1)
-    for rows in (leaves if unseen else related, ~related):
-        splits[rows] = complete_splits(splits[rows], groups[rows], seed)
+    splits, unseen = split_pairs(pairs, related, given, seed)
     everything = np.arange(size)
-    hidden = pairs[related & (splits > 0), 0] if unseen else []
+    hidden = pairs[related & (splits != TRAIN), 0] if unseen else []
     parts = []
     for number, name in enumerate(SPLITS):
         here = splits == number
@@ -103,19 +102,19 @@ def _clean(table: Pairs, pairs: np.ndarray, labels: np.ndarray, size: int) -> np
     own = pairs[:, 0] == pairs[:, 1]
     report(np.flatnonzero(own), f"Dropped {count(int(own.sum()), 'self-pair')}")
     splits = np.zeros(len(pairs), int) if table.splits is None else table.splits
-    order = np.lexsort((-splits, pairs[:, 1], pairs[:, 0]))
-    order = order[~own[order]]
-    repeat = np.flatnonzero((pairs[order[1:]] == pairs[order[:-1]]).all(1))
-    earlier, later = order[repeat], order[repeat + 1]
-    if (clash := np.flatnonzero(labels[earlier] != labels[later])).size:
-        a, b = sorted((int(earlier[clash[0]]), int(later[clash[0]])))
+    standing = latest_occurrences(pairs, splits)
+    is_repeat = standing != np.arange(len(pairs))
+    repeats = np.flatnonzero(is_repeat & ~own)
+    if (clash := repeats[labels[repeats] != labels[standing[repeats]]]).size:
+        a, b = sorted((int(clash[0]), int(standing[clash[0]])))
         raise PairlabError(
             f"{table.at(b)}: {shown(b)} has the label {labels[b]}, and {labels[a]} at {table.at(a)}"
         )
-    report(later, f"Dropped {count(len(later), 'duplicate pair')}")
-    leaks = later[splits[earlier] != splits[later]]
+    report(repeats, f"Dropped {count(len(repeats), 'duplicate pair')}")
+    leaks = repeats[splits[repeats] != splits[standing[repeats]]]
     report(leaks, f"Of those, {len(leaks):,} stood in two splits, and stay in the later one")
-    kept = np.delete(order, repeat + 1)
+    kept = np.flatnonzero(~is_repeat & ~own)
+    kept = kept[np.lexsort((pairs[kept, 1], pairs[kept, 0]))]
     related = kept[labels[kept] == 1]
     mutual = related[Relation.of(pairs[related], size).contains(*pairs[related].T[::-1])]
     both = count(len(mutual) // 2, "pair")

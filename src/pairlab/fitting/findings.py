@@ -1,45 +1,50 @@
 """Trials → a table and a verdict."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from pairlab.common.messages import count
-from pairlab.fitting.problem import Measured, Problem
-from pairlab.fitting.trials import TRACE, Trial, gain
+from pairlab.fitting.problem import Measured, Problem, Rival
+from pairlab.fitting.trials import TRACE, Trial
+from pairlab.metrics.intervals import difference
 from pairlab.model.quality import Quality
 
 FEW = 30
 
 
-def of_fit(problem: Problem, model: Trial, rivals: Sequence[Trial], more: list[str]) -> Quality:
-    """One model beside the baseline and the controls."""
+def of_fit(problem: Problem, model: Trial, rivals: Sequence[Rival], more: list[str]) -> Quality:
+    """One model beside the baselines and the controls."""
     rows = [_row(model.name, "model", model.test)]
     if model.share < 1:
         rows.append(_row(model.name, "head alone", model.alone))
-    rows += [_row(rival.name, _kind(rival), rival.test) for rival in rivals]
-    better, verdict = _verdict(problem, "The model", model, rivals)
-    findings = [*verdict, *_mix(problem, model), *more]
+    rows += [_row(rival.name, rival.kind, rival.test) for rival in rivals]
+    better, findings = verdict("The model", model.test, rivals, problem.metric)
+    findings += [*_mix(problem, model), *more]
     return Quality(model.name, better, f"{problem.title}:", rows, findings)
 
 
-def of_comparison(problem: Problem, heads: Sequence[Trial], rivals: Sequence[Trial]) -> Quality:
+def of_comparison(problem: Problem, heads: Sequence[Trial], rivals: Sequence[Rival]) -> Quality:
     """Heads in the order of their validation scores, which alone decide the recommendation."""
-    heads, rows = sorted(heads, key=lambda trial: -trial.val), []
-    for trial in [*heads, *rivals]:
-        row = _row(trial.name, "head" if trial in heads else _kind(trial), trial.test)
-        row[f"val_{problem.metric}"] = trial.val
-        if trial in heads and problem.comparable:
-            row |= {"share": trial.share, "alone": trial.alone.metrics[problem.metric]}
-        rows.append(row)
+    heads, rows, val = sorted(heads, key=lambda trial: -trial.val), [], f"val_{problem.metric}"
+    for trial in heads:
+        rows.append(_row(trial.name, "head", trial.test) | {val: trial.val})
+        if problem.comparable:
+            rows[-1] |= {"share": trial.share, "alone": trial.alone.metrics[problem.metric]}
+    rows += [_row(rival.name, rival.kind, rival.test) | {val: rival.val} for rival in rivals]
     best = heads[0]
-    better, verdict = _verdict(problem, "It", best, rivals)
-    findings = [f"Recommended: --head {best.name}, the best on validation data.", *verdict]
+    recommendation = f"Recommended: --head {best.name}, the best on validation data."
     if best.share == TRACE:
-        findings[0] = (
+        recommendation = (
             "Recommended: more data, or the untrained cosine. No head beat it on validation data; "
             f"{best.name} came first among equals."
         )
-    close = [t.name for t in heads[1:] if not _beats(best, t) and not _beats(t, best)]
+    better, findings = verdict("It", best.test, rivals, problem.metric)
+    close = [
+        trial.name
+        for trial in heads[1:]
+        if not _beats(best.test, trial.test) and not _beats(trial.test, best.test)
+    ]
     if close:
         findings.append(f"The test cannot tell it from {', '.join(close)}.")
     if problem.comparable:
@@ -47,54 +52,58 @@ def of_comparison(problem: Problem, heads: Sequence[Trial], rivals: Sequence[Tri
             "Each head is mixed with the untrained cosine, as `fit` does it: 'share' is the head's "
             f"part, and 'alone' its test {problem.metric} without the cosine."
         )
-    return Quality(best.name, better, f"{problem.title}:", rows, findings)
+    return Quality(best.name, better, f"{problem.title}:", rows, [recommendation, *findings])
+
+
+def verdict(
+    subject: str, test: Measured, rivals: Sequence[Rival], metric: str
+) -> tuple[bool, list[str]]:
+    """Whether ``test`` beats every rival by more than chance would explain, and that in words."""
+    unbeaten = [rival for rival in rivals if not _beats(test, rival.test)]
+    rival = max(unbeaten or rivals, key=lambda rival: rival.test.metrics[metric])
+    gain = difference(test.each, rival.test.each)
+    margin = f"{metric} {gain.mean:+.3f}"
+    if not math.isnan(gain.high):
+        margin += f" ± {gain.high - gain.mean:.3f} (95% interval)"
+    if not unbeaten:
+        among = ", the strongest of its rivals" if len(rivals) > 1 else ""
+        lines = [f"{subject} beats {rival.called}{among}: {margin}."]
+    elif gain.high < 0:
+        lines = [f"{subject} is worse than {rival.called}: {margin}."]
+    else:
+        lines = [
+            f"{subject} is no better than {rival.called}, as far as this test shows: {margin}."
+        ]
+    if len(test.each) < FEW:
+        lines.append(
+            f"A test of {count(len(test.each), 'case')} says little. More data would help."
+        )
+    direction = {rival.name: rival.test.metrics.get("d_acc", 0) for rival in rivals}
+    if direction.get("generality", 0) >= max(test.metrics.get("d_acc", 1), 0.6):
+        lines.append(
+            "The control `generality`, which looks at each item alone, gets the direction right "
+            "at least as often."
+        )
+    return not unbeaten, lines
 
 
 def _row(name: str, kind: str, test: Measured) -> dict[str, Any]:
     return {"head": name, "kind": kind, **test.metrics}
 
 
-def _kind(rival: Trial) -> str:
-    return "baseline" if rival.name in ("untrained", "chance") else "control"
-
-
-def _beats(ours: Trial, theirs: Trial) -> bool:
-    mean, half = gain(ours.test.each, theirs.test.each)
-    return mean > half
-
-
-def _verdict(
-    problem: Problem, subject: str, model: Trial, rivals: Sequence[Trial]
-) -> tuple[bool, list[str]]:
-    metric, tested = problem.metric, len(model.test.each)
-    unbeaten = [rival for rival in rivals if not _beats(model, rival)]
-    rival = max(unbeaten or rivals, key=lambda trial: trial.test.metrics[metric])
-    names = {"untrained": "the untrained baseline", "chance": "chance"}
-    called = names.get(rival.name, f"the control {rival.name}")
-    mean, half = gain(model.test.each, rival.test.each)
-    margin = f"{metric} {mean:+.3f}" + f" ± {half:.3f} (95% interval)" * (tested > 1)
-    if not unbeaten:
-        others = ", the strongest of its rivals" * (len(rivals) > 1)
-        lines = [f"{subject} beats {called}{others}: {margin}."]
-    elif mean < -half:
-        lines = [f"{subject} is worse than {called}: {margin}."]
-    else:
-        lines = [f"{subject} is no better than {called}, as far as this test shows: {margin}."]
-    if tested < FEW:
-        lines.append(f"A test of {count(tested, 'case')} says little. More data would help.")
-    direction = {trial.name: trial.test.metrics.get("d_acc", 0) for trial in rivals}
-    if direction.get("generality", 0) >= max(model.test.metrics.get("d_acc", 1), 0.6):
-        lines.append("One number an item (the control generality) tells the direction as well.")
-    return not unbeaten, lines
+def _beats(ours: Measured, theirs: Measured) -> bool:
+    return difference(ours.each, theirs.each).low > 0
 
 
 def _mix(problem: Problem, model: Trial) -> list[str]:
     if model.share == TRACE:
-        directed = problem.task == "directed" and not model.scorer.symmetric
-        return [
+        text = (
             "On validation data the head did not beat the untrained cosine, so the model ranks as "
-            f"that does{', and uses the head only for direction' * directed}."
-        ]
+            "that does"
+        )
+        if problem.task == "directed" and not model.scorer.symmetric:
+            text += ", and uses the head only for direction"
+        return [f"{text}."]
     if model.share < 1:
         return [
             f"Its score is {model.share:.0%} head and {1 - model.share:.0%} untrained cosine, "

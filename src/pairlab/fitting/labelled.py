@@ -1,6 +1,5 @@
 """Tasks in which two items are related when their labels are equal."""
 
-import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,17 +8,20 @@ import torch
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
-from pairlab.data.pairs import SPLITS
-from pairlab.fitting.problem import Measured, Options, Problem, complete_splits
+from pairlab.data.dataset import Naming
+from pairlab.data.splits import SPLITS, complete_splits, labels_are_small
+from pairlab.fitting.options import Options
+from pairlab.fitting.problem import Measured, Problem
 from pairlab.io.labelled import Labelled
 from pairlab.io.names import Names
 from pairlab.io.table import key
+from pairlab.metrics import rank1
 from pairlab.metrics.influence import area_and_influence
 from pairlab.model.items import Items
+from pairlab.scoring.all_pairs import AllPairs, across, by_kind
 from pairlab.scoring.scorer import Mix, Scorer
 
 MEASURED = {"train": 600, "val": 600, "test": 1500}  # Rows of a side; all their pairs are scored.
-CLASS = 10  # A label with this many rows is a class. A smaller one is, say, a person.
 
 
 class Side(NamedTuple):
@@ -36,12 +38,19 @@ class Side(NamedTuple):
         """The rows of a split whose group is below a number."""
         return np.flatnonzero((self.split == SPLITS.index(split)) & (self.group < below))
 
+    def naming(self, rows: np.ndarray) -> Naming:
+        """What a model of a data set with these rows, in this order, calls them."""
+        known, place = self.items.known, {item: at for at, item in enumerate(self.item[rows])}
+        aliases = {name: place[item] for name, item in self.items.aliases.items() if item in place}
+        names = [known.ids[item] for item in self.item[rows]]
+        return Naming(names, known.columns, self.items.encoder, aliases)
+
     def features(self, rows: np.ndarray | slice) -> np.ndarray:
         """The vectors of some rows."""
         return self.items.known.matrix[self.item[rows]]
 
 
-class Matching(Problem):
+class ByLabel(Problem):
     """One table matched with itself, or two with each other. All held-out pairs are scored."""
 
     balanced, against = True, "as many pairs that do not match"
@@ -57,16 +66,14 @@ class Matching(Problem):
         if not (shared := shared[shared > 0]).size or len(self.label_names) < 2:
             why = "all rows have one label" if len(self.label_names) < 2 else self.no_match
             raise PairlabError(f"{' and '.join(t.name for t in tables)}: {why}")
-        self.by_label = len(shared) >= 6 and np.median(shared) < CLASS
+        self.by_label = len(shared) >= 6 and labels_are_small(shared)
         self._split(tables, read, options.seed)
         x, y = self.sides[0], self.sides[-1]
         self.pairs, self.size = self._mates(x, y), len(x.rows("train"))
         sizes = [len(rows) for rows in self.sample("test")][: len(tables)]
-        self.title = (
-            f"Test on all pairs of {' × '.join(f'{size:,}' for size in sizes)} held-out items"
-            + " with unseen labels"
-            * bool(self.by_label and shared.max() > 1 and tables[0].splits is None)
-        )
+        self.title = f"Test on all pairs of {' × '.join(f'{n:,}' for n in sizes)} held-out items"
+        if self.by_label and shared.max() > 1 and tables[0].splits is None:
+            self.title += " with unseen labels"
 
     no_match = (
         "no two rows share a label, as with ids or continuous values. Bin such values into classes"
@@ -109,37 +116,37 @@ class Matching(Problem):
         """Which cells of a split's sample are related, and which unrelated."""
         (i, j), x, y = self.sample(split), self.sides[0], self.sides[-1]
         same = x.label[i, None] == y.label[j]
-        usable = x.item[i, None] != y.item[j] if x is y else True
+        usable = True if self.two_tables else x.item[i, None] != y.item[j]
         return same & usable, ~same & usable
 
-    def _scores(self, scorer: Scorer, split: str) -> np.ndarray:
-        (i, j), dtype = self.sample(split), next(scorer.buffers()).dtype
-        x, y = self.sides[0].features(i), self.sides[-1].features(j)
-        return scorer.matrix(*(torch.from_numpy(v).to(dtype) for v in (x, y))).numpy()
+    def _across(self, scorer: Scorer, split: str) -> tuple[torch.Tensor, torch.Tensor]:
+        (i, j), x, y = self.sample(split), self.sides[0], self.sides[-1]
+        return across(scorer, x.item[i], y.item[j], x.label[i], y.label[j])
 
     def measure(self, scorer: Scorer, split: str, mixes: Sequence[Mix]) -> list[Measured]:
         (related, unrelated), results = self._kinds(split), []
         for mix in mixes:
-            scores = self._scores(scorer.mixed(mix), split)
+            scores = self._across(scorer.mixed(mix), split)[0].numpy()
             area, cells = area_and_influence(scores, related, unrelated, self.max_fpr or 1.0)
             by_row, by_column = cells.sum(1), cells.sum(0)
-            moves = by_row + by_column if len(self.sides) == 1 else np.r_[by_row, by_column]
+            moves = np.r_[by_row, by_column] if self.two_tables else by_row + by_column
             found = {self.metric: area}
             if split == "test":
                 if self.max_fpr:
                     found["auc"] = area_and_influence(scores, related, unrelated, 1.0)[0]
-                scores = np.where(related | unrelated, scores, np.inf)
-                best = scores == scores.min(1, keepdims=True)
-                found["rank1"] = float(
-                    ((best & related).sum(1) / best.sum(1))[related.any(1)].mean()
-                )
+                # An item is no candidate for itself, so it goes last.
+                scores = np.where(related | unrelated, scores, np.finfo(scores.dtype).max)
+                found["rank1"] = rank1(torch.from_numpy(scores), torch.from_numpy(related))
             results.append(Measured(found, area + len(moves) * moves))
         return results
 
     def held_out(self, scorer: Scorer, split: str) -> tuple[np.ndarray, np.ndarray]:
-        scores, kinds = self._scores(copy.deepcopy(scorer).double(), split), self._kinds(split)
-        related, unrelated = map(np.triu, kinds) if len(self.sides) == 1 else kinds
-        return scores[related], scores[unrelated]
+        if self.two_tables:
+            pos, neg = by_kind(*self._across(scorer.exact(), split))
+        else:
+            (side,), rows = self.sides, self.sample(split)[0]
+            pos, neg = AllPairs(scorer.exact(), side.item[rows], side.label[rows]).by_kind()
+        return pos.numpy(), neg.numpy()
 
     def _mates(self, x: Side, y: Side) -> np.ndarray:
         """Each training row with one of its label: its own other view, or else the next row."""
@@ -147,7 +154,7 @@ class Matching(Problem):
         size = max(x.group.max(), y.group.max()) + 1
         j = j[np.argsort(y.label[j] * size + y.group[j], kind="stable")]
         at = np.searchsorted(y.label[j] * size + y.group[j], x.label[i] * size + x.group[i])
-        i, j = (j[:-1], j[1:]) if x is y else (i, j[at.clip(max=len(j) - 1)])
+        i, j = (i, j[at.clip(max=len(j) - 1)]) if self.two_tables else (j[:-1], j[1:])
         return np.c_[x.item[i], y.item[j]][x.label[i] == y.label[j]]
 
 
@@ -165,7 +172,7 @@ def _distinct(
             text = what.format(count(len(rows), "repeated item"))
             log.warning(f"{text} (first: {table.items.at(int(rows[0]))})")
     names = Names([table.items.names[row] for row in first], lambda r: table.items.at(first[r]))
-    items = Items.of(names, options.encoder, table.vectors or options.vectors)
+    items = Items.of(names, options.text_encoder(), table.vectors or options.vectors)
     if items.encoder and table.ids:
         items.aliases = dict(zip(table.ids, item.tolist(), strict=True))
     return items, item[kept], label[kept], kept

@@ -7,8 +7,17 @@ from omegaconf import OmegaConf
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import conf_dir
 from pairlab.common.messages import suggestion
-from pairlab.fitting.problem import Options
+from pairlab.fitting.options import Options
+from pairlab.model.store import head_class
 from pairlab.training import build
+
+HeadChoice = str | type
+"""A name in the task's list, or a head of the user's own: its class or its dotted path."""
+
+
+def name_of(head: HeadChoice) -> str:
+    """What a report calls a head."""
+    return head if isinstance(head, str) else f"{head.__module__}.{head.__qualname__}"
 
 
 class Recipe:
@@ -21,18 +30,27 @@ class Recipe:
         self.heads: list[str] = list(self.conf["heads"])
         self.controls: list[str] = list(self.conf["controls"])
 
-    def check(self, head: str) -> str:
-        """``head``, if this task has it."""
+    def check(self, head: HeadChoice) -> HeadChoice:
+        """``head``, if this task has it or it is a head of the user's own."""
+        if _is_outside(head):
+            head_class(head)
+            return head
         known = self.heads + self.controls
         if head not in known:
             raise PairlabError(
                 f"The {self.options.task} task has no head {head!r}.{suggestion(str(head), known)} "
-                f"Choose from {', '.join(known)}"
+                f"Choose from {', '.join(known)}, or name your own as package.module.Class"
             )
         return head
 
-    def candidates(self, head: str, size: int) -> list[build.Settings]:
+    def candidates(self, head: HeadChoice, size: int) -> list[build.Settings]:
         """The resolved configs to choose among, for ``size`` training examples."""
+        if _is_outside(head):
+            return [
+                _with_head(self._settings([*own, *variant], size), head)
+                for own in self.conf["outside"]
+                for variant in self.conf["variants"]
+            ]
         own = (self.conf["heads"] | self.conf["controls"])[head]
         if own is None:
             tuned = (conf_dir() / "method" / f"best_{head}.yaml").exists()
@@ -57,3 +75,15 @@ class Recipe:
         settings["trainer"]["max_steps"] = steps
         batches["round_steps"] = max(min(5, steps), math.ceil(steps / budget["rounds"]))
         return settings
+
+
+def _is_outside(head: HeadChoice) -> bool:
+    return not isinstance(head, str) or "." in head
+
+
+def _with_head(settings: build.Settings, head: HeadChoice) -> build.Settings:
+    """The head gets the data's ``dim``, and its own defaults for the rest."""
+    settings["head"] = {"_target_": head}
+    if "head" in settings["datamodule"]:
+        settings["datamodule"]["head"] = head
+    return settings

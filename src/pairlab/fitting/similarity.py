@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.data import labels as labelled
-from pairlab.fitting.labelled import Matching
-from pairlab.fitting.problem import Options
+from pairlab.data.labels import Items, LabelledData
+from pairlab.fitting.labelled import ByLabel
+from pairlab.fitting.options import Options
 from pairlab.io.labelled import read_labelled
 
 TOWERS = 32  # With more labels, a sub-network for each is too slow, and they share a trunk.
 CLASSES = 1000  # The most labels for a head that has outputs for each.
 
 
-class Similarity(Matching):
+class Similarity(ByLabel):
     """Whole labels are held out if they are small, as people are; else rows are."""
 
     task = "similarity"
@@ -29,8 +29,9 @@ class Similarity(Matching):
         super().__init__([table], [table.labels], options)
         (side,) = self.sides
         rows = side.rows("train"), self.sample("val")[0], self.sample("test")[0]
-        train, val, test = (labelled.Items(side.features(r), side.label[r]) for r in rows)
-        self.dataset = labelled.LabelledData(train=train, val=val, test=test)
+        train, val, test = (Items(side.features(r), side.label[r]) for r in rows)
+        naming = (side.naming(np.concatenate(rows)),)
+        self.dataset = LabelledData(train=train, val=val, test=test, naming=naming)
         self.classes = len(np.unique(train.labels))
 
     def adapt(self, settings: dict[str, Any]) -> str | None:

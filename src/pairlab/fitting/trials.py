@@ -1,21 +1,23 @@
 """Train one head, and choose on validation data how much of the score it earns."""
 
+import copy
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from scipy.special import stdtrit
+from torch import nn
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log
-from pairlab.encoders.scaling import Scaler
-from pairlab.fitting.problem import Measured, Problem
-from pairlab.fitting.recipe import Recipe
+from pairlab.fitting.problem import Measured, Problem, Rival
+from pairlab.fitting.recipe import HeadChoice, Recipe, name_of
 from pairlab.heads import FactorisedHead
-from pairlab.scoring.scorer import UNTRAINED, Mix, Scorer, untrained_scorer
-from pairlab.training import loop as training
+from pairlab.metrics.intervals import difference
+from pairlab.scoring.scorer import COSINE_ALONE, HEAD_ALONE, Mix, Scorer, Tower
+from pairlab.training import build, tuning
+from pairlab.training.loop import threads, train
 
 SHARES = (1.0, 0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1)
 TRACE = 1e-4  # A share too small to move a rank, which still tells the direction.
@@ -36,54 +38,69 @@ class Trial:
     val: float
     test: Measured
     alone: Measured
-    settings: dict[str, Any]
+    settings: build.Settings
+    head: build.Settings
+    """The ``_target_`` and the arguments that rebuild the head."""
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The settings that a saved model keeps."""
+        record = copy.deepcopy({key: self.settings[key] for key in RECORDED})
+        if "head" in record["datamodule"]:  # It may be a class.
+            record["datamodule"]["head"] = self.head["_target_"]
+        return record
 
 
-def gain(ours: np.ndarray, theirs: np.ndarray, level: float = 0.95) -> tuple[float, float]:
-    """The mean paired difference, and half of its two-sided interval."""
-    difference = ours.astype(float) - theirs
-    if len(difference) < 2:
-        return float(difference.mean()), math.inf
-    error = difference.std(ddof=1) / math.sqrt(len(difference))
-    return float(difference.mean()), float(stdtrit(len(difference) - 1, (1 + level) / 2) * error)
+class _Mixed(NamedTuple):
+    share: float
+    mix: Mix
+    val: Measured
 
 
-def run_trial(problem: Problem, recipe: Recipe, name: str, may_mix: bool = True) -> Trial:
-    """Train the head ``name`` in each of its variants, mix it, and test the best."""
-    found: list[tuple[float, Scorer, float, Mix, dict[str, Any]]] = []
-    for settings in recipe.candidates(name, problem.size):
+def run_trial(problem: Problem, recipe: Recipe, head: HeadChoice, may_mix: bool = True) -> Trial:
+    """Train ``head`` in each of its variants, mix it, and test the best."""
+    name, variants = name_of(head), recipe.candidates(head, problem.size)
+    for settings in variants:
         if why := problem.adapt(settings):
             raise Unsuited(f"The head {name} does not suit this data: {why}")
-        if not found:
-            log.info(f"Training {name}")
-        with torch.random.fork_rng(devices=[]), training.threads(settings["threads"]):
-            task: Any = training.train(settings, problem.dataset)[0]
-        config = settings["head"] | task.data.head_args
-        scorer = Scorer(task.head.cpu(), config, problem.scalers(task), problem.sources.dim)
+    log.info(f"Training {name}")
+
+    def attempt(settings: build.Settings) -> tuple[float, Any]:
+        with torch.random.fork_rng(devices=[]), threads(settings["threads"]):
+            task: Any = train(settings, problem.dataset)[0]
+            config = build.head_config(settings, task)
+        scorer = problem.over_items(task.scorer)
         if may_mix and problem.comparable:
-            share, mix, val = _choose(problem, scorer)
+            mixed = _best_mix(problem, scorer)
         else:
-            share, mix, val = 1.0, Mix(), problem.measure(scorer, "val", [Mix()])[0]
-        found.append((val.metrics[problem.metric], scorer, share, mix, settings))
-    score, scorer, share, mix, settings = max(found, key=lambda candidate: candidate[0])
-    tests = problem.measure(scorer, "test", list(dict.fromkeys([mix, Mix()])))
-    record = {key: settings[key] for key in RECORDED}
-    return Trial(name, scorer.mixed(mix), share, score, tests[0], tests[-1], record)
+            mixed = _Mixed(1.0, HEAD_ALONE, problem.measure(scorer, "val", [HEAD_ALONE])[0])
+        return mixed.val.metrics[problem.metric], (scorer, mixed, settings, config)
+
+    scorer, (share, mix, val), settings, config = tuning.choose(variants, attempt)
+    tests = problem.measure(scorer, "test", list(dict.fromkeys([mix, HEAD_ALONE])))
+    score = val.metrics[problem.metric]
+    return Trial(name, scorer.mixed(mix), share, score, tests[0], tests[-1], settings, config)
 
 
-def baselines(problem: Problem) -> list[Trial]:
-    """The cosine of the raw vectors; and across two tables, where that may be void, chance."""
-    scorers, dims = {}, (problem.sources.dim, problem.targets.dim)
+def rivals(problem: Problem, recipe: Recipe) -> list[Rival]:
+    """The cosine of the raw vectors; chance, across two tables; and the task's controls."""
+    found = []
     if problem.comparable:
-        scorers["untrained"] = untrained_scorer(dims[0])
-    if problem.sources is not problem.targets:
-        raw = Scaler(dims[0], "none"), Scaler(dims[1], "none")
-        scorers["chance"] = Scorer(_Constant(), {}, raw, dims[0])
-    trials = []
-    for name, scorer in scorers.items():
-        (val,), (test,) = (problem.measure(scorer, split, [Mix()]) for split in ("val", "test"))
-        trials.append(Trial(name, scorer, 0.0, val.metrics[problem.metric], test, test, {}))
-    return trials
+        found.append(_baseline(problem, "untrained", "the untrained baseline", problem.untrained()))
+    if problem.two_tables:
+        sides = problem.sources, problem.targets
+        source, target = (Tower(side.everything().encoder, nn.Identity()) for side in sides)
+        found.append(_baseline(problem, "chance", "chance", Scorer(source, target, _Constant())))
+    found += problem.own_rivals()
+    for name in recipe.controls:
+        trial = run_trial(problem, recipe, name, may_mix=False)
+        found.append(Rival(name, "control", f"the control {name}", trial.val, trial.test))
+    return found
+
+
+def _baseline(problem: Problem, name: str, called: str, scorer: Scorer) -> Rival:
+    (val,), (test,) = (problem.measure(scorer, split, [HEAD_ALONE]) for split in ("val", "test"))
+    return Rival(name, "baseline", called, val.metrics[problem.metric], test)
 
 
 class _Constant(FactorisedHead):
@@ -94,25 +111,21 @@ class _Constant(FactorisedHead):
         return self.encode_source(y)
 
 
-def _choose(problem: Problem, scorer: Scorer) -> tuple[float, Mix, Measured]:
+def _best_mix(problem: Problem, scorer: Scorer) -> _Mixed:
     """The share with the surest gain over the untrained cosine, or a trace if none is sure."""
-    x, y = (_sample(side.known.matrix) for side in (problem.sources, problem.targets))
-    own = scorer.order(scorer.encode_source(x), scorer.encode_target(y))
-    own_spread, plain_spread = (_spread(scores) for scores in (own, scorer.cosine.matrix(x, y)))
+    own_spread, plain_spread = _spread(scorer), _spread(scorer.cosine_alone())
     ratio = plain_spread / own_spread if own_spread and plain_spread else 1.0
-    mixes = {share: Mix(share * ratio, 1 - share) for share in (*SHARES, TRACE)} | {1.0: Mix()}
-    *measured, plain = problem.measure(scorer, "val", [*mixes.values(), UNTRAINED])
+    mixes = {share: Mix(share * ratio, 1 - share) for share in (*SHARES, TRACE)} | {1.0: HEAD_ALONE}
+    *measured, plain = problem.measure(scorer, "val", [*mixes.values(), COSINE_ALONE])
     results = dict(zip(mixes, measured, strict=True))
-    gains = {share: gain(results[share].each, plain.each, 0.9) for share in SHARES}
-    surest = max(SHARES, key=lambda share: gains[share][0] - gains[share][1])
-    share = surest if gains[surest][0] > gains[surest][1] else TRACE
-    return share, mixes[share], results[share]
+    sure_gain = {share: difference(results[share].each, plain.each, 0.9).low for share in SHARES}
+    surest = max(SHARES, key=sure_gain.__getitem__)
+    share = surest if sure_gain[surest] > 0 else TRACE
+    return _Mixed(share, mixes[share], results[share])
 
 
-def _sample(matrix: np.ndarray) -> torch.Tensor:
-    return torch.from_numpy(matrix[:: -(-len(matrix) // 500)].copy())
-
-
-def _spread(scores: torch.Tensor) -> float:
-    """Within a row, since only that moves a rank."""
-    return float(scores.std(1).mean())
+def _spread(scorer: Scorer) -> float:
+    """Of the scores of about 500 × 500 items; within a row, since only that moves a rank."""
+    sizes = scorer.source.encoder.size, scorer.target.encoder.size
+    x, y = (np.arange(0, size, math.ceil(size / 500)) for size in sizes)
+    return float(scorer.order(scorer.all_sources(x), scorer.all_targets(y)).std(1).mean())

@@ -11,7 +11,10 @@ from torch.nn.functional import normalize
 from pairlab import diagnostics
 from pairlab.common.messages import aligned
 from pairlab.heads import Bregman
-from pairlab.model.items import Items
+from pairlab.io.table import key
+from pairlab.metrics import filtered_ranks
+from pairlab.model.items import Found, Items
+from pairlab.model.parts import Parts
 from pairlab.scoring.scorer import Scorer
 
 
@@ -72,11 +75,39 @@ class Explanation:
     __repr__ = __str__
 
 
-def curvature(scorer: Scorer, x: Tensor, y: Tensor) -> dict[str, float]:
-    """The Bregman fields of an :class:`Explanation`, for raw vectors ``(1, dim)``."""
+def explain(
+    model: Parts, exact: Scorer, source: str, target: str, x: Found, y: Found
+) -> Explanation:
+    """Explain one pair, whose items are x and y. ``exact`` is the model's scorer in float64."""
+    forward = exact.over(x.encoder, y.encoder)
+    score, facts = float(forward.pairs(np.c_[x.ids, y.ids])), {}
+    if not model.two_tables:
+        backward = exact.over(y.encoder, x.encoder)
+        back = score if exact.symmetric else float(backward.pairs(np.c_[y.ids, x.ids]))
+        facts = curvature(forward, x.ids, y.ids) | {"reverse_score": back, "gap": score - back}
+        facts["reverse_probability"] = float(model.calibration(np.array(back)))
+    named = [target] if model.two_tables else [source, target]
+    known = [row for name in named if (row := model.targets.index.get(key(name))) is not None]
+    rivals = np.delete(model.targets.everything().ids, np.array(known, int))
+    candidates = np.r_[y.ids, rivals]
+    scores = forward.pairs(np.c_[x.ids.repeat(len(candidates)), candidates])
+    return Explanation(
+        source,
+        target,
+        score,
+        float(model.calibration(np.array(score))),
+        float(filtered_ranks(scores[None], torch.tensor([0]))),
+        len(candidates),
+        nearest((model.sources, model.targets), model.pairs, x.encoder(x.ids), y.encoder(y.ids)),
+        **facts,
+    )
+
+
+def curvature(scorer: Scorer, source: np.ndarray, target: np.ndarray) -> dict[str, float]:
+    """The Bregman fields of an :class:`Explanation`, for one id of each side."""
     if not isinstance(head := scorer.head, Bregman):
         return {}
-    x, y = scorer.source_scaler(x), scorer.target_scaler(y)
+    x, y = scorer.source(source), scorer.target(target)
     roles, bend = diagnostics.gap_parts(head, x, y)
     return {
         "gap_roles": float(roles) * scorer.mix.head,

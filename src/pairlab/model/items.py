@@ -1,80 +1,71 @@
 """The items that a model knows, and the vectors of new ones."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote, suggestion
-from pairlab.encoders import HashingEncoder, SentenceEncoder, TextEncoder
+from pairlab.encoders import Encoder, spec
+from pairlab.encoders.image import ImageEncoder
+from pairlab.encoders.items import CachedVectors
 from pairlab.io.names import Names
 from pairlab.io.table import key
 from pairlab.io.vectors import Vectors, read_vectors
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+PROBES = 3  # Known items on which an encoder is tried.
 
 
-def encoder_name(name: Any) -> str:
-    """The spelling that a model records: ``hashing``, a hub name, or an absolute path."""
-    name = str(name or "minilm")
-    if name.lower() in ("hashing", "minilm"):
-        return "hashing" if name.lower() == "hashing" else MINILM
-    return str(Path(name).resolve()) if Path(name).is_dir() else name
+class Found(NamedTuple):
+    """Some items, as their ``ids`` under ``encoder``. A known item keeps its row as its id."""
 
-
-def make_encoder(name: str) -> TextEncoder:
-    """The encoder of an :func:`encoder_name`."""
-    return HashingEncoder() if name == "hashing" else SentenceEncoder(name)
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Vectors picked from several matrices, and copied only a slice at a time."""
-
-    matrices: list[np.ndarray]
-    origin: np.ndarray
-    row: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.row)
-
-    def __getitem__(self, picked: slice | np.ndarray) -> Tensor:
-        origin, row = self.origin[picked], self.row[picked]
-        result = np.empty((len(row), self.matrices[0].shape[1]), np.float32)
-        for number, matrix in enumerate(self.matrices):
-            result[origin == number] = matrix[row[origin == number]]
-        return torch.from_numpy(result)
+    encoder: CachedVectors
+    ids: np.ndarray
 
 
 @dataclass(eq=False)
 class Items:
-    """Known items with their vectors. With an ``encoder`` they are texts, and else ids.
-
-    ``aliases`` gives other names, such as an ontology's ids, a row.
-    """
+    """Known items with their vectors. With an ``encoder`` they are texts, and else ids."""
 
     known: Vectors
-    encoder: str | None = None
+    encoder: dict[str, Any] | str | None = None
+    """What :func:`pairlab.encoders.spec.restore` rebuilds the encoder from."""
     aliases: dict[str, int] = field(default_factory=dict)
+    """The rows of other names, such as an ontology's ids."""
+    probes: list[tuple[str, str | None]] = field(default_factory=list)
+    """The text, and any separate name, that the encoder read of the first few items."""
+    given_encoder: Encoder | None = None
+    """An object that stands in for ``encoder``. It is not saved."""
 
     @classmethod
     def of(cls, names: Names, encoder: Any = None, vectors: Any = None) -> "Items":
         """Distinct items, with vectors from ``vectors`` or else from ``encoder``."""
-        if vectors is None:
-            name = encoder_name(encoder)
-            if all(text.replace(".", "").isdigit() for text in names.names):
-                log.warning("Every item is a number, and is read as text. Ids need --vectors")
-            log.info(f"Encoding {count(len(names.names), 'text')} with {Path(name).name}")
-            matrix = make_encoder(name)(list(map(key, names.names)))
-            return cls(Vectors(names.names, matrix, "the model"), name)
-        given = read_vectors(vectors)
-        matrix = cls(given).find(names)[:].numpy()
-        return cls(Vectors(names.names, matrix, "the model", given.columns))
+        if vectors is not None:
+            given = read_vectors(vectors)
+            found = cls(given).find(names)
+            return cls(Vectors(names.names, given.matrix[found.ids], "the model", given.columns))
+        if all(text.replace(".", "").isdigit() for text in names.names):
+            log.warning("Every item is a number, and is read as text. Ids need --vectors")
+        return cls.encoded(names.names, encoder, list(map(key, names.names)))
+
+    @classmethod
+    def encoded(
+        cls,
+        shown: list[str],
+        encoder: Any,
+        texts: Sequence[str],
+        names: Sequence[str] | None = None,
+    ) -> "Items":
+        """Items called ``shown``, of which the encoder reads ``texts``, and perhaps ``names``."""
+        encoder = spec.make_encoder(encoder)
+        log.info(f"Encoding {count(len(texts), 'item')} with {spec.label(encoder)}")
+        known = Vectors(shown, spec.encode(encoder, texts, names), "the model")
+        probes = [(text, names[i] if names else None) for i, text in enumerate(texts[:PROBES])]
+        return cls(known, spec.describe(encoder), probes=probes, given_encoder=encoder)
 
     @property
     def dim(self) -> int:
@@ -86,10 +77,9 @@ class Items:
         """The row of each name and alias."""
         return self.aliases | self.known.index
 
-    def everything(self) -> Rows:
-        """The known items' vectors."""
-        size = len(self.known.ids)
-        return Rows([self.known.matrix], np.zeros(size, np.int8), np.arange(size))
+    def everything(self) -> Found:
+        """The known items."""
+        return Found(CachedVectors(self.known.matrix), np.arange(len(self.known.ids)))
 
     def read(self, vectors: Any) -> Vectors | None:
         """The vectors of new items, which must be like the known ones."""
@@ -102,51 +92,74 @@ class Items:
             )
         return given
 
-    def find(self, names: Names, given: Vectors | None = None) -> Rows:
+    def find(self, names: Names, given: Vectors | None = None) -> Found:
         """Each item's vector: from ``given``, else from the known items, else from the encoder."""
         keys = list(map(key, names.names))
         matrices = [self.known.matrix]
-        row = np.fromiter((self.index.get(name, -1) for name in keys), np.int64, len(keys))
-        origin = np.zeros(len(keys), np.int8)
+        ids = np.fromiter((self.index.get(name, -1) for name in keys), np.int64, len(keys))
         if given:
             there = np.fromiter((given.index.get(name, -1) for name in keys), np.int64, len(keys))
-            row, origin = np.where(there < 0, row, there), (there >= 0).astype(np.int8)
+            ids = np.where(there < 0, ids, there + len(self.known.matrix))
             matrices.append(given.matrix)
-        if (missing := np.flatnonzero(row < 0)).size:
+        if (missing := np.flatnonzero(ids < 0)).size:
             new: dict[str, int] = {}
-            row[missing] = [new.setdefault(keys[i], len(new)) for i in missing]
+            first = sum(map(len, matrices))
+            ids[missing] = [first + new.setdefault(keys[i], len(new)) for i in missing]
             if not self.encoder:
                 raise self._no_vector(names, int(missing[0]), len(new) - 1, given)
-            origin[missing] = len(matrices)
-            matrices.append(self._encoder(list(new)))
-        return Rows(matrices, origin, row)
+            matrices.append(self.encode(list(new)))
+        return Found(CachedVectors(*matrices), ids)
+
+    def encode(self, texts: Sequence[str], names: Sequence[str] | None = None) -> np.ndarray:
+        """The vectors of new texts."""
+        return spec.encode(self._checked_encoder, texts, names)
+
+    def use_encoder(self, encoder: Any) -> None:
+        """Encode new items with this object, or with the model of this name or folder."""
+        if isinstance(encoder, str | os.PathLike):
+            self.encoder, self.given_encoder = _moved(self.encoder, encoder), None
+        else:
+            prompt = self.encoder.get("prompt") if isinstance(self.encoder, dict) else None
+            self.given_encoder = spec.make_encoder(encoder, prompt)
 
     def _no_vector(self, names: Names, at: int, others: int, given: Vectors | None) -> PairlabError:
         name, places = names.names[at], [self.known, *filter(None, [given])]
-        more = f", nor have {count(others, 'other id')}" if others else ""
-        hint = suggestion(name, (id_ for place in places for id_ in place.ids[:20_000]))
-        advice = " Give it one with --vectors." * (
-            len(places) == 1 and self.known.name == "the model"
-        )
-        where = " or ".join(place.name for place in places)
-        return PairlabError(
-            f"{names.at(at)}: {quote(name)} has no vector in {where}{more}.{hint}{advice}"
-        )
+        message = f"{names.at(at)}: {quote(name)} has no vector in "
+        message += " or ".join(place.name for place in places)
+        if others:
+            message += f", nor have {count(others, 'other id')}"
+        message += "." + suggestion(name, (id_ for place in places for id_ in place.ids[:20_000]))
+        if given is None and self.known.name == "the model":
+            message += " Give it one with --vectors."
+        return PairlabError(message)
 
     @cached_property
-    def _encoder(self) -> TextEncoder:
+    def _checked_encoder(self) -> Encoder:
         """On another machine the name may mean other weights, so known texts are tried first."""
         assert self.encoder
-        if Path(self.encoder).is_absolute() and not Path(self.encoder).is_dir():
-            raise PairlabError(
-                f"The model's encoder was in {self.encoder}, which is gone. "
-                "Say where it is now with --encoder"
-            )
-        encoder = make_encoder(self.encoder)
-        then, now = self.known.matrix[:3], encoder(list(map(key, self.known.ids[:3])))
+        encoder = self.given_encoder or spec.restore(self.encoder)
+        if isinstance(encoder, ImageEncoder):  # The known images need not be on this machine.
+            return encoder
+        probes = self.probes or [(key(name), None) for name in self.known.ids[:PROBES]]
+        texts = [text for text, _ in probes]
+        names = [name for _, name in probes if name is not None] or None
+        then, now = self.known.matrix[: len(probes)], spec.encode(encoder, texts, names)
         if now.shape != then.shape or np.abs(now - then).max() > 0.02 * np.abs(then).max():
             raise PairlabError(
-                f"The encoder '{self.encoder}' gives other vectors than it did when the model was "
-                "fitted. Name the original with --encoder, or fit again"
+                f"The encoder '{spec.label(encoder)}' gives other vectors than it did when the "
+                "model was fitted. Name the original with --encoder, or fit again"
             )
         return encoder
+
+
+def _moved(described: dict[str, Any] | str | None, place: Any) -> dict[str, Any]:
+    """An encoder's description, with its model now at ``place``."""
+    match described:
+        case {"kind": "name_and_text", "names": names, "texts": texts}:
+            moved = {"names": _moved(names, place), "texts": _moved(texts, place)}
+            return {"kind": "name_and_text", **moved}
+        case {"kind": "image"}:
+            return spec.describe(spec.make_encoder(place, images=True))
+        case {"prompt": prompt}:
+            return spec.describe(spec.make_encoder(place, prompt))
+    return spec.describe(spec.make_encoder(place))

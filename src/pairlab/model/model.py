@@ -1,36 +1,29 @@
 """A fitted model, and what it can do."""
 
-import copy
 import os
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.progress import progress
+from pairlab.encoders.items import ItemEncoder
 from pairlab.io.limits import within
 from pairlab.io.names import Names, as_file, read_names
 from pairlab.io.pairs import read_pairs
 from pairlab.io.table import key
 from pairlab.io.vectors import Vectors
-from pairlab.metrics.scores import as_scores
 from pairlab.model import explanation, store
 from pairlab.model.explanation import Explanation
-from pairlab.model.items import Items, Rows, encoder_name
-from pairlab.scoring import topk
-from pairlab.scoring.ranks import encode_in_chunks
+from pairlab.model.items import Found
+from pairlab.model.parts import Parts
 from pairlab.scoring.scorer import Scorer
+from pairlab.scoring.search import best_targets
 
-PAIRS = 4096  # Scored at once.
 
-
-class Model(store.Parts):
+class Model(Parts):
     """Scores pairs of texts or ids. Lower is more related.
 
     Wherever items are wanted, give one, a list, or the path of a file with one a line.
@@ -39,7 +32,7 @@ class Model(store.Parts):
     """
 
     def __repr__(self) -> str:
-        kind = f"texts by {self.sources.encoder}" if self.sources.encoder else "ids"
+        kind = "texts" if self.sources.encoder else "ids"
         return f"<Model: {self.task}, {self.quality.head}, {len(self.items):,} {kind}>"
 
     @property
@@ -75,12 +68,12 @@ class Model(store.Parts):
                 sizes = f"{len(first.names)} sources and {len(second.names)} targets"
                 raise PairlabError(f"There are {sizes}; `score` takes them in pairs")
         x, y = self._find(first, second, vectors, target_vectors)
-        rows = np.arange(len(x))
-        forward = reverse = self._exact(x, y, rows, rows)
-        if self.sources is not self.targets:
-            reverse = np.full(len(x), np.nan)
-        elif not self.scorer.symmetric:
-            reverse = self._exact(y, x, rows, rows)
+        exact, ids = self._exact.over(x.encoder, y.encoder), np.c_[x.ids, y.ids]
+        forward = reverse = exact.pairs(ids).numpy()
+        if self.two_tables:
+            reverse = np.full(len(ids), np.nan)
+        elif not exact.symmetric:
+            reverse = self._exact.over(y.encoder, x.encoder).pairs(ids[:, ::-1]).numpy()
         names = {"source": first.names, "target": second.names}
         scores = {"score": forward, "reverse_score": reverse}
         return pd.DataFrame(names | scores | {"probability": self.calibration(forward)})
@@ -107,13 +100,15 @@ class Model(store.Parts):
         names = offered.names if offered else self.items
         within("rows of a ranking", len(asked.names) * min(top, len(names)), "rank")
         x, y = self._find(asked, offered, vectors, target_vectors)
-        own = np.full(len(x), -1)
-        if not offered and self.sources is self.targets:
+        own = np.full(len(x.ids), -1)
+        if not offered and not self.two_tables:
             own = np.array([self.sources.index.get(key(name), -1) for name in asked.names])
-        found = self._search(x, y, min(top + 1, len(y)))
-        query, target = np.repeat(np.arange(len(x)), found.shape[1]), found.ravel()
-        query, target = query[other := target != own[query]], target[other]
-        scores = self._exact(x, y, query, target)
+        found = best_targets(self.scorer.over(x.encoder, y.encoder), x.ids, y.ids, top + 1)
+        query, target = np.repeat(np.arange(len(found)), found.shape[1]), found.ravel()
+        other = target != own[query]
+        query, target = query[other], target[other]
+        exact = self._exact.over(x.encoder, y.encoder)
+        scores = exact.pairs(np.c_[x.ids[query], y.ids[target]]).numpy()
         order = np.lexsort((target, scores, query))
         ranks = 1 + np.arange(len(query)) - np.searchsorted(query, query)
         kept = order[ranks <= top]
@@ -133,108 +128,60 @@ class Model(store.Parts):
         first, second = read_names(source, "source"), read_names(target, "target")
         if len(first.names) + len(second.names) > 2:
             raise PairlabError("`explain` takes one source and one target")
-        x, y = (rows[:].double() for rows in self._find(first, second, vectors, target_vectors))
-        scorer, facts = self._double, {}
-        score = float(as_scores(scorer(x, y)))
-        if self.sources is self.targets:
-            back = score if scorer.symmetric else float(scorer(y, x))
-            facts = explanation.curvature(scorer, x, y)
-            facts |= {"reverse_score": back, "gap": score - back}
-            facts["reverse_probability"] = float(self.calibration(np.array(back)))
-        items = self.targets.everything()
-        parts = (items[start : start + PAIRS].double() for start in range(0, len(items), PAIRS))
-        rivals = torch.cat([scorer.matrix(x, part)[0] for part in parts]).numpy()
-        named = (first.names * (self.sources is self.targets)) + second.names
-        known = [row for name in named if (row := self.targets.index.get(key(name))) is not None]
-        rivals = np.delete(rivals, np.array(known, int))
-        return Explanation(
-            first.names[0],
-            second.names[0],
-            score,
-            float(self.calibration(np.array(score))),
-            float(1 + (rivals < score).sum() + (rivals == score).sum() / 2),
-            len(rivals) + 1,
-            explanation.nearest((self.sources, self.targets), self.pairs, x, y),
-            **facts,
-        )
+        x, y = self._find(first, second, vectors, target_vectors)
+        return explanation.explain(self, self._exact, first.names[0], second.names[0], x, y)
 
     def query_vectors(self, queries: Any, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(n, w)``. The largest inner product with a candidate's is the best score."""
         x = self.sources.find(read_names(as_file(queries), "source"), self.sources.read(vectors))
-        return -self._export(self.scorer.encode_source, x)
+        return -self._exporter(x.encoder, self.scorer.target.encoder).all_sources(x.ids).numpy()
 
     def candidate_vectors(self, candidates: Any = None, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(m, w)`` for an inner-product index; by default, those of :attr:`items`."""
         names = read_names(self.items if candidates is None else as_file(candidates), "candidate")
         y = self.targets.find(names, self.targets.read(vectors))
-        return self._export(self.scorer.encode_target, y)
+        return self._exporter(self.scorer.source.encoder, y.encoder).all_targets(y.ids).numpy()
 
-    def _export(self, encode: Any, rows: Rows) -> np.ndarray:
+    def _exporter(self, sources: ItemEncoder, targets: ItemEncoder) -> Scorer:
         if not self.scorer.factorised:
             raise PairlabError(
                 f"The score of the head '{self.quality.head}' is no inner product, so it has no "
                 "vectors to export. Use `rank`, or fit another head"
             )
-        return encode_in_chunks(lambda part: encode(rows[part]), len(rows)).numpy()
+        return self.scorer.over(sources, targets)
 
     def _find(
         self, first: Names, second: Names | None, vectors: Any, target_vectors: Any
-    ) -> tuple[Rows, Rows]:
+    ) -> tuple[Found, Found]:
         given: Vectors | None = self.sources.read(vectors)
         x = self.sources.find(first, given)
-        if self.sources is not self.targets or target_vectors is not None:
+        if self.two_tables or target_vectors is not None:
             given = self.targets.read(target_vectors)
         if second is None and given is None:
             return x, self.targets.everything()
         return x, self.targets.find(second or Names(self.items, str), given)
 
-    def _search(self, x: Rows, y: Rows, k: int) -> np.ndarray:
-        """The positions ``(n, k)`` in y of the best candidates, which are encoded as they come."""
-        scorer, step = self.scorer, 64 * topk.QUERIES
-
-        def blocks() -> Iterator[Tensor]:
-            for start in range(0, len(y), topk.CANDIDATES):
-                block = y[start : start + topk.CANDIDATES]
-                yield as_scores(scorer.encode_target(block), "encoded candidates")
-                bar.update(len(block))
-
-        found = []
-        with progress("Ranking", len(y) * -(-len(x) // step), unit="candidate") as bar:
-            for start in range(0, len(x), step):
-                queries = as_scores(
-                    scorer.encode_source(x[start : start + step]), "encoded queries"
-                )
-                found.append(topk.top_k(scorer.order, queries, blocks(), k)[1])
-        return torch.cat(found).numpy()
-
     @cached_property
-    def _double(self) -> Scorer:
-        return copy.deepcopy(self.scorer).double()
-
-    def _exact(self, x: Rows, y: Rows, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """Scores in float64, so that a pair's score does not depend on what it is scored with."""
-        scorer, scores = self._double, np.empty(len(sources))
-        with progress("Scoring", len(scores), unit="pair") as bar:
-            for start in range(0, len(scores), PAIRS):
-                part, encoded = slice(start, start + PAIRS), []
-                sides = (scorer.encode_source, x, sources), (scorer.encode_target, y, targets)
-                for encode, rows, picked in sides:
-                    distinct, position = np.unique(picked[part], return_inverse=True)
-                    encoded.append(encode(rows[distinct].double())[position])
-                scores[part] = as_scores(scorer.combine(*encoded)).numpy()
-                bar.update(len(position))
-        return scores
+    def _exact(self) -> Scorer:
+        """In float64, a pair's score does not depend on what it is scored with."""
+        return self.scorer.exact()
 
 
-def load(path: str | os.PathLike[str], encoder: str | None = None) -> Model:
-    """Open a saved model. ``encoder`` says where its text encoder is now, if that has moved."""
-    model = Model(**vars(store.load(Path(path))))
-    if encoder:
-        texts: list[Items] = [side for side in (model.sources, model.targets) if side.encoder]
-        if not texts:
+def load(
+    path: str | os.PathLike[str], encoder: Any = None, *, head: type | str | None = None
+) -> Model:
+    """Open a saved model.
+
+    ``encoder`` says where its encoder is now, if that has moved, or is the object that it was
+    fitted with. ``head`` is the class of a head of your own, or its dotted path.
+    """
+    model = Model(**vars(store.load(Path(path), head)))
+    if encoder is not None:
+        encoded = [side for side in model.sides if side.encoder]
+        if not encoded:
             raise PairlabError("This model's items are ids, so it takes --vectors, not --encoder")
-        for side in texts:
-            side.encoder = encoder_name(encoder)
+        for side in encoded:
+            side.use_encoder(encoder)
     return model
 
 

@@ -1,109 +1,169 @@
-"""The model folder: ``model.json``, which names one JSON and one safetensors file.
+"""What a model's files hold, in each format. Nothing in them is run, or decides an import."""
 
-Those two are named by their content, and ``model.json`` is written last. So one rename
-replaces a model, and a process that dies sooner leaves the old one whole.
-"""
-
-import importlib
 import json
 import re
-import shutil
-import uuid
-from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor
 
+from pairlab import heads
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import atomic, sha256, write_text
+from pairlab.common.imports import locate
 from pairlab.encoders.reduction import Reducer
 from pairlab.encoders.scaling import Scaler
-from pairlab.heads import Head
 from pairlab.io.vectors import Vectors
-from pairlab.model.destination import MANIFEST, check_destination
+from pairlab.model import folder
 from pairlab.model.items import Items
+from pairlab.model.parts import Parts
 from pairlab.model.quality import Quality
 from pairlab.scoring.calibration import Calibration, Threshold
-from pairlab.scoring.scorer import Mix, Scorer
+from pairlab.scoring.scorer import Mix, Scorer, Tower
 
-FORMAT = 1
+FORMAT = 2
 SCALERS: dict[str, Any] = {"scaler": Scaler, "reducer": Reducer}
-PART = re.compile(r"(?:items|tensors)-([0-9a-f]{12})\.(?:json|safetensors)")
+JUDGES = {"placing": "pairlab.model.placing.Placer", "matching": "pairlab.model.matching.Matcher"}
 
 
-@dataclass(eq=False, repr=False)
-class Parts:
-    """All that a model is. Unless the task is crossmodal, ``sources`` is ``targets``."""
-
-    task: str
-    scorer: Scorer
-    sources: Items
-    targets: Items
-    pairs: np.ndarray
-    """``(n, 2)`` related training pairs, as rows of ``sources`` and of ``targets``."""
-    calibration: Calibration
-    threshold: Threshold | None
-    quality: Quality
-    training: dict[str, Any]
-    """The settings that trained it, for the record."""
-
-
-def save(model: Parts, folder: Path, force: bool) -> None:
-    """Write ``model`` to ``folder``."""
-    check_destination(folder, force)
-    with nullcontext(folder) if folder.exists() else atomic(folder) as place:
-        before, scratch = _parts_in(place), place / f".{uuid.uuid4().hex[:8]}.part"
-        try:
-            scratch.mkdir(parents=True)
-            manifest = _write(model, scratch)
-            for name in manifest["files"].values():
-                (scratch / name).replace(place / name)
-            write_text(place / MANIFEST, json.dumps(manifest, indent=1) + "\n")
-        except (OSError, SafetensorError) as error:
-            raise PairlabError(f"Cannot write {folder}: {error}") from error
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-        for name in before - set(manifest["files"].values()):
-            (place / name).unlink(missing_ok=True)
-
-
-def _parts_in(folder: Path) -> set[str]:
-    return {path.name for path in folder.glob("*") if PART.fullmatch(path.name)}
-
-
-def _write(model: Parts, folder: Path) -> dict[str, Any]:
+def save(model: Parts, path: Path, force: bool) -> None:
+    """Write ``model`` to the folder ``path``."""
     scorer = model.scorer
-    sides = [model.sources] + [model.targets] * (model.targets is not model.sources)
-    tensors = {f"scorer.{name}": weight.clone() for name, weight in scorer.state_dict().items()}
-    tensors |= {f"vectors.{i}": torch.from_numpy(s.known.matrix) for i, s in enumerate(sides)}
+    tensors = _prefixed("scorer", scorer.state_dict())
     tensors["pairs"] = torch.from_numpy(model.pairs)
-    names = [
-        {"names": s.known.ids, "columns": s.known.columns, "aliases": s.aliases} for s in sides
-    ]
-    paths = [folder / "items.json", folder / "tensors.safetensors"]
-    paths[0].write_text(json.dumps(names), encoding="utf-8")
-    save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, paths[1])
-    shutil.copymode(*paths)  # safetensors makes its file private.
-    files = {p.stem: p.rename(p.with_stem(f"{p.stem}-{sha256(p)[:12]}")).name for p in paths}
-    return {
+    items: dict[str, Any] = {"sides": [], "judge": None}
+    for number, side in enumerate(model.sides):
+        tensors[f"vectors.{number}"] = torch.from_numpy(side.known.matrix)
+        fields = {"names": side.known.ids, "columns": side.known.columns}
+        items["sides"].append(fields | {"aliases": side.aliases, "probes": side.probes})
+    if model.judge:
+        items["judge"], weights = model.judge.state()
+        tensors |= _prefixed("judge", weights)
+    manifest = {
         "format": FORMAT,
         "task": model.task,
-        "head": scorer.config,
+        "head": model.head,
         "mix": scorer.mix._asdict(),
-        "scalers": [_arguments(scaler) for scaler in (scorer.source_scaler, scorer.target_scaler)],
-        "encoders": [side.encoder for side in sides],
+        "scalers": [_arguments(tower.scaler) for tower in (scorer.source, scorer.target)],
+        "encoders": [side.encoder for side in model.sides],
+        "columns": model.columns,
+        "judge": model.judge.kind if model.judge else None,
         "calibration": model.calibration._asdict(),
-        "threshold": model.threshold and model.threshold._asdict(),
-        "files": files,
+        "threshold": model.threshold._asdict() if model.threshold else None,
         "quality": asdict(model.quality),
         "training": model.training,
     }
+    try:
+        json.dumps(model.head)
+    except TypeError as error:
+        raise PairlabError(f"The head's arguments cannot be saved: {error}") from error
+    folder.write(path, manifest, items, tensors, force)
+
+
+def load(path: Path, head: type | str | None = None) -> Parts:
+    """Read a model. ``head`` is its head's class, which is needed if that is not pairlab's."""
+    given = head_class(head) if head else None
+
+    def read(manifest: dict[str, Any]) -> Parts:
+        if manifest["format"] not in (1, FORMAT):
+            raise PairlabError(
+                f"{path} has format {manifest['format']!r}, and this release reads formats up to "
+                f"{FORMAT}. Upgrade pairlab"
+            )
+        items = json.loads(folder.part(path, manifest, "items").read_bytes())
+        tensors = load_file(folder.part(path, manifest, "tensors"))
+        if manifest["format"] == 1:
+            manifest, items, tensors = _from_format_1(manifest, items, tensors)
+        return _parts(manifest, items, tensors, given)
+
+    with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
+        return folder.read(path, read)
+
+
+def head_class(head: type | str) -> type[heads.Head]:
+    """The class that a caller gives, or names by its dotted path."""
+    if isinstance(head, str) and "." not in head:
+        raise PairlabError(f"The head is '{head}'; give its whole path, as in package.module.Class")
+    kind = locate(head) if isinstance(head, str) else head
+    if not (isinstance(kind, type) and issubclass(kind, heads.Head)):
+        raise PairlabError(f"The head must be a subclass of pairlab.heads.Head, not {kind!r:.100}")
+    return kind
+
+
+def _from_format_1(
+    manifest: dict[str, Any], sides: list[Any], tensors: dict[str, Tensor]
+) -> tuple[dict[str, Any], dict[str, Any], dict[str, Tensor]]:
+    """Format 1 had no judge, columns or probes, and other names for the scalers' weights."""
+    renamed = {
+        re.sub(r"^scorer\.(source|target)_scaler\.", r"scorer.\1.scaler.", name): tensor
+        for name, tensor in tensors.items()
+    }
+    items = {"sides": [side | {"probes": []} for side in sides]}
+    return manifest | {"columns": {}, "judge": None}, items, renamed
+
+
+def _parts(
+    manifest: dict[str, Any], items: dict[str, Any], tensors: dict[str, Tensor], head: type | None
+) -> Parts:
+    sides = []
+    for number, (side, encoder) in enumerate(
+        zip(items["sides"], manifest["encoders"], strict=True)
+    ):
+        matrix = tensors[f"vectors.{number}"].numpy()
+        known = Vectors(side["names"], matrix, "the model", side["columns"])
+        sides.append(Items(known, encoder, side["aliases"], side["probes"]))
+    sources, targets = sides[0], sides[-1]
+    source, target = (
+        Tower(side.everything().encoder, SCALERS[node.pop("kind")](**node))
+        for side, node in zip((sources, targets), manifest["scalers"], strict=True)
+    )
+    weights = _below("scorer", tensors)
+    scorer = Scorer(source, target, _head(manifest["head"], weights, head), Mix(**manifest["mix"]))
+    scorer.load_state_dict(weights)
+    model = Parts(
+        task=manifest["task"],
+        scorer=scorer.eval().requires_grad_(False),
+        head=manifest["head"],
+        sources=sources,
+        targets=targets,
+        pairs=tensors["pairs"].numpy(),
+        calibration=Calibration(**manifest["calibration"]),
+        threshold=Threshold(**manifest["threshold"]) if manifest["threshold"] else None,
+        quality=Quality(**manifest["quality"]),
+        training=manifest["training"],
+        columns=manifest["columns"],
+    )
+    if manifest["judge"]:
+        kind = locate(JUDGES[manifest["judge"]])
+        model.judge = kind.from_state(items["judge"], _below("judge", tensors), model)
+    return model
+
+
+def _head(config: dict[str, Any], weights: dict[str, Tensor], given: type | None) -> heads.Head:
+    arguments = dict(config)
+    target = arguments.pop("_target_")
+    module, _, name = target.rpartition(".")
+    if re.fullmatch(r"pairlab\.heads(\.\w+)?", module) and name in heads.__all__:
+        ours = getattr(heads, name)
+        if given not in (None, ours):
+            raise PairlabError(f"The model's head is pairlab's own {name}: load it without --head")
+        return ours(**arguments)
+    if given is None:
+        raise PairlabError(
+            f"The model's head is '{target}', which is not one of pairlab's heads. If you trust "
+            f"that code, name it: --head {target}, or pairlab.load(path, head={name})"
+        )
+    try:
+        head = given(**arguments)
+        head.load_state_dict(_below("head", weights))
+    except (TypeError, RuntimeError) as error:
+        raise PairlabError(
+            f"The class {given.__name__} does not fit the model, which was saved with '{target}': "
+            + " ".join(str(error).split())
+        ) from error
+    return head
 
 
 def _arguments(scaler: Any) -> dict[str, Any]:
@@ -112,65 +172,11 @@ def _arguments(scaler: Any) -> dict[str, Any]:
     return {"kind": "scaler", "dim": len(scaler.mean), "scale": scaler.scale}
 
 
-def load(folder: Path) -> Parts:
-    """Read a model. Nothing in the folder is run, and it can name only the package's heads."""
-    if not (folder / MANIFEST).is_file():
-        why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise PairlabError(f"{folder} is not a model: {why}. `pairlab fit` makes one")
-    try:
-        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8-sig"))
-        if manifest["format"] != FORMAT:
-            raise PairlabError(
-                f"{folder} has format {manifest['format']!r}, and this release reads format "
-                f"{FORMAT}. Upgrade pairlab"
-            )
-        items, tensors = (_whole(folder, manifest["files"][n]) for n in ("items", "tensors"))
-        return _read(manifest, json.loads(items.read_bytes()), load_file(tensors))
-    except PairlabError:
-        raise
-    except Exception as error:  # Any key or shape can be wrong in an edited file.
-        raise PairlabError(f"The model {folder} is damaged: {error!r}") from error
+def _prefixed(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Copies, since safetensors refuses two names for one tensor."""
+    return {f"{prefix}.{name}": tensor.detach().cpu().clone() for name, tensor in tensors.items()}
 
 
-def _whole(folder: Path, name: str) -> Path:
-    part = PART.fullmatch(name)
-    if not part or not (folder / name).is_file():
-        raise PairlabError(f"The model {folder} is damaged: {name} is missing")
-    if not sha256(folder / name).startswith(part[1]):
-        raise PairlabError(f"The model {folder} is damaged: {name} is cut short or changed")
-    return folder / name
-
-
-def _read(manifest: dict[str, Any], names: list[Any], tensors: dict[str, Tensor]) -> Parts:
-    sides = []
-    for i, (side, encoder) in enumerate(zip(names, manifest["encoders"], strict=True)):
-        matrix = tensors[f"vectors.{i}"].numpy()
-        known = Vectors(side["names"], matrix, "the model", side["columns"])
-        sides.append(Items(known, encoder, side["aliases"]))
-    sources, targets = sides[0], sides[-1]
-    first, second = (SCALERS[node.pop("kind")](**node) for node in manifest["scalers"])
-    with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
-        head = _head(**manifest["head"])
-    scorer = Scorer(head, manifest["head"], (first, second), sources.dim, Mix(**manifest["mix"]))
-    weights = {k.removeprefix("scorer."): v for k, v in tensors.items() if k.startswith("scorer.")}
-    scorer.load_state_dict(weights)
-    return Parts(
-        manifest["task"],
-        scorer,
-        sources,
-        targets,
-        tensors["pairs"].numpy(),
-        Calibration(**manifest["calibration"]),
-        Threshold(**manifest["threshold"]) if manifest["threshold"] else None,
-        Quality(**manifest["quality"]),
-        manifest["training"],
-    )
-
-
-def _head(_target_: str, **arguments: Any) -> Head:
-    module, _, name = _target_.rpartition(".")
-    ours = re.fullmatch(r"pairlab\.heads(\.[a-z]\w*)?", module)
-    kind = getattr(importlib.import_module(module), name, None) if ours else None
-    if not (isinstance(kind, type) and issubclass(kind, Head)):
-        raise PairlabError(f"The model names '{_target_}', which is not one of pairlab's heads")
-    return kind(**arguments)
+def _below(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    start = f"{prefix}."
+    return {name.removeprefix(start): t for name, t in tensors.items() if name.startswith(start)}

@@ -1,5 +1,8 @@
 """One experiment's folder: its two CSV files, and the table and figures made from them."""
 
+import json
+import os
+import shlex
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +18,9 @@ from pairlab.report import figures
 from pairlab.report.stats import sampling_error
 from pairlab.report.tables import Table, label, summary
 from pairlab.training import build
+from pairlab.training.outside import leaves
+
+DESCRIPTION = "experiment.json"
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -37,15 +43,53 @@ class Experiment:
     layout: dict[str, Any]
     axes: list[str]
     runs: pd.DataFrame
+    arguments: list[str]
+    """Those of the command that made the runs."""
+    complete: bool = True
+    """Whether ``layout`` has all the tables and figures that the command asked for."""
 
     @classmethod
-    def load(cls, folder: Path, config: DictConfig) -> "Experiment":
-        """``config`` must include its ``hydra`` node."""
+    def of_sweep(cls, folder: Path, config: DictConfig) -> "Experiment":
+        """The experiment that ``config``, with its ``hydra`` node, has just run into ``folder``.
+
+        What the folder's name does not tell of the command is kept in it, for :meth:`load`.
+        """
+        layout, axes = _layout_and_axes(config)
+        described = {"arguments": _arguments(config), "axes": axes, "layout": layout}
+        usual = _usual(folder.name)
+        own = {name: value for name, value in described.items() if value != usual[name]}
+        if own:
+            write_text(folder / DESCRIPTION, json.dumps({"format": 1, **own}, indent=1) + "\n")
+        else:
+            (folder / DESCRIPTION).unlink(missing_ok=True)
+        return cls._described(folder, described)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Experiment":
+        """An experiment from its folder. A file there cannot make us import outside code."""
+        described, path = _usual(folder.name), folder / DESCRIPTION
+        if not path.exists():
+            experiment = cls._described(folder, described)
+            changes = (set(changed.split()) for changed in experiment.runs["changed"])
+            experiment.arguments += sorted(set.intersection(*changes))
+            return experiment
+        try:
+            described |= json.loads(path.read_bytes())
+        except ValueError as error:
+            raise PairlabError(f"{path} cannot be read: {error}") from error
+        experiment = cls._described(folder, described)
+        layout = experiment.layout
+        if not _is_ours(layout):
+            layout["tables"] = list(filter(_is_ours, layout["tables"]))
+            experiment.complete = False
+        return experiment
+
+    @classmethod
+    def _described(cls, folder: Path, described: dict[str, Any]) -> "Experiment":
         runs = read_csv(folder / "runs.csv")
-        keys = [key.lstrip("+") for key in config.hydra.sweeper.get("params") or {}]
-        axes = [key if key in runs else key.rpartition(".")[2] for key in keys]
-        layout: Any = OmegaConf.to_container(config.report, resolve=True)
-        return cls(folder, layout, [axis for axis in axes if axis in runs], runs)
+        axes = [key if key in runs else key.rpartition(".")[2] for key in described["axes"]]
+        axes = [axis for axis in axes if axis in runs]
+        return cls(folder, described["layout"], axes, runs, described["arguments"])
 
     @property
     def finished(self) -> pd.DataFrame:
@@ -55,10 +99,7 @@ class Experiment:
     @property
     def command(self) -> str:
         """The command that makes these runs again."""
-        name = self.folder.name
-        known = (conf_dir() / "experiment" / f"{name}.yaml").exists()
-        shared = set.intersection(*(set(changed.split()) for changed in self.runs["changed"]))
-        return " ".join(["python run.py", *[f"+experiment={name}"] * known, *sorted(shared)])
+        return shlex.join(["python", "run.py", *self.arguments])
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -109,6 +150,35 @@ class Experiment:
         metrics = [m for m in self.layout["metrics"] if m in runs and runs[m].notna().any()]
         notes += [f"Failed: {' '.join(text.split())}" for text in runs["error"].unique() if text]
         return Table(title, summary(runs, by, metrics), notes)
+
+
+def _usual(name: str) -> dict[str, Any]:
+    """The description of a folder that its experiment's plain command wrote."""
+    known = (conf_dir() / "experiment" / f"{name}.yaml").exists()
+    arguments = [f"+experiment={name}"] if known else []
+    layout, axes = _layout_and_axes(build.compose(arguments, with_hydra=True))
+    return {"arguments": arguments, "axes": axes, "layout": layout}
+
+
+def _layout_and_axes(config: DictConfig) -> tuple[Any, list[str]]:
+    axes = [key.lstrip("+") for key in config.hydra.sweeper.get("params") or {}]
+    return OmegaConf.to_container(config.report, resolve=True), axes
+
+
+def _arguments(config: DictConfig) -> list[str]:
+    """The command's arguments, less those that say where and how it ran."""
+    sources = config.hydra.runtime.config_sources
+    folders = [source.path for source in sources if source.provider == "command-line"]
+    overrides = OmegaConf.to_container(config.hydra.overrides.task)
+    return [
+        *(str(text) for text in overrides or [] if not str(text).startswith("out_dir=")),
+        *(f"--config-dir={os.path.relpath(folder)}" for folder in folders),
+    ]
+
+
+def _is_ours(node: Any) -> bool:
+    drawing = ("pairlab.report.", "pairlab.papers.")
+    return all(str(target).startswith(drawing) for target in leaves(node, "_target_"))
 
 
 def _notes(runs: pd.DataFrame) -> list[str]:

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import conf_dir, write_text
+from pairlab.common.files import write_text
+from pairlab.common.messages import log
 from pairlab.report.experiment import Experiment
 from pairlab.report.page import page
 from pairlab.report.verdicts import NOT_RUN, judge
-from pairlab.training import build
 
 INTRO = (
     "Computed from the `runs.csv` files by `make report`. Brackets hold 95% intervals over seeds; "
@@ -20,12 +20,15 @@ def write_report(folder: Path) -> list[Path]:
     names = sorted(path.parent.name for path in folder.glob("*/runs.csv"))
     if not names:
         raise PairlabError(f"{folder} holds no experiment's runs.csv")
-    experiments = []
-    for name in names:
-        known = (conf_dir() / "experiment" / f"{name}.yaml").exists()
-        config = build.compose([f"+experiment={name}"] if known else [], with_hydra=True)
-        experiments.append(Experiment.load(folder / name, config))
-        experiments[-1].write()
+    experiments = [Experiment.load(folder / name) for name in names]
+    for experiment in experiments:
+        if experiment.complete:
+            experiment.write()
+        else:
+            log.warning(
+                f"{experiment.folder} is drawn by code that is not pairlab's, and was left as it "
+                "is. Run its command again to redraw it"
+            )
     claims = judge(folder)
     tables = (table.markdown(aligned=False) for table in claims)
     write_text(folder / "CLAIMS.md", "\n\n".join(["# Claims", INTRO, *tables]) + "\n")

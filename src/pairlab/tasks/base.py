@@ -1,4 +1,4 @@
-"""What the runner needs of a task."""
+"""What training needs of a task."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -10,6 +10,9 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
 from pairlab.common.errors import Diverged
+from pairlab.heads import Head
+from pairlab.scoring.scorer import Scorer
+from pairlab.tasks.batches import PairBatches
 
 MakeOptimizer = Callable[[Iterable[nn.Parameter]], torch.optim.Optimizer]
 
@@ -20,10 +23,12 @@ class Outcome:
 
     metrics: dict[str, float]
     curves: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
+    model: Any = None
+    """From a ``pipeline``, the model that ``save_models`` keeps."""
 
 
 class Task(LightningModule, ABC):
-    """Trains a head, and measures it on validation and on test data.
+    """Trains the module ``trained``, and measures it on validation and on test data.
 
     ``monitor`` names the validation metric, higher being better, that selects the weights and
     the tuned settings; with ``None`` the last weights are kept. Training stops after
@@ -34,14 +39,20 @@ class Task(LightningModule, ABC):
 
     def __init__(
         self,
-        head: nn.Module,
+        trained: nn.Module,
         optimizer: MakeOptimizer,
         monitor: str | None,
         patience: int | None = None,
     ) -> None:
         super().__init__()
-        self.head: Any = head
+        self.trained: Any = trained
         self.make_optimizer, self.monitor, self.patience = optimizer, monitor, patience
+        self.history: list[dict[str, float]] = []  # What was logged after each round.
+
+    @property
+    def head(self) -> Any:
+        """What the config's ``head`` built."""
+        return self.trained
 
     def prepare(self) -> None:
         """Runs once before training: the place for a closed-form fit."""
@@ -55,7 +66,7 @@ class Task(LightningModule, ABC):
         """Metrics on test data. Runs once a run, without gradients."""
 
     def configure_optimizers(self) -> Any:
-        optimizer = self.make_optimizer(self.head.parameters())
+        optimizer = self.make_optimizer(self.trained.parameters())
         if not self.decay or self.trainer.max_steps < 1:
             return optimizer
         steps = self.trainer.max_steps
@@ -72,9 +83,36 @@ class Task(LightningModule, ABC):
 
     def check_weights(self) -> None:
         """Refuse weights that are not finite."""
-        for name, weight in self.head.state_dict().items():
+        for name, weight in self.trained.state_dict().items():
             if isinstance(weight, Tensor) and not weight.isfinite().all():
                 raise Diverged(
                     f"The run diverged: the weights '{name}' hold NaN or infinity. "
                     "Try a lower learning rate"
                 )
+
+
+class PairTask(Task):
+    """A task that trains a :class:`Scorer`: the data's encoders and scalers, and ``head``."""
+
+    def __init__(
+        self,
+        head: Head,
+        data: PairBatches,
+        optimizer: MakeOptimizer,
+        monitor: str | None,
+        patience: int | None = None,
+    ) -> None:
+        super().__init__(Scorer(*data.towers, head), optimizer, monitor, patience)
+
+    @property
+    def scorer(self) -> Scorer:
+        """The module that is trained, selected, tested and saved."""
+        return self.trained
+
+    @property
+    def head(self) -> Any:
+        return self.trained.head
+
+    @abstractmethod
+    def held_out(self) -> tuple[Tensor, Tensor]:
+        """The scores of related and of unrelated validation pairs."""

@@ -5,11 +5,17 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
+import torch
 from pytorch_lightning import LightningDataModule
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.validation import at_least
 from pairlab.data.dataset import Dataset
+from pairlab.encoders.items import ItemEncoder
+from pairlab.encoders.scaling import Scaler
+from pairlab.scoring.scorer import Tower
+
+SCALER_ROWS = 20_000  # Enough for a mean and a variance.
 
 
 class DataModule(LightningDataModule, ABC):
@@ -42,6 +48,26 @@ class DataModule(LightningDataModule, ABC):
 
     def train_dataloader(self) -> "_Round":
         return _Round(self)
+
+
+class PairBatches(DataModule):
+    """Batches of item ids. ``towers`` turn the ids of sources and of targets into a head's inputs.
+
+    Their scalers are fitted here, to the training items, and then belong to the task's Scorer.
+    """
+
+    towers: tuple[Tower, Tower]
+
+    @abstractmethod
+    def related(self) -> np.ndarray:
+        """``(n, 2)`` related training pairs: all of them, or one for each item of a label."""
+
+
+def scaled_tower(encoder: ItemEncoder, training: np.ndarray, scale: str) -> Tower:
+    """``encoder``, and a scaler fitted to an even sample of the ``training`` ids."""
+    with torch.no_grad():
+        sample = encoder(training[:: -(-len(training) // SCALER_ROWS)])
+    return Tower(encoder, Scaler(encoder.dim, scale).fit(sample))
 
 
 class _Round:

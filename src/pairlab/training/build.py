@@ -1,8 +1,10 @@
 """Config → objects."""
 
 import json
+import os
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import hydra
@@ -11,7 +13,8 @@ from hydra.errors import InstantiationException
 from omegaconf import DictConfig, OmegaConf
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import conf_dir
+from pairlab.common.files import conf_dir, digest
+from pairlab.training.outside import leaves, outside_source
 
 if TYPE_CHECKING:
     from pairlab.data.dataset import Dataset
@@ -41,21 +44,42 @@ def resolve(cfg: DictConfig) -> Settings:
 
 def instantiate(node: Any, **extra: Any) -> Any:
     """Call a ``_target_``. ``extra`` is passed untouched, and errors arrive unwrapped."""
-    try:
-        make = hydra.utils.instantiate(node, _partial_=True, _convert_="all")
-    except InstantiationException as error:
-        cause = error.__cause__
-        raise cause if isinstance(cause, PairlabError) else PairlabError(str(error)) from None
+    make = _partial(node)
     return make if node.get("_partial_") and not extra else make(**extra)
 
 
+def head_config(settings: Settings, task: "Task") -> Settings:
+    """The ``_target_`` and the arguments, all worked out, that rebuild a task's head."""
+    make, target = _partial(settings["head"]), settings["head"]["_target_"]
+    if not isinstance(target, str):
+        target = f"{target.__module__}.{target.__qualname__}"
+    return {"_target_": target, **make.keywords, **task.data.head_args}  # type: ignore[union-attr, dict-item]
+
+
+def _partial(node: Any) -> partial:
+    if callable(target := node["_target_"]):  # A class from Python, which may have no import path.
+        return partial(target, **{key: node[key] for key in node if not key.startswith("_")})
+    try:
+        return hydra.utils.instantiate(node, _partial_=True, _convert_="all")
+    except InstantiationException as error:
+        cause = error.__cause__
+        raise cause if isinstance(cause, PairlabError) else PairlabError(str(error)) from None
+
+
 def dataset(settings: Settings) -> "Dataset":
-    """The data set, read and encoded. A process keeps the last few."""
-    return _dataset(json.dumps([settings["data"], settings["encoder"]], sort_keys=True))
+    """The data set, read and encoded. A process keeps the last few, until their sources change."""
+    nodes = [settings["data"], settings["encoder"]]
+    files = [path for value in leaves(settings["data"]) if (path := _as_file(value))]
+    stamps = [(str(path.resolve()), path.stat().st_mtime_ns) for path in files]
+    return _dataset(json.dumps(nodes, sort_keys=True), digest([stamps, outside_source(nodes)]))
+
+
+def _as_file(value: Any) -> Path | None:
+    return Path(value) if isinstance(value, str) and os.path.isfile(value) else None  # noqa: PTH113 - never raises
 
 
 @lru_cache(maxsize=8)
-def _dataset(nodes: str) -> "Dataset":
+def _dataset(nodes: str, _stamp: str) -> "Dataset":
     data, encoder = json.loads(nodes)
     return instantiate(data).encoded(instantiate(encoder))
 

@@ -35,7 +35,7 @@ class Selection(Callback):
         self.stalled += 1
         if metrics[task.monitor] > self.best:
             self.best, self.stalled = metrics[task.monitor], 0
-            self.weights = {name: w.clone() for name, w in task.head.state_dict().items()}
+            self.weights = {name: w.clone() for name, w in task.trained.state_dict().items()}
         return metrics
 
     def on_train_batch_end(self, trainer: Trainer, task: Any, outputs: Any, *_: Any) -> None:
@@ -49,6 +49,7 @@ class Selection(Callback):
                 "Try a lower learning rate"
             )
         logged |= {f"val_{name}": value for name, value in self.observe(task).items()}
+        task.history.append({"step": trainer.global_step, **logged})
         for logger in trainer.loggers:
             logger.log_metrics(logged, trainer.global_step)
         if task.patience is not None and self.stalled >= task.patience:
@@ -78,12 +79,17 @@ class Checkpoints(Callback):
         batches = checkpoint["loops"]["fit_loop"]["epoch_loop.batch_progress"]
         batches.update(current=dict.fromkeys(batches["current"], 0), is_last_batch=False)
 
-    # Dropout draws from torch's generator, which Lightning does not save.
-    def state_dict(self) -> dict[str, Any]:
-        return {"rng": torch.get_rng_state()}
+        # Dropout draws from torch's generators, which Lightning does not save.
+        checkpoint["rng"] = torch.get_rng_state()
+        if task.device.type == "cuda":
+            checkpoint["cuda_rng"] = torch.cuda.get_rng_state(task.device)
+        checkpoint["history"] = task.history
 
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        torch.set_rng_state(state_dict["rng"])
+    def on_load_checkpoint(self, trainer: Trainer, task: Any, checkpoint: dict[str, Any]) -> None:
+        torch.set_rng_state(checkpoint["rng"].cpu())
+        if "cuda_rng" in checkpoint:
+            torch.cuda.set_rng_state(checkpoint["cuda_rng"].cpu(), trainer.strategy.root_device)
+        task.history = checkpoint["history"]
 
 
 class Progress(Callback):

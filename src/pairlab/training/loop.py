@@ -13,8 +13,9 @@ from typing import Any
 import torch
 from lightning_fabric.plugins.environments import LightningEnvironment
 from lightning_fabric.utilities.exceptions import MisconfigurationException
+from pytorch_lightning.utilities.exceptions import SIGTERMException
 
-from pairlab.common.errors import PairlabError
+from pairlab.common.errors import PairlabError, Terminated
 from pairlab.data.dataset import Dataset
 from pairlab.tasks.base import Task
 from pairlab.training import build
@@ -44,13 +45,15 @@ def train(
             enable_model_summary=False,
         )
         device = trainer.strategy.root_device
+        if device.type == "mps":
+            raise PairlabError("Apple's GPUs have no float64, which pairlab needs. Use trainer=cpu")
         task.to(device).prepare()
         selection.observe(task)
-        if any(weight.requires_grad for weight in task.head.parameters()):
+        if any(weight.requires_grad for weight in task.trained.parameters()):
             resume = checkpoint if checkpoint and zipfile.is_zipfile(checkpoint) else None
             trainer.fit(task, datamodule=task.data, ckpt_path=resume, weights_only=True)
     if selection.weights:
-        task.head.load_state_dict(selection.weights)
+        task.trained.load_state_dict(selection.weights)
     task.to(device).eval()
     return task, selection.best if task.monitor else None
 
@@ -68,8 +71,11 @@ def threads(count: int | None) -> Iterator[None]:
 
 @contextmanager
 def _quiet_lightning() -> Iterator[None]:
-    for name in ("pytorch_lightning", "lightning_fabric", "lightning"):
-        logging.getLogger(name).setLevel(logging.ERROR)
+    """Lightning without its chatter, and with the usual outcomes of Ctrl-C and SIGTERM."""
+    loggers = map(logging.getLogger, ("pytorch_lightning", "lightning_fabric", "lightning"))
+    levels = {logger: logger.level for logger in loggers}
+    for logger in levels:
+        logger.setLevel(logging.ERROR)
     on_interrupt = signal.getsignal(signal.SIGINT)
     try:
         with warnings.catch_warnings():
@@ -77,6 +83,8 @@ def _quiet_lightning() -> Iterator[None]:
             yield
     except MisconfigurationException as error:
         raise PairlabError(f"trainer: {error}") from error
+    except SIGTERMException:  # Lightning would exit with the status 0.
+        raise Terminated from None
     except SystemExit as error:
         # On Ctrl-C, Lightning ignores all later interrupts and exits. Undo both.
         if not isinstance(error.__context__, KeyboardInterrupt):
@@ -84,3 +92,6 @@ def _quiet_lightning() -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGINT, on_interrupt)
         raise KeyboardInterrupt from None
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)

@@ -9,7 +9,8 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import read_text
-from pairlab.data.modalities import TEST, TRAIN, UNUSED, VAL, Parts, TwoModalities, listed
+from pairlab.data.modalities import Parts, TwoModalities, listed
+from pairlab.data.splits import TEST, TRAIN, UNUSED, VAL
 from pairlab.encoders.image import image_vectors
 
 SPLITS = {"train": TRAIN, "val": VAL, "test": TEST}

@@ -3,9 +3,10 @@
 import numpy as np
 
 from pairlab.common.files import open_binary, read_text
-from pairlab.data.modalities import TEST, TRAIN, TwoModalities
+from pairlab.data.modalities import TwoModalities
 from pairlab.data.readers.download import Download
 from pairlab.data.readers.sources import Source
+from pairlab.data.splits import TEST, TRAIN
 
 URL = (
     "https://raw.githubusercontent.com/emanuetre/crossmodal/"

@@ -4,7 +4,8 @@ import itertools
 
 import pandas as pd
 
-from pairlab.report.stats import interval, paired
+from pairlab.metrics.intervals import interval
+from pairlab.report.stats import paired
 from pairlab.report.verdicts import NOT_RUN, Finding, NotRun, Results, verdict
 
 # Data set → its experiment, and the seeds that it must have.

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from pairlab.metrics.intervals import interval
 from pairlab.papers.margin.tables import gain, predicted
-from pairlab.report.stats import interval, paired
+from pairlab.report.stats import paired
 from pairlab.report.verdicts import Finding, Results, verdict
 
 SEEDS = 5

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pairlab.homogeneous.measure import unfitted_message
-from pairlab.report.stats import interval
+from pairlab.metrics.intervals import interval
 from pairlab.report.tables import Table, label, summary
 
 SETTING = ["data", "head", "method"]

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from pairlab.metrics.intervals import Interval, interval
 from pairlab.rates import rate_exponent
 from pairlab.report.figures import COLOURS, legend_below, panels
-from pairlab.report.stats import Interval, interval
 from pairlab.report.tables import Table, label
 
 

@@ -4,30 +4,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.validation import at_least
-from pairlab.data.modalities import TEST, TRAIN, VAL, TwoModalities
+from pairlab.data.modalities import TwoModalities
+from pairlab.data.splits import TEST, TRAIN, VAL
 from pairlab.encoders.reduction import fit_reducers
-from pairlab.tasks.batches import DataModule
+from pairlab.scoring.scorer import Tower
+from pairlab.tasks.batches import PairBatches
 
 
 class Part(NamedTuple):
-    """Reduced vectors ``(n, dim)`` and ``(m, target_dim)``, and their labels as integers."""
+    """The ids of a part's items in each modality, and their labels as integers."""
 
-    x: Tensor
-    y: Tensor
-    x_labels: Tensor
-    y_labels: Tensor
-
-    def matches(self) -> Tensor:
-        """``(n, m)``: which pairs share a label."""
-        return self.x_labels[:, None] == self.y_labels
+    x: np.ndarray
+    y: np.ndarray
+    x_labels: np.ndarray
+    y_labels: np.ndarray
 
 
-class CrossModalData(DataModule):
-    """Splits the data, fits ``x_reducer`` and ``y_reducer`` to the training part, and samples it.
+class CrossModalData(PairBatches):
+    """Splits the data, fits a reducer to each modality's training part, and samples it.
 
     ``components``, ``standardize``, ``whiten`` and ``unit`` go to ``fit_reducers``. ``pad`` brings
     both modalities to one width, for heads that take a single ``dim``. ``imbalance`` hides
@@ -53,32 +50,35 @@ class CrossModalData(DataModule):
         self.dataset, self.batch_size = dataset, at_least(1, batch_size=batch_size)
         if components is not None:
             at_least(1, components=components)
-        x, y = (torch.tensor(rows, dtype=torch.float32) for rows in (dataset.x, dataset.y))
-        x_labels, y_labels = map(torch.from_numpy, dataset.codes())
-        x_parts, y_parts = map(torch.from_numpy, dataset.split(seed))
-        raw = [
-            Part(x[i], y[j], x_labels[i], y_labels[j])
-            for i, j in ((x_parts == part, y_parts == part) for part in (TRAIN, VAL, TEST))
-        ]
+        (x_labels, y_labels), (x_parts, y_parts) = dataset.codes(), dataset.split(seed)
+        parts = []
+        for number in (TRAIN, VAL, TEST):
+            i, j = np.flatnonzero(x_parts == number), np.flatnonzero(y_parts == number)
+            parts.append(Part(i, j, x_labels[i], y_labels[j]))
+        self.train, self.val, self.test = parts
         wanted = (True, dataset.val_share > 0, dataset.test_share > 0 and not dataset.folds)
-        for part, name, needed in zip(raw, ("training", "validation", "test"), wanted, strict=True):
+        for part, name, needed in zip(
+            parts, ("training", "validation", "test"), wanted, strict=True
+        ):
             if needed or len(part.x) or len(part.y):
                 _require_both_kinds(part, name)
 
-        spaces = [[raw[0].x, raw[0].y]] if dataset.shared_space else [[raw[0].x], [raw[0].y]]
-        self.x_reducer, self.y_reducer = (
+        x_encoder, y_encoder = dataset.item_encoders()
+        with torch.no_grad():
+            x, y = x_encoder(self.train.x), y_encoder(self.train.y)
+        x_reducer, y_reducer = (
             reducer
-            for space in spaces
+            for space in ([[x, y]] if dataset.shared_space else [[x], [y]])
             for reducer in fit_reducers(space, components, standardize, whiten, unit)
         )
         if pad:
-            width = max(self.x_reducer.width, self.y_reducer.width)
-            self.x_reducer.width = self.y_reducer.width = width
-        self.train, self.val, self.test = (
-            part._replace(x=self.x_reducer(part.x), y=self.y_reducer(part.y)) for part in raw
-        )
+            x_reducer.width = y_reducer.width = max(x_reducer.width, y_reducer.width)
+        self.widths = x_reducer.width, y_reducer.width
+        self.towers = Tower(x_encoder, x_reducer), Tower(y_encoder, y_reducer)
+        self.towers[0].scale_once([part.x for part in parts])
+        self.towers[1].scale_once([part.y for part in parts])
 
-        self._x, self._y = self.train.x_labels.numpy(), self.train.y_labels.numpy()
+        self._x, self._y = self.train.x_labels, self.train.y_labels
         in_y, in_x = np.isin(self._x, self._y), np.isin(self._y, self._x)
         self._anchors = np.flatnonzero(in_y)
         self._unmatched = np.flatnonzero(~in_y), np.flatnonzero(~in_x)
@@ -88,10 +88,15 @@ class CrossModalData(DataModule):
 
     @property
     def head_args(self) -> dict[str, Any]:
-        dim, target_dim = self.x_reducer.width, self.y_reducer.width
+        dim, target_dim = self.widths
         return {"dim": dim} | ({} if dim == target_dim else {"target_dim": target_dim})
 
-    def batch(self, rng: np.random.Generator) -> dict[str, Tensor]:
+    def related(self) -> np.ndarray:
+        i = self._anchors
+        j = i if self.dataset.paired else self._by_label[self._spans[0][i]]
+        return np.c_[self.train.x[i], self.train.y[j]]
+
+    def batch(self, rng: np.random.Generator) -> dict[str, Any]:
         """``batch_size`` matching pairs, so that rare positives are in every batch."""
         size = min(self.batch_size, len(self._anchors))
         i = rng.choice(self._anchors, size, replace=False)
@@ -105,8 +110,8 @@ class CrossModalData(DataModule):
             j = np.append(j, rng.choice(np.flatnonzero(self._y != self._x[i[0]])))
         return self.pairs(i, j)
 
-    def pairs(self, i: np.ndarray, j: np.ndarray) -> dict[str, Tensor]:
-        """Training rows ``i`` of x and ``j`` of y, and the flat indices of each kind of pair."""
+    def pairs(self, i: np.ndarray, j: np.ndarray) -> dict[str, Any]:
+        """The ids of training items ``i`` of x and ``j`` of y, and where each kind of pair is."""
         same = self._x[i, None] == self._y[j]
         known = True if self._known is None else self._known[np.ix_(i, j)]
         pos, neg = (torch.from_numpy(np.flatnonzero(kind & known)) for kind in (same, ~same))
@@ -115,7 +120,7 @@ class CrossModalData(DataModule):
     def _thinned(self, imbalance: float) -> np.ndarray:
         if not imbalance > 0:
             raise PairlabError(f"imbalance is {imbalance}; it must be above 0")
-        same = self.train.matches().numpy()
+        same = self._x[:, None] == self._y
         natural = (~same).sum() / same.sum()
         chance = np.where(same, natural / imbalance, imbalance / natural)
         known = np.random.default_rng(self.seed).random(same.shape) < chance
@@ -125,8 +130,8 @@ class CrossModalData(DataModule):
 
 
 def _require_both_kinds(part: Part, name: str) -> None:
-    positive = torch.isin(part.x_labels, part.y_labels).any()
-    if not positive or len(torch.cat([part.x_labels, part.y_labels]).unique()) < 2:
+    positive = np.isin(part.x_labels, part.y_labels).any()
+    if not positive or len(np.union1d(part.x_labels, part.y_labels)) < 2:
         raise PairlabError(
             f"The {name} part has no {'negative' if positive else 'positive'} pair: "
             "the data needs more labels that occur in both modalities"

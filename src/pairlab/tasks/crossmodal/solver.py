@@ -27,7 +27,7 @@ class SolverTask(CrossModalTask):
         """The regularised objective at the present M."""
         train = self.data.train
         everything = self.data.pairs(np.arange(len(train.x)), np.arange(len(train.y)))
-        loss = self.training_step({k: v.to(self.device) for k, v in everything.items()})
+        loss = self.training_step(self.transfer_batch_to_device(everything, self.device, 0))
         return float(loss + self.solver["mu"] * logdet_divergence(self.head.metric, self.prior))
 
     def on_train_batch_start(self, *_: Any) -> None:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,14 +16,15 @@ from pairlab.heads.joint_metric import JointMetric
 from pairlab.heads.subspace import PLS
 from pairlab.metrics.retrieval import cmc, mean_average_precision
 from pairlab.metrics.roc import FewNegatives, auc, pauc, roc_curve, verification_rate
-from pairlab.tasks.base import MakeOptimizer, Outcome, Task
+from pairlab.scoring.all_pairs import across, by_kind
+from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
 from pairlab.tasks.crossmodal.batches import CrossModalData, Part
 
 FPRS = np.logspace(-4, 0, 17).tolist()
 RANKS = [1, 2, 3, 5, 7, 10, 15, 20]
 
 
-class CrossModalTask(Task):
+class CrossModalTask(PairTask):
     """loss(d⁺, d⁻) + γ · mean d⁺, over all pairs of a batch.
 
     ``pauc`` is measured over FPR [0, ``max_fpr``], and ``mean_auc`` is its mean with ``auc``.
@@ -42,7 +44,7 @@ class CrossModalTask(Task):
         monitor: str | None = "mean_auc",
         patience: int | None = None,
     ) -> None:
-        super().__init__(head, optimizer, monitor if len(data.val.x) else None, patience)
+        super().__init__(head, data, optimizer, monitor if len(data.val.x) else None, patience)
         self.data, self.loss, self.gamma, self.by_label = data, loss, gamma, by_label
         self.fpr_range = as_fpr_range((0.0, max_fpr))
         if not data.dataset.shared_space and not list(head.parameters()):
@@ -54,19 +56,22 @@ class CrossModalTask(Task):
 
     def prepare(self) -> None:
         if isinstance(self.head, PLS):
-            x, y, x_labels, y_labels = self.data.train
+            train = self.data.train
+            x, y = self.scorer.source(train.x), self.scorer.target(train.y)
+            x_labels, y_labels = (torch.from_numpy(codes).to(self.device) for codes in train[2:])
             cross = None
             if self.by_label or not self.data.dataset.paired:
                 size = int(max(x_labels.max(), y_labels.max())) + 1
                 sums = y.new_zeros(size, y.shape[1]).index_add_(0, y_labels, y)
                 count = y_labels.bincount(minlength=size)[x_labels].sum()
-                cross = (x.T @ sums[x_labels] / count).to(self.device)
-            self.head.fit(x.to(self.device), y.to(self.device), cross)
+                cross = x.T @ sums[x_labels] / count
+            self.head.fit(x, y, cross)
 
-    def training_step(self, batch: dict[str, Tensor]) -> Tensor:
+    def training_step(self, batch: dict[str, Any]) -> Tensor:
         # These heads are small, and their terms cancel, so they skip mixed precision altogether.
         with self.full_precision():
-            scores = self.head.matrix(batch["x"], batch["y"]).flatten()
+            x, y = self.scorer.source(batch["x"]), self.scorer.target(batch["y"])
+            scores = self.head.matrix(x, y).flatten()
             pos, neg = scores.gather(0, batch["pos"]), scores.gather(0, batch["neg"])
             return self.loss(pos, neg) + self.gamma * pos.sum() / max(len(pos), 1)
 
@@ -75,20 +80,22 @@ class CrossModalTask(Task):
         """All scores ``(n, m)`` of ``data.train``, ``.val`` or ``.test``, and which pairs match."""
         self.check_weights()
         with self.full_precision():
-            scores = self.head.matrix(part.x.to(self.device), part.y.to(self.device))
-        return scores.cpu(), part.matches()
+            return across(self.scorer, *part)
+
+    def held_out(self) -> tuple[Tensor, Tensor]:
+        return by_kind(*self.scores(self.data.val if len(self.data.val.x) else self.data.train))
 
     def validate(self) -> dict[str, float]:
         if not len(self.data.val.x):
             return {}
-        pos, neg = _by_kind(*self.scores(self.data.val))
+        pos, neg = self.held_out()
         with warnings.catch_warnings(action="ignore", category=FewNegatives):
             whole, partial = auc(pos, neg), pauc(pos, neg, self.fpr_range)
         return {"auc": whole, "pauc": partial, "mean_auc": (whole + partial) / 2}
 
     def test(self) -> Outcome:
         scores, matches = self.scores(self.data.test)
-        pos, neg = _by_kind(scores, matches)
+        pos, neg = by_kind(scores, matches)
         found = cmc(scores, matches, RANKS)
         forward = mean_average_precision(scores, matches)
         backward = mean_average_precision(scores.T, matches.T)
@@ -113,10 +120,6 @@ class CrossModalTask(Task):
             "cmc": {"rank": RANKS, "rate": found},
         }
         return Outcome(metrics, curves)  # type: ignore[arg-type]
-
-
-def _by_kind(scores: Tensor, matches: Tensor) -> tuple[Tensor, Tensor]:
-    return scores.masked_select(matches), scores.masked_select(~matches)
 
 
 @cache

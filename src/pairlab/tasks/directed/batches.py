@@ -4,19 +4,16 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.validation import at_least
-from pairlab.data.pairs import SPLITS, PairData
+from pairlab.data.pairs import PairData
 from pairlab.data.relation import Relation
-from pairlab.encoders.scaling import Scaler
-from pairlab.tasks.batches import DataModule
-
-SCALER_ROWS = 20_000  # Enough for a mean and a variance.
+from pairlab.data.splits import SPLITS
+from pairlab.tasks.batches import PairBatches, scaled_tower
 
 
-class DirectedData(DataModule):
+class DirectedData(PairBatches):
     """Draws related pairs and corrupts their targets, never with a known true target.
 
     Each pair gets ``negatives`` random targets of its own. With ``in_batch``, it is instead set
@@ -46,8 +43,6 @@ class DirectedData(DataModule):
         for name in SPLITS:
             if not len(getattr(dataset, name).pairs):
                 raise PairlabError(f"The {name} split has no related pair")
-        if dataset.features is None:
-            raise PairlabError("The items have no vectors: choose an encoder")
         if hard and not in_batch:
             raise PairlabError("datamodule.hard needs datamodule.in_batch")
         if graded and dataset.train.graded is None:
@@ -59,25 +54,18 @@ class DirectedData(DataModule):
             self.children = Relation.of(dataset.train.pairs[:, ::-1], dataset.known.size)
         self.batch_size = at_least(1, batch_size=batch_size)
         self.negatives = at_least(0 if in_batch else 1, negatives=negatives)
-        self.features = torch.from_numpy(dataset.features)
-        pool = dataset.train.pool
-        sample = self.vectors(pool[:: -(-len(pool) // SCALER_ROWS)])
-        self.scaler = Scaler(self.features.shape[1], scale).fit(sample)
+        tower = scaled_tower(dataset.item_encoder(), dataset.train.pool, scale)
+        self.towers = tower, tower
 
     @property
     def head_args(self) -> dict[str, Any]:
-        return {"dim": self.features.shape[1]}
+        return {"dim": self.towers[0].encoder.dim}
 
-    def vectors(self, ids: np.ndarray) -> Tensor:
-        """The unscaled features of items ``(n,)`` → ``(n, dim)``."""
-        x = self.features.index_select(0, torch.from_numpy(ids.astype(np.int64)))
-        if not x.sum().isfinite() and (bad := ids[~x.isfinite().all(1).numpy()]).size:
-            name = f"'{self.dataset.texts[bad[0]]}'" if self.dataset.texts else bad[0]
-            raise PairlabError(f"The features of item {name} hold NaN or infinity")
-        return x
+    def related(self) -> np.ndarray:
+        return self.dataset.train.pairs
 
-    def batch(self, rng: np.random.Generator) -> dict[str, Tensor]:
-        """``sources`` ``(b, dim)``; ``targets``, the b true ones and then the negatives;
+    def batch(self, rng: np.random.Generator) -> dict[str, Any]:
+        """The ids ``sources`` ``(b,)`` and ``targets``, the b true ones and then the negatives;
         ``masked`` ``(b, k)``, which marks the negatives to ignore; and ``one_way`` ``(b,)``.
         """
         train, known = self.dataset.train, self.dataset.known_in_training
@@ -96,21 +84,21 @@ class DirectedData(DataModule):
             masked = known.contains(sources[:, None], drawn) | (drawn == sources[:, None])
             columns = np.r_[targets, drawn.ravel()]
         return {
-            "sources": self.vectors(sources),
-            "targets": self.vectors(columns),
+            "sources": sources,
+            "targets": columns,
             "masked": torch.from_numpy(masked),
             "one_way": torch.from_numpy(~known.contains(targets, sources)),
             **(self._rated(rng) if self.graded else {}),
         }
 
-    def _rated(self, rng: np.random.Generator) -> dict[str, Tensor]:
+    def _rated(self, rng: np.random.Generator) -> dict[str, Any]:
         parts: list[Any] = [self.dataset.pretraining] if self.dataset.pretraining else []
         if not parts or self.step >= self.pretrain_steps:
             parts.append(self.dataset.train)
         drawn = [(p, rng.integers(len(p.grades), size=self.graded // len(parts))) for p in parts]
         pairs = np.concatenate([part.graded[rows] for part, rows in drawn])
         return {
-            "rated_sources": self.vectors(pairs[:, 0]),
-            "rated_targets": self.vectors(pairs[:, 1]),
+            "rated_sources": pairs[:, 0],
+            "rated_targets": pairs[:, 1],
             "ratings": torch.from_numpy(np.concatenate([p.grades[rows] for p, rows in drawn])),
         }

@@ -1,6 +1,6 @@
-"""The measurements of a directed head on one split."""
+"""The measurements of a directed scorer on one split, for experiments and for ``fit`` alike."""
 
-import copy
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +8,15 @@ import torch
 from torch import Tensor
 
 from pairlab import diagnostics, metrics
-from pairlab.data.pairs import Split
+from pairlab.common.errors import PairlabError
+from pairlab.data.pairs import PairData, Split
 from pairlab.data.readers.ogb import evaluate_with_ogb
-from pairlab.heads import Head, RoleBregman
-from pairlab.scoring.ranks import encode_in_chunks, rank_among, score_lists
+from pairlab.heads import RoleBregman
+from pairlab.scoring.ranks import rank_mixes, score_lists
+from pairlab.scoring.scorer import Mix, Scorer
 from pairlab.tasks.base import Outcome
-from pairlab.tasks.directed.batches import DirectedData
+
+RANDOM = 500  # Sources, and as many random targets, whose pairs stand for the unrelated ones.
 
 
 def fixed_sample(rows: np.ndarray, most: int | None) -> np.ndarray:
@@ -24,78 +27,99 @@ def fixed_sample(rows: np.ndarray, most: int | None) -> np.ndarray:
 
 
 class Evaluation:
-    """Measures ``head`` on at most ``most`` of a split's related pairs."""
+    """Measures ``scorer`` on at most ``most`` of a split's related pairs."""
 
     def __init__(
-        self, head: Head, data: DirectedData, split: Split, most: int | None = None
+        self, scorer: Scorer, dataset: PairData, split: Split, most: int | None = None
     ) -> None:
-        self.head, self.data, self.split, self.most = head, data, split, most
-        self.known = data.dataset.known
-        self.device = data.scaler.mean.device
+        self.scorer, self.dataset, self.split, self.most = scorer, dataset, split, most
+        self.known = dataset.known
         self.pairs = fixed_sample(split.pairs, most)
         self.one_way = self.pairs[~self.known.contains(self.pairs[:, 1], self.pairs[:, 0])]
 
     def sampled(self, negatives: int) -> dict[str, float]:
         """``r_acc`` and ``mrr`` against a sample of the split's random negatives."""
-        pool = fixed_sample(self.split.pool, negatives)
-        sources = self._sources(self.pairs[:, 0])
-        pos = self.head.combine(sources, self._targets(self.pairs[:, 1]))
-        scores = self.head.combine_all(sources, self._targets(pool))
-        rows, columns = self.known.not_negatives(self.pairs[:, 0], pool)
-        scores[self._ids(rows), self._ids(columns)] = torch.inf
+        scorer, pool = self.scorer, fixed_sample(self.split.pool, negatives)
+        sources = scorer.all_sources(self.pairs[:, 0])
+        pos = scorer.combine(sources, scorer.all_targets(self.pairs[:, 1]))
+        scores = scorer.combine_all(sources, scorer.all_targets(pool))
+        first = scorer.target.encoder.first_equal(np.r_[self.pairs[:, 1], pool])
+        rows, columns = np.nonzero(first[: len(pos), None] == first[len(pos) :])
+        scores[rows, columns] = pos[rows]  # A negative with the true target's input ties with it.
+        scores[self.known.not_negatives(self.pairs[:, 0], pool)] = torch.inf
         count = (scores != torch.inf).sum(1)
         ahead = metrics.ranks.count_ahead_(scores, metrics.scores.as_scores(pos))
         wins = torch.where(count > 0, 1 - ahead / count, 0.5)
         return {"r_acc": float(wins.mean()), "mrr": metrics.mrr(1 + ahead)}
 
+    def ranks(self, mixes: Sequence[Mix]) -> Tensor:
+        """Each pair's rank among all items, less its source's other targets: ``(mixes, n)``."""
+        exclude = self.known.not_negatives(self.pairs[:, 0], np.arange(self.known.size))
+        return rank_mixes(self.scorer, self.pairs, exclude, mixes)
+
     def full(self) -> dict[str, float]:
         """The filtered ranking among all items."""
-        everything = np.arange(self.known.size)
-        rows, columns = self.known.not_negatives(self.pairs[:, 0], everything)
-        ranks = rank_among(
-            self.head,
-            self._sources(self.pairs[:, 0]),
-            self._targets(everything),
-            self._ids(self.pairs[:, 1]),
-            (self._ids(rows), self._ids(columns)),
-        )
-        return {"mrr": metrics.mrr(ranks), "hits_at_10": metrics.hits_at(ranks, 10)}
+        return ranking_metrics(self.ranks([self.scorer.mix])[0])
 
     def official(self) -> dict[str, float]:
         """Each pair against its own list of negatives, judged by OGB's evaluator."""
         assert self.split.negatives is not None and self.most is None
-        sources = self._sources(self.pairs[:, 0])
-        nodes = self._targets(np.arange(self.known.size))
+        scorer, everything = self.scorer, np.arange(self.known.size)
         lists = np.c_[self.pairs[:, 1], self.split.negatives]
-        scores = score_lists(self.head, sources, nodes, torch.from_numpy(lists).to(self.device))
+        first = scorer.target.encoder.first_equal(everything)
+        if (first != everything).any():
+            lists = first.astype(lists.dtype)[lists]
+        sources, nodes = scorer.all_sources(self.pairs[:, 0]), scorer.all_targets(everything)
+        scores = score_lists(scorer, sources, nodes, torch.from_numpy(lists).to(nodes.device))
         return evaluate_with_ogb(metrics.scores.as_scores(scores))
+
+    def direction(self) -> dict[str, float]:
+        """``d_acc``, if some pair has a direction."""
+        if not len(self.one_way):
+            return {}
+        forward, reverse = self.exact.pairs(self.one_way), self.exact.pairs(self.one_way[:, ::-1])
+        return {"d_acc": metrics.d_acc(forward, reverse)}
+
+    def against_labelled(self) -> tuple[Tensor, Tensor]:
+        """The scores of the related pairs, and of those labelled as not related."""
+        assert self.split.unrelated is not None
+        return self.exact.pairs(self.pairs), self.exact.pairs(self.split.unrelated)
+
+    def against_random(self) -> tuple[Tensor, Tensor]:
+        """The scores of the related pairs, and of their sources with random targets."""
+        sources = fixed_sample(self.split.pairs, RANDOM)[:, 0]
+        pool = fixed_sample(self.split.pool, RANDOM)
+        unrelated = torch.ones(len(sources), len(pool), dtype=torch.bool)
+        unrelated[self.known.not_negatives(sources, pool)] = False
+        if not unrelated.any():
+            raise PairlabError("Every held-out source is related to every item: add more items")
+        return self.exact.pairs(self.pairs), self.exact.matrix(sources, pool).cpu()[unrelated]
 
     def aligned(self) -> dict[str, float]:
         """``d_acc``, and what the split's ratings and labelled negatives allow."""
-        found, split = {}, self.split
+        found, split = self.direction(), self.split
         if len(self.one_way):
-            found["d_acc"] = metrics.d_acc(*map(self._exact, (self.one_way, self.one_way[:, ::-1])))
             found["one_way_pairs"] = len(self.one_way)
         if split.graded is not None:
             grades = torch.tensor(split.grades)
-            found["spearman"] = metrics.spearman(self._exact(split.graded), grades)
+            found["spearman"] = metrics.spearman(self.exact.pairs(split.graded), grades)
         if split.unrelated is not None and len(split.unrelated) and self.most is None:
-            found["labelled_auc"] = metrics.auc(*map(self._exact, (self.pairs, split.unrelated)))
+            found["labelled_auc"] = metrics.auc(*self.against_labelled())
         return found
 
     def signs(self) -> dict[str, float]:
         """``neg_rate`` over true, reversed and corrupted pairs."""
         drawn = np.random.default_rng(0).choice(self.split.pool, len(self.pairs))
         pairs = np.r_[self.pairs, self.pairs[:, ::-1], np.c_[self.pairs[:, 0], drawn]]
-        return {"neg_rate": metrics.neg_rate(self._exact(pairs))}
+        return {"neg_rate": metrics.neg_rate(self.exact.pairs(pairs))}
 
     def diagnose(self, outcome: Outcome) -> None:
         """Add the gap's causes and the potential's curvature, on one-way pairs."""
-        head, pairs = self.head, fixed_sample(self.one_way, 300)
+        head, pairs = self.scorer.head, fixed_sample(self.one_way, 300)
         assert isinstance(head, RoleBregman)
         if not len(pairs):
             return
-        x, y = self._vectors(pairs[:, 0]), self._vectors(pairs[:, 1])
+        x, y = self.scorer.source(pairs[:, 0]), self.scorer.target(pairs[:, 1])
         roles, curvature = diagnostics.gap_parts(head, x, y)
         at_source, at_target = (diagnostics.hessian_trace(head, side) for side in (x, y))
         outcome.metrics |= {
@@ -104,29 +128,18 @@ class Evaluation:
             "least_eigenvalue": float(diagnostics.least_eigenvalue(head, y[:16]).min()),
         }
         outcome.curves["gap"] = {"y": (roles + curvature).tolist()}
-        if (depth := self.data.dataset.depth) is not None:
+        if (depth := self.dataset.depth) is not None:
             depths, traces = depth[pairs.T.ravel()], torch.cat([at_source, at_target]).cpu()
             levels = [d for d, count in enumerate(np.bincount(depths)) if count >= 5]
             means = [float(traces[depths == level].mean()) for level in levels]
             outcome.curves["curvature"] = {"x": levels, "y": means}
 
     @cached_property
-    def _double(self) -> Head:
-        return copy.deepcopy(self.head).double()
+    def exact(self) -> Scorer:
+        """The scorer in float64."""
+        return self.scorer.exact()
 
-    def _exact(self, pairs: np.ndarray) -> Tensor:
-        """Scores in float64, where a small gap or a negative sign is not rounding."""
-        parts = np.array_split(pairs, -(-len(pairs) // 2048))
-        return torch.cat([self._double(*(self._vectors(c).double() for c in p.T)) for p in parts])
 
-    def _ids(self, ids: np.ndarray) -> Tensor:
-        return torch.tensor(ids, dtype=torch.int64, device=self.device)
-
-    def _vectors(self, ids: np.ndarray) -> Tensor:
-        return self.data.scaler(self.data.vectors(ids).to(self.device))
-
-    def _sources(self, ids: np.ndarray) -> Tensor:
-        return encode_in_chunks(lambda r: self.head.encode_source(self._vectors(ids[r])), len(ids))
-
-    def _targets(self, ids: np.ndarray) -> Tensor:
-        return encode_in_chunks(lambda r: self.head.encode_target(self._vectors(ids[r])), len(ids))
+def ranking_metrics(ranks: Tensor) -> dict[str, float]:
+    """What tables report of filtered ``ranks`` ``(n,)``."""
+    return {"mrr": metrics.mrr(ranks), "hits_at_10": metrics.hits_at(ranks, 10)}

@@ -1,18 +1,20 @@
 """Ordered pairs: rank the true target first, and prefer the true direction."""
 
 from collections.abc import Callable
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from pairlab.heads import Head, RoleBregman
 from pairlab.losses import correlation_loss, ranking_loss
-from pairlab.tasks.base import MakeOptimizer, Outcome, Task
+from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
 from pairlab.tasks.directed.batches import DirectedData
 from pairlab.tasks.directed.evaluate import Evaluation
 
 
-class DirectedTask(Task):
+class DirectedTask(PairTask):
     """ranking · loss(d(x, y), d(x, y⁻)) + α · (direction_margin + d(x, y) − d(y, x))₊.
 
     The second term covers one-way pairs only; with no ``direction_margin`` it is ``loss`` again,
@@ -40,8 +42,8 @@ class DirectedTask(Task):
         val_queries: int = 500,
         val_candidates: int = 500,
     ) -> None:
-        super().__init__(head, optimizer, monitor, patience)
-        self.data, self.loss, self.scaler = data, loss, data.scaler
+        super().__init__(head, data, optimizer, monitor, patience)
+        self.data, self.loss = data, loss
         self.alpha, self.direction_margin = alpha, direction_margin
         self.ranking, self.decay, self.dropout = ranking, decay, torch.nn.Dropout(dropout)
         self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates
@@ -49,25 +51,28 @@ class DirectedTask(Task):
     def rate(self, step: int, steps: int) -> float:
         return min(1, 20 * (step + 1) / steps, (steps - step) / (0.95 * steps))
 
-    def training_step(self, batch: dict[str, Tensor]) -> Tensor:
+    def training_step(self, batch: dict[str, Any]) -> Tensor:
         loss = self._pair_loss(batch)
         if "ratings" in batch:
-            sources = self.head.encode_source(self._inputs(batch["rated_sources"])).float()
-            targets = self.head.encode_target(self._inputs(batch["rated_targets"])).float()
+            x, y = self._inputs(batch["rated_sources"], batch["rated_targets"])
+            sources, targets = (
+                self.head.encode_source(x).float(),
+                self.head.encode_target(y).float(),
+            )
             with self.full_precision():
                 loss = loss + correlation_loss(
                     self.head.combine(sources, targets), batch["ratings"]
                 )
         return loss
 
-    def _inputs(self, features: Tensor) -> Tensor:
-        return self.dropout(self.scaler(features))
+    def _inputs(self, sources: np.ndarray, targets: np.ndarray) -> tuple[Tensor, Tensor]:
+        return self.dropout(self.scorer.source(sources)), self.dropout(self.scorer.target(targets))
 
-    def _pair_loss(self, batch: dict[str, Tensor]) -> Tensor:
+    def _pair_loss(self, batch: dict[str, Any]) -> Tensor:
         if not self.ranking and not self.alpha:
             return torch.zeros((), device=self.device)
         head, size = self.head, len(batch["sources"])
-        x, y = self._inputs(batch["sources"]), self._inputs(batch["targets"])
+        x, y = self._inputs(batch["sources"], batch["targets"])
         directed = self.alpha > 0 and not head.symmetric
         if directed:  # One pass a role serves both directions.
             x, y = torch.cat([x, y[:size]]), torch.cat([y, x])
@@ -94,17 +99,33 @@ class DirectedTask(Task):
         return loss
 
     def validate(self) -> dict[str, float]:
-        check = Evaluation(self.head, self.data, self.data.dataset.val, self.val_queries)
+        check = Evaluation(self.scorer, self.data.dataset, self.data.dataset.val, self.val_queries)
         metrics = check.sampled(self.val_candidates) | check.aligned()
         return metrics | {"mean_acc": (metrics["r_acc"] + metrics.get("d_acc", 0.5)) / 2}
+
+    def held_out(self) -> tuple[Tensor, Tensor]:
+        dataset = self.data.dataset
+        return Evaluation(self.scorer, dataset, dataset.val, self.val_queries).against_random()
 
     def test(self) -> Outcome:
         self.check_weights()
         split = self.data.dataset.test
-        whole = Evaluation(self.head, self.data, split)
-        sample = Evaluation(self.head, self.data, split, self.queries)
+        whole = Evaluation(self.scorer, self.data.dataset, split)
+        sample = Evaluation(self.scorer, self.data.dataset, split, self.queries)
         ranking = sample.full() if split.negatives is None else whole.official()
         outcome = Outcome(sample.sampled(1000) | whole.aligned() | sample.signs() | ranking)
         if isinstance(self.head, RoleBregman):
             sample.diagnose(outcome)
         return outcome
+
+
+class RankAndDirectionTask(DirectedTask):
+    """Adds ``mrr_and_d_acc``, their mean.
+
+    On little data the best ``mrr`` is often that of the first weights, which know no direction.
+    Later ones can be kept, because the mix with the untrained cosine protects the ranking.
+    """
+
+    def validate(self) -> dict[str, float]:
+        found = super().validate()
+        return found | {"mrr_and_d_acc": (found["mrr"] + found.get("d_acc", 0.5)) / 2}

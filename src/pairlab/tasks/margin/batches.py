@@ -31,7 +31,8 @@ class BinaryData(DataModule):
         train_y, test_y = y.split([len(dataset.train_y), len(dataset.test_y)])
         rng = np.random.default_rng(seed)
         self.train = _draw(dataset.train_x, train_y, at_least(1, train_size=train_size), rng)
-        self.test = _draw(dataset.test_x, test_y, at_least(1, test_size=test_size), rng)
+        tested = min(at_least(1, test_size=test_size), len(test_y))
+        self.test = _draw(dataset.test_x, test_y, tested, rng)
 
     @property
     def head_args(self) -> dict[str, Any]:
@@ -45,7 +46,7 @@ def _draw(x: np.ndarray, y: Tensor, size: int, rng: np.random.Generator) -> tupl
     if len(x) != len(y):
         raise PairlabError(f"There are {len(x)} inputs and {len(y)} labels")
     if size > len(x):
-        raise PairlabError(f"{size} examples were asked for, and the split has {len(x)}")
+        raise PairlabError(f"datamodule.train_size is {size}, and the split has {len(x)}")
     if not np.isfinite(x).all():
         raise PairlabError("The inputs hold NaN or infinity")
     rows = rng.permutation(len(x))[:size]

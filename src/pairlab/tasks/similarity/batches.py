@@ -1,25 +1,23 @@
 """Batches of labelled items."""
 
 import inspect
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from hydra.utils import get_object
-from torch import Tensor
 
 from pairlab.common.validation import at_least
-from pairlab.data.labels import LabelledData
-from pairlab.encoders.scaling import Scaler
-from pairlab.tasks.batches import DataModule
-
-SCALER_ROWS = 20_000  # Enough for a mean and a variance.
+from pairlab.data.labels import LabelledData, mates
+from pairlab.tasks.batches import PairBatches, scaled_tower
 
 
-class SimilarityData(DataModule):
+class SimilarityData(PairBatches):
     """Draws ``batch_size`` distinct items; the task trains on all their pairs.
 
     ``head`` is the head's ``_target_``: one that takes ``classes`` is told their number.
+    Ids count the training items first, then those of validation and of the test.
     """
 
     accepts = LabelledData
@@ -28,7 +26,7 @@ class SimilarityData(DataModule):
         self,
         dataset: LabelledData,
         seed: int = 0,
-        head: str | None = None,
+        head: str | type | None = None,
         scale: str = "standard",
         batch_size: int = 128,
         round_steps: int = 50,
@@ -37,26 +35,45 @@ class SimilarityData(DataModule):
         train = dataset.train
         self.dataset, self.head = dataset, head
         self.batch_size = min(at_least(2, batch_size=batch_size), len(train))
-        sample = vectors(train.features[:: -(-len(train) // SCALER_ROWS)])
-        self.scaler = Scaler(sample.shape[1], scale).fit(sample)
+        tower = scaled_tower(dataset.item_encoder(), np.arange(len(train)), scale)
+        self.towers = tower, tower
 
     @property
     def head_args(self) -> dict[str, Any]:
-        train = self.dataset.train
-        arguments = {"dim": train.features.shape[1]}
-        if self.head is None or "classes" in inspect.signature(get_object(self.head)).parameters:
-            arguments["classes"] = len(np.unique(train.labels))
+        arguments = {"dim": self.towers[0].encoder.dim}
+        head = get_object(self.head) if isinstance(self.head, str) else self.head
+        if head is None or "classes" in inspect.signature(head).parameters:
+            arguments["classes"] = len(np.unique(self.dataset.train.labels))
         return arguments
 
-    def batch(self, rng: np.random.Generator) -> dict[str, Tensor]:
-        """Unscaled ``features`` ``(b, dim)`` and ``labels`` ``(b,)``."""
-        train = self.dataset.train
+    def related(self) -> np.ndarray:
+        return mates(self.dataset.train.labels)
+
+    def batch(self, rng: np.random.Generator) -> dict[str, Any]:
+        """``ids`` ``(b,)`` and their ``labels`` ``(b,)``."""
+        ids = self._draw(rng)
+        labels = self.dataset.train.labels[ids].astype(np.int64)
+        return {"ids": ids, "labels": torch.from_numpy(labels)}
+
+    def _draw(self, rng: np.random.Generator) -> np.ndarray:
         # Without replacement: an item paired with itself would always count as similar.
-        rows = rng.choice(len(train), self.batch_size, replace=False)
-        labels = torch.from_numpy(train.labels[rows].astype(np.int64))
-        return {"features": vectors(train.features[rows]), "labels": labels}
+        return rng.choice(len(self.dataset.train), self.batch_size, replace=False)
 
 
-def vectors(features: np.ndarray) -> Tensor:
-    """An array ``(n, dim)`` as a float32 tensor, sharing its memory where it can."""
-    return torch.from_numpy(np.require(features, np.float32, ("C", "W")))
+class MatedData(SimilarityData):
+    """Half of a batch shares its labels with the other half, however many labels there are."""
+
+    @cached_property
+    def _by_label(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The items in the order of their labels, and where each item's label starts and stops."""
+        labels = self.dataset.train.labels
+        order = np.argsort(labels, kind="stable")
+        ordered = labels[order]
+        return order, ordered.searchsorted(labels), ordered.searchsorted(labels, "right")
+
+    def _draw(self, rng: np.random.Generator) -> np.ndarray:
+        order, start, stop = self._by_label
+        drawn = super()._draw(rng)
+        half = drawn[: self.batch_size // 2]
+        ids = np.r_[half, order[rng.integers(start[half], stop[half])], drawn]
+        return ids[np.sort(np.unique(ids, return_index=True)[1])][: self.batch_size]

@@ -1,6 +1,7 @@
 """Unordered pairs: do two items share a label?"""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,12 +13,13 @@ from pairlab.heads.similarity import SimilarityHead
 from pairlab.losses.similarity import pair_hinge, pair_logistic
 from pairlab.metrics.roc import auc
 from pairlab.metrics.similarity import best_threshold
-from pairlab.tasks.base import MakeOptimizer, Outcome, Task
+from pairlab.scoring.all_pairs import AllPairs
+from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
 from pairlab.tasks.similarity.batches import SimilarityData
-from pairlab.tasks.similarity.evaluate import AllPairs, encode
+from pairlab.tasks.similarity.evaluate import measure
 
 
-class SimilarityTask(Task):
+class SimilarityTask(PairTask):
     """Trains on all pairs of distinct items in a batch, as the learning rate falls linearly to 0.
 
     A :class:`SimilarityHead` answers "similar" below 0. Any other head has no threshold of its
@@ -41,31 +43,35 @@ class SimilarityTask(Task):
         val_items: int = 1000,
         through_sign: float = 0.0,
     ) -> None:
-        super().__init__(head, optimizer, monitor, patience)
+        super().__init__(head, data, optimizer, monitor, patience)
         function = getattr(loss, "func", loss)
         if function not in (pair_hinge, pair_logistic):
             raise PairlabError("The similarity task needs loss=pair_hinge or loss=pair_logistic")
         if not 0 <= through_sign <= 1:
             raise PairlabError(f"through_sign is {through_sign}; it must lie in [0, 1]")
         self.through_sign = through_sign
-        self.data, self.loss, self.scaler = data, loss, data.scaler
+        self.data, self.loss = data, loss
         self.logistic = function is pair_logistic
         self.val_items = at_least(3, val_items=val_items)
-        self.val = data.dataset.val.sample(val_items)
+        self.val = data.dataset.sample("val", val_items)
         rows, columns = torch.triu_indices(data.batch_size, data.batch_size, 1)
         self.upper: Tensor
         self.register_buffer("upper", rows * data.batch_size + columns, persistent=False)
 
-    def training_step(self, batch: dict[str, Tensor]) -> Tensor:
-        head, labels = self.head, batch["labels"]
-        sources, targets = encode(head, self.scaler(batch["features"]))
+    def training_step(self, batch: dict[str, Any]) -> Tensor:
+        head, (scores, same) = self.head, self._pairs_of(batch)
         with self.full_precision():
-            scores = head.combine_all(sources, targets).flatten().index_select(0, self.upper)
-            same = (labels[:, None] == labels).flatten().index_select(0, self.upper)
             if isinstance(head, SimilarityHead):
                 return self.loss(self._decision(head, scores), same)
             means = [scores[kind].mean() for kind in (same, ~same) if kind.any()]
             return self.loss(scores - torch.stack(means).mean(), same)
+
+    def _pairs_of(self, batch: dict[str, Any]) -> tuple[Tensor, Tensor]:
+        """The scores of a batch's pairs i < j, and which of them share a label."""
+        labels, (sources, targets) = batch["labels"], self.scorer.encode_both(batch["ids"])
+        with self.full_precision():
+            scores = self.scorer.combine_all(sources, targets).flatten().index_select(0, self.upper)
+        return scores, (labels[:, None] == labels).flatten().index_select(0, self.upper)
 
     def _decision(self, head: SimilarityHead, scores: Tensor) -> Tensor:
         if self.logistic:
@@ -75,12 +81,15 @@ class SimilarityTask(Task):
             return head.metric(scores)
         return scores / head.a
 
+    def held_out(self) -> tuple[Tensor, Tensor]:
+        return AllPairs(self.scorer, *self.val).by_kind()
+
     def threshold(self) -> float:
         """The score below which "similar" gives the best balanced accuracy on validation data."""
-        return best_threshold(*AllPairs(self.head, self.scaler, self.val).scores())
+        return best_threshold(*self.held_out())
 
     def validate(self) -> dict[str, float]:
-        pos, neg = AllPairs(self.head, self.scaler, self.val).scores()
+        pos, neg = self.held_out()
         cut = 0.0 if isinstance(self.head, SimilarityHead) else best_threshold(pos, neg)
         hits, rejections = int((pos < cut).sum()), int((neg >= cut).sum())
         return {
@@ -91,9 +100,10 @@ class SimilarityTask(Task):
 
     def test(self) -> Outcome:
         self.check_weights()
-        items, tuned = self.data.dataset.test, self.threshold()
+        dataset, tuned = self.data.dataset, self.threshold()
         cut = 0.0 if isinstance(self.head, SimilarityHead) else tuned
-        outcome = AllPairs(self.head, self.scaler, items).measure(cut, tuned)
-        sample = AllPairs(self.head, self.scaler, items.sample(self.val_items))
-        outcome.metrics["auc"] = auc(*sample.scores())
+        whole = AllPairs(self.scorer, *dataset.sample("test"))
+        outcome = measure(whole, dataset.test.probabilities, cut, tuned)
+        sample = AllPairs(self.scorer, *dataset.sample("test", self.val_items))
+        outcome.metrics["auc"] = auc(*sample.by_kind())
         return outcome

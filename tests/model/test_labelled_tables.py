@@ -7,10 +7,10 @@ import pairlab
 from pairlab import PairlabError
 from pairlab.fitting import similarity
 from pairlab.fitting.crossmodal import CrossModal
-from pairlab.fitting.problem import Options
+from pairlab.fitting.options import Options
 from pairlab.fitting.similarity import Similarity
 from pairlab.metrics.influence import area_and_influence
-from pairlab.tasks.similarity.partial_auc import MatedData
+from pairlab.tasks.similarity.batches import MatedData
 
 
 def table(matrix, **columns):
@@ -57,7 +57,7 @@ def test_small_labels_are_held_out_whole_and_matched_in_batches(monkeypatch):
     assert not np.isin(data.train.labels, np.r_[data.val.labels, data.test.labels]).any()
     assert (np.diff(problem.pairs) == 3000).all()
     batch = MatedData(data).batch(np.random.default_rng(0))
-    assert len(batch["features"].unique(dim=0)) == 128
+    assert len(set(batch["ids"])) == 128
     assert len(batch["labels"].unique()) < 110
     monkeypatch.setattr(similarity, "CLASSES", 5)
     with pytest.raises(PairlabError, match="siamese does not suit this data"):

@@ -1,0 +1,57 @@
+"""A run's logger: CSV files or Weights & Biases."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.temporary import environment
+from pairlab.experiments import records
+from pairlab.training import build
+
+CSV = "pytorch_lightning.loggers.CSVLogger"
+
+
+@contextmanager
+def logger_for(settings: build.Settings, record: Path) -> Iterator[Any]:
+    """The job's own logger. It is closed at the end, or W&B would merge a sweep's jobs."""
+    if not settings["logger"]:
+        yield False
+        return
+    folder = _folder(record)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PairlabError(f"Cannot write to {folder}: {error.strerror}") from error
+    with environment(WANDB_SILENT=os.environ.get("WANDB_SILENT", "true")):
+        logger = build.instantiate(settings["logger"], save_dir=str(folder))
+        logger.log_hyperparams({k: v for k, v in settings.items() if k not in records.BOOKKEEPING})
+        try:
+            yield logger
+        finally:
+            logger.finalize("success")
+            getattr(logger.experiment, "finish", lambda: None)()
+
+
+def log_test(logger: Any, metrics: dict[str, float]) -> None:
+    """Log a run's test metrics, if there is a logger."""
+    if logger:
+        logger.log_metrics({f"test_{name}": value for name, value in metrics.items()})
+
+
+def replay(settings: build.Settings, path: Path, record: records.Record) -> None:
+    """Log a run that finished earlier, as it was logged or would have been then."""
+    if not settings["logger"]:
+        return
+    if settings["logger"]["_target_"] == CSV and any(_folder(path).glob("**/metrics.csv")):
+        return  # That would only copy the file.
+    with logger_for(settings, path) as logger:
+        for row in record["history"]:
+            logger.log_metrics({k: v for k, v in row.items() if k != "step"}, row["step"])
+        log_test(logger, {name: record["metrics"][name] for name in record["tested"]})
+
+
+def _folder(record: Path) -> Path:
+    return record.parent / "logs" / record.stem

@@ -1,0 +1,96 @@
+"""``save_models``: a finished run as a model that ``pairlab.load`` opens."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import save_file
+
+from pairlab.common.files import atomic
+from pairlab.data.dataset import Dataset, Naming
+from pairlab.data.labels import LabelledData
+from pairlab.data.modalities import TwoModalities
+from pairlab.encoders import spec
+from pairlab.encoders.items import ItemEncoder
+from pairlab.io.table import key
+from pairlab.io.vectors import Vectors
+from pairlab.model.items import PROBES, Items
+from pairlab.model.model import Model
+from pairlab.model.quality import Quality
+from pairlab.scoring.calibration import calibrate
+from pairlab.scoring.scorer import encode_in_chunks
+from pairlab.tasks.base import PairTask, Task
+from pairlab.training import build
+
+
+def find(stem: Path) -> Path | None:
+    """What :func:`save` left under this name, if anything."""
+    return next((path for path in (stem, stem.with_suffix(".safetensors")) if path.exists()), None)
+
+
+def save(task: Task, data: Dataset, settings: build.Settings, metrics: dict, stem: Path) -> None:
+    """A task with a Scorer becomes the folder ``stem``. Any other leaves its weights in a file."""
+    task.cpu()
+    if isinstance(task, PairTask):
+        _model(task, data, settings, metrics).save(stem, force=True)
+        return
+    weights = {name: w.contiguous().clone() for name, w in task.trained.state_dict().items()}
+    with atomic(stem.with_suffix(".safetensors")) as scratch:
+        save_file(weights, scratch)
+
+
+@torch.no_grad()
+def _model(task: PairTask, data: Dataset, settings: build.Settings, metrics: dict) -> Model:
+    kind = "directed"
+    if isinstance(data, LabelledData | TwoModalities):
+        kind = "similarity" if isinstance(data, LabelledData) else "crossmodal"
+    scorer, head = task.scorer, build.head_config(settings, task)
+    sources = targets = _items(scorer.source.encoder, data, 0, settings)
+    if kind == "crossmodal":
+        targets = _items(scorer.target.encoder, data, 1, settings)
+    pos, neg = (scores.numpy() for scores in task.held_out())
+    name = head["_target_"].rpartition(".")[2]
+    row = {"head": name, "kind": "model", **metrics}
+    remark = "One run of an experiment, whose table compares it with its rivals."
+    return Model(
+        task=kind,
+        scorer=scorer.over(sources.everything().encoder, targets.everything().encoder),
+        head=head,
+        sources=sources,
+        targets=targets,
+        pairs=np.array(task.data.related(), np.int64),  # type: ignore[union-attr, operator]
+        calibration=calibrate(pos, neg, "as many unrelated validation pairs", balanced=True),
+        quality=Quality(
+            name, False, "The run's test:", [row], [*filter(None, [data.note]), remark]
+        ),
+        training=settings,
+    )
+
+
+def _items(encoder: ItemEncoder, data: Dataset, side: int, settings: build.Settings) -> Items:
+    ids = np.arange(encoder.size)
+    matrix = encode_in_chunks(lambda rows: encoder(ids[rows]), len(ids)).numpy()
+    naming = data.naming[side] if data.naming else _own_naming(data, len(ids), settings)
+    known = Vectors(_distinct(naming.names), matrix, "the model", naming.columns)
+    probes: list[Any] = naming.probes or [(key(text), None) for text in naming.names[:PROBES]]
+    return Items(known, naming.encoder, naming.aliases, probes)
+
+
+def _own_naming(data: Dataset, size: int, settings: build.Settings) -> Naming:
+    """Texts name themselves, and other items go by their numbers from 0."""
+    names = list(getattr(data, "texts", None) or map(str, range(size)))
+    if "encoder_revision" not in data.facts:  # The vectors came with the data.
+        return Naming(names)
+    return Naming(names, encoder=spec.describe(build.instantiate(settings["encoder"])))
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A second ``bank`` becomes ``bank (2)``."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[key(name)] += 1
+        distinct.append(name if seen[key(name)] == 1 else f"{name} ({seen[key(name)]})")
+    return distinct

@@ -1,0 +1,108 @@
+"""A user's tables → a problem → trials of some heads → a model, or a comparison."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pairlab.common.errors import Diverged
+from pairlab.common.messages import log
+from pairlab.fitting import findings
+from pairlab.fitting.crossmodal import CrossModal
+from pairlab.fitting.directed import Directed
+from pairlab.fitting.options import Options
+from pairlab.fitting.problem import Problem
+from pairlab.fitting.recipe import HeadChoice, Recipe, name_of
+from pairlab.fitting.similarity import Similarity
+from pairlab.fitting.trials import Trial, Unsuited, rivals, run_trial
+from pairlab.model.model import Model
+from pairlab.model.quality import Quality
+from pairlab.scoring.calibration import Calibration, calibrate, threshold
+from pairlab.scoring.scorer import Scorer
+
+PROBLEMS: dict[str, Any] = {kind.task: kind for kind in (Directed, Similarity, CrossModal)}
+FLAT = 0.02  # Probabilities that lie closer together than this tell nothing.
+
+
+def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Model:
+    """Train ``head``, or the task's default heads, and keep the best on validation data."""
+    recipe = Recipe(options)
+    heads = [recipe.check(head)] if head else recipe.default
+    problem: Problem = PROBLEMS[options.task](tables, options)
+    trials = _trials(problem, recipe, heads)
+    trial = max(trials, key=lambda trial: trial.val)
+    notes = []
+    if others := [other.name for other in trials if other is not trial]:
+        notes.append(f"Its head was chosen over {' and '.join(others)} on validation data.")
+    calibration, remarks = _calibrate(problem, trial.scorer)
+    notes += remarks
+    cut = None
+    if problem.max_fpr:
+        val, test = (problem.held_out(trial.scorer, split) for split in ("val", "test"))
+        cut = threshold(val[1], *test, problem.max_fpr)
+        notes.append(str(cut))
+    model = Model(
+        task=problem.task,
+        scorer=trial.scorer,
+        head=trial.head,
+        sources=problem.sources,
+        targets=problem.targets,
+        pairs=problem.pairs,
+        calibration=calibration,
+        threshold=cut,
+        quality=findings.of_fit(problem, trial, rivals(problem, recipe), notes),
+        training=trial.record,
+    )
+    return problem.with_judge(model, trial.settings)
+
+
+def compare(tables: Sequence[Any], heads: Sequence[HeadChoice] | None, options: Options) -> Quality:
+    """Train ``heads``, or all of the task's, and recommend the best on validation data."""
+    recipe = Recipe(options)
+    checked = list(dict.fromkeys(map(recipe.check, heads or recipe.heads)))
+    problem: Problem = PROBLEMS[options.task](tables, options)
+    trials = _trials(problem, recipe, checked)
+    return findings.of_comparison(problem, trials, rivals(problem, recipe))
+
+
+def _trials(problem: Problem, recipe: Recipe, heads: Sequence[HeadChoice]) -> list[Trial]:
+    """A head that fails is left out, unless no other is left."""
+    trials: list[Trial] = []
+    for head in heads:
+        try:
+            trials.append(run_trial(problem, recipe, head))
+        except (Diverged, Unsuited) as error:
+            if not trials and head == heads[-1]:
+                raise
+            log.warning(f"Left out {name_of(head)}. {error}")
+    return trials
+
+
+def _calibrate(problem: Problem, scorer: Scorer) -> tuple[Calibration, list[str]]:
+    """The probabilities, fitted to validation and test pairs, and what to tell the user of them."""
+    calibration, flat = _fit_probabilities(problem, scorer)
+    notes = []
+    if flat and not problem.balanced:
+        notes.append(
+            "The model scores the pairs labelled 0 no worse than the related ones, so they cannot "
+            "calibrate it, and a high probability does not rule out such a pair."
+        )
+        calibration, flat = _fit_probabilities(problem.against_random(), scorer)
+    if flat:
+        notes.append(
+            "The scores do not tell related held-out pairs from unrelated ones, so every "
+            "probability is about the same, and means nothing."
+        )
+    for note in notes:
+        log.warning(note)
+    if not flat:
+        notes.append(f"Probabilities are calibrated against {calibration.against}.")
+    return calibration, notes
+
+
+def _fit_probabilities(problem: Problem, scorer: Scorer) -> tuple[Calibration, bool]:
+    """The calibration, and whether it gives all held-out pairs about the same probability."""
+    val, test = (problem.held_out(scorer, split) for split in ("val", "test"))
+    pos, neg = np.r_[val[0], test[0]], np.r_[val[1], test[1]]
+    calibration = calibrate(pos, neg, problem.against, problem.balanced)
+    return calibration, bool(np.ptp(calibration(np.r_[pos, neg])) < FLAT)

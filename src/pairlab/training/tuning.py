@@ -1,0 +1,66 @@
+"""Choose among candidate settings, on validation data only."""
+
+import copy
+import itertools
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, TypeVar
+
+from pairlab.common.errors import Diverged, PairlabError
+from pairlab.training.build import Settings
+
+Candidate = TypeVar("Candidate")
+Result = TypeVar("Result")
+
+
+def choose(
+    candidates: Sequence[Candidate], attempt: Callable[[Candidate], tuple[float, Result]]
+) -> Result:
+    """The result with the highest validation score; the first, among equals.
+
+    ``attempt`` trains a candidate, and returns its score and its result. A candidate that
+    diverges is passed over, unless all do.
+    """
+    best: tuple[float, Result] | None = None
+    failure = PairlabError("No candidate has a validation score")
+    for candidate in candidates:
+        try:
+            found = attempt(candidate)
+        except Diverged as error:
+            failure = error
+            continue
+        if found[0] > (best[0] if best else -math.inf):
+            best = found
+    if best is None:
+        raise failure
+    return best[1]
+
+
+def candidates(settings: Settings, pinned: Collection[str] = ()) -> list[dict[str, Any]]:
+    """Every combination under ``tune:``, as ``{dotted key: value}``, less the ``pinned`` keys."""
+    axes = {key: values for key, values in _axes(settings["tune"] or {}) if key not in pinned}
+    return [dict(zip(axes, row, strict=True)) for row in itertools.product(*axes.values())]
+
+
+def apply(settings: Settings, values: dict[str, Any]) -> Settings:
+    """A copy of ``settings`` with these dotted keys set. Each must exist."""
+    settings = copy.deepcopy(settings)
+    for key, value in values.items():
+        *parents, leaf = key.split(".")
+        node = settings
+        for parent in parents:
+            node = node.get(parent) or {}
+        if leaf not in node:
+            raise PairlabError(f"tune.{key} names no setting of this run")
+        node[leaf] = value
+    return settings
+
+
+def _axes(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    for key, value in node.items():
+        if isinstance(value, dict):
+            yield from _axes(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and value:
+            yield prefix + key, value
+        elif value is not None:
+            raise PairlabError(f"tune.{prefix}{key} must list its candidates")
