@@ -9,6 +9,10 @@ source: null
 target: null
 label: null
 header: null
+text: null
+features: null
+positive: null
+charset: null
 items: null
 separator: null
 hierarchy: true

@@ -10,6 +10,15 @@ import pairlab
 if TYPE_CHECKING:
     from pairlab.model.model import Model
 
+READING = {
+    "source": ("COLUMN", "by name, or as 'column 2' (default: by the header)"),
+    "target": ("COLUMN", "likewise"),
+    "label": ("COLUMN", "the column of labels, or none (default: label)"),
+    "positive": ("LABELS", "the labels of related pairs, such as entailment; others are unrelated"),
+    "text": ("COLUMNS", "the column of each item's text; several, as in name,city, are joined"),
+    "features": ("COLUMNS", "the columns of numbers, as in x,y or first:last"),
+}
+
 
 def add_command(commands: Any, command: Callable[[Namespace], Any], text: str) -> ArgumentParser:
     """A subcommand named after its function, which returns a text, a table or ``None``."""
@@ -34,12 +43,15 @@ def add_vectors(parser: ArgumentParser) -> None:
     parser.add_argument("--target-vectors", type=Path, metavar="FILE", help=text)
 
 
-def add_columns(parser: ArgumentParser) -> None:
-    """The columns of a file of pairs."""
-    parser.add_argument("--source", metavar="COLUMN", help="(default: source)")
-    parser.add_argument("--target", metavar="COLUMN", help="(default: target)")
-    text = "the first row is a pair"
-    parser.add_argument("--no-header", dest="header", action="store_false", default=None, help=text)
+def add_reading(parser: ArgumentParser, *names: str) -> None:
+    """The named options of ``READING``, and ``--no-header`` and ``--charset``."""
+    add = parser.add_argument_group("reading files").add_argument
+    for name in names:
+        add(f"--{name}", metavar=READING[name][0], help=READING[name][1])
+    text = "the first row is data; the columns are 'column 1', 'column 2', ..."
+    add("--no-header", dest="header", action="store_false", default=None, help=text)
+    text = "the files' encoding, such as cp1251 (default: UTF-8, UTF-16 or Windows-1252, detected)"
+    add("--charset", metavar="NAME", help=text)
 
 
 def add_output(parser: ArgumentParser) -> None:

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from pairlab.cli.arguments import (
-    add_columns,
+    READING,
     add_command,
     add_model,
     add_output,
+    add_reading,
     add_vectors,
     load_model,
     options,
 )
+
+SHARED = ("vectors", "target_vectors", "features", "charset")
 
 
 def add_commands(commands: Any) -> None:
@@ -23,7 +26,7 @@ def add_commands(commands: Any) -> None:
     score = add_command(commands, _score, text)
     add_model(score)
     score.add_argument("pairs", type=Path, metavar="PAIRS", help="a table, or - for stdin")
-    add_columns(score)
+    add_reading(score, "source", "target", "features")
     add_output(score)
 
     rank = add_command(commands, _rank, "find each query's best targets: source,rank,target,score")
@@ -32,6 +35,7 @@ def add_commands(commands: Any) -> None:
     text = "one a line (default: the training items, less the query)"
     rank.add_argument("--candidates", type=Path, metavar="FILE", help=text)
     rank.add_argument("--top", type=int, default=10, metavar="K", help="(default: 10)")
+    add_reading(rank, "text", "features")
     add_output(rank)
 
     explain = add_command(commands, _explain, "show both directions of one pair, and the evidence")
@@ -39,22 +43,25 @@ def add_commands(commands: Any) -> None:
     explain.add_argument("source", metavar="SOURCE")
     explain.add_argument("target", metavar="TARGET")
     explain.add_argument("--json", action="store_true", help="print JSON instead of text")
+    metavar, text = READING["features"]
+    explain.add_argument("--features", metavar=metavar, help=text)
+    explain.add_argument("--charset", metavar="NAME", help="the encoding of the vectors' file")
     for parser in (score, rank, explain):
         add_vectors(parser)
 
 
 def _score(given: Namespace) -> Any:
-    chosen = options(given, "vectors", "target_vectors", "source", "target", "header")
+    chosen = options(given, *SHARED, "source", "target", "header")
     return load_model(given).score(given.pairs, **chosen)
 
 
 def _rank(given: Namespace) -> Any:
-    chosen = options(given, "candidates", "top", "vectors", "target_vectors")
+    chosen = options(given, *SHARED, "candidates", "top", "text", "header")
     return load_model(given).rank(given.queries, **chosen)
 
 
 def _explain(given: Namespace) -> str:
-    chosen = options(given, "source", "target", "vectors", "target_vectors")
+    chosen = options(given, *SHARED, "source", "target")
     found = load_model(given).explain(**chosen)
     return json.dumps(_plain(found), indent=1, ensure_ascii=False) if given.json else str(found)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pairlab
-from pairlab.cli.arguments import add_columns, add_command
+from pairlab.cli.arguments import READING, add_command, add_reading
 from pairlab.common.errors import PairlabError
 
 TASKS = ("directed", "similarity", "crossmodal")
@@ -42,14 +42,13 @@ def _add_shared(parser: ArgumentParser) -> None:
     text = "for texts: minilm (default), hashing (no download), a hub name or a folder"
     add("--encoder", metavar="E", help=text)
     add("--prompt", metavar="TEXT", help="what the encoder needs before each text, as 'query: '")
-    text = "for ids: a table whose first column is the id, or an .npz file"
+    text = "for ids: a table with an id column, GloVe or word2vec text, or an .npz file"
     add("--vectors", type=Path, metavar="FILE", help=text)
     text = "train for false positive rates up to this, and report the threshold"
     add("--max-fpr", type=float, metavar="RATE", help=text)
     add("--steps", type=int, metavar="N", help="(default: by the data's size)")
     add("--seed", type=int, default=0, metavar="N", help="for split and training")
-    add_columns(parser)
-    add("--label", metavar="COLUMN", help="(default: label)")
+    add_reading(parser, *READING)
     add = parser.add_argument_group("taxonomies").add_argument
     text = "a table of id, name, description and synonyms; the pairs then name ids"
     add("--items", type=Path, metavar="FILE", help=text)

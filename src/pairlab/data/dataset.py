@@ -14,10 +14,10 @@ class Naming:
     """What a saved model calls one side's items, and how it gets the vectors of new ones."""
 
     names: list[str]
-    columns: list[str] | None = None
+    features: list[str] | None = None
     encoder: dict[str, Any] | str | None = None
-    aliases: dict[str, int] = field(default_factory=dict)
-    probes: list[tuple[str, str | None]] = field(default_factory=list)
+    more: dict[str, Any] = field(default_factory=dict)
+    """Other fields of the model's items, such as ``aliases``."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -73,9 +73,9 @@ def _items(encoder: ItemEncoder, data: Dataset, side: int, settings: build.Setti
     ids = np.arange(encoder.size)
     matrix = encode_in_chunks(lambda rows: encoder(ids[rows]), len(ids)).numpy()
     naming = data.naming[side] if data.naming else _own_naming(data, len(ids), settings)
-    known = Vectors(_distinct(naming.names), matrix, "the model", naming.columns)
-    probes: list[Any] = naming.probes or [(key(text), None) for text in naming.names[:PROBES]]
-    return Items(known, naming.encoder, naming.aliases, probes)
+    known = Vectors(_distinct(naming.names), matrix, "the model", naming.features)
+    more: dict[str, Any] = {"probes": [(key(text), None) for text in naming.names[:PROBES]]}
+    return Items(known, naming.encoder, **(more | naming.more))
 
 
 def _own_naming(data: Dataset, size: int, settings: build.Settings) -> Naming:

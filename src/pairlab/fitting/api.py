@@ -46,6 +46,10 @@ def fit(
     target: str | None = None,
     label: str | None = None,
     header: bool | None = None,
+    text: str | Sequence[str] | None = None,
+    features: str | Sequence[str] | None = None,
+    positive: str | float | Sequence[str | float] | None = None,
+    charset: str | None = None,
     items: Table | None = None,
     separator: str | None = None,
     hierarchy: bool = True,
@@ -69,6 +73,9 @@ def fit(
         vectors: For ids: a path, a DataFrame, a dict or a tuple ``(ids, matrix)``.
         source, target, label: Columns, where their names do not say so.
         header: ``False`` says that the first row is data.
+        text, features: The columns that hold an item's text, or its numbers.
+        positive: The labels that mean related, where they are not 1 and 0.
+        charset: The encoding of the text files, where it cannot be detected.
         items: A table of ``id``, ``name``, ``description`` and ``synonyms``. Pairs then name ids.
         separator: What stands between several parents in one cell.
         hierarchy: ``False`` counts only the listed pairs as related, and no further ancestors.
@@ -95,6 +102,10 @@ def compare(
     target: str | None = None,
     label: str | None = None,
     header: bool | None = None,
+    text: str | Sequence[str] | None = None,
+    features: str | Sequence[str] | None = None,
+    positive: str | float | Sequence[str | float] | None = None,
+    charset: str | None = None,
     items: Table | None = None,
     separator: str | None = None,
     hierarchy: bool = True,

@@ -27,7 +27,7 @@ class CrossModal(ByLabel):
     def __init__(self, tables: Sequence[Any], options: Options) -> None:
         if len(tables) != 2:
             raise PairlabError("--task crossmodal takes two tables: the sources, then the targets")
-        read = [read_labelled(t, options.label, options.vectors is not None) for t in tables]
+        read = [read_labelled(t, options.reading, options.vectors is not None) for t in tables]
         labels = _keys(*read)
         super().__init__(read, labels, options)
         if lonely := sorted(set(labels[0]) ^ set(labels[1])):

@@ -41,13 +41,17 @@ class Directed(Problem):
             raise PairlabError("Directed pairs come in one table. Two need --task crossmodal")
         (table,) = tables
         aliases: dict[str, int] = {}
+        by_id, columns = options.vectors is not None, {}
         if isinstance(table, str | os.PathLike) and suffix_of(Path(table)) == ".obo":
-            by_id = options.vectors is not None
             data, names, unseen, aliases = from_obo(Path(table), options.seed, by_id)
         else:
-            pairs = read_pairs(table, options.source, options.target, options.label, options.header)
+            pairs = read_pairs(table, options.reading, by_id=by_id)
+            columns = pairs.columns
             data, names, unseen = from_table(pairs, options.seed)
-        self.sources = self.targets = Items.of(names, options.text_encoder(), options.vectors)
+        self.sources = self.targets = Items.of(
+            names, options.text_encoder(), options.vectors, options.reading
+        )
+        self.sources.columns = columns
         self.sources.aliases, self.max_fpr = aliases, options.max_fpr
         self.dataset = replace(data, features=self.sources.known.matrix)
         self.pairs, self.size = data.train.pairs, len(data.train.pairs)

@@ -40,7 +40,7 @@ def read(path: str | Sequence[str], datamodule: str, encoder: Any, **options: An
         data = _two_classes(data, paths[0])
     elif task == "directed":
         known = items.known
-        naming = Naming(known.ids, known.columns, items.encoder, items.aliases, items.probes)
+        naming = Naming(known.ids, known.columns, items.encoder, items.more)
         data = replace(data, naming=(naming,))
     return replace(data, note=f"Read from {' and '.join(path.name for path in paths)}.")
 

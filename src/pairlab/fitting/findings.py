@@ -24,7 +24,9 @@ def of_fit(problem: Problem, model: Trial, rivals: Sequence[Rival], more: list[s
     return Quality(model.name, better, f"{problem.title}:", rows, findings)
 
 
-def of_comparison(problem: Problem, heads: Sequence[Trial], rivals: Sequence[Rival]) -> Quality:
+def of_comparison(
+    problem: Problem, heads: Sequence[Trial], rivals: Sequence[Rival], more: list[str]
+) -> Quality:
     """Heads in the order of their validation scores, which alone decide the recommendation."""
     heads, rows, val = sorted(heads, key=lambda trial: -trial.val), [], f"val_{problem.metric}"
     for trial in heads:
@@ -52,7 +54,7 @@ def of_comparison(problem: Problem, heads: Sequence[Trial], rivals: Sequence[Riv
             "Each head is mixed with the untrained cosine, as `fit` does it: 'share' is the head's "
             f"part, and 'alone' its test {problem.metric} without the cosine."
         )
-    return Quality(best.name, better, f"{problem.title}:", rows, [recommendation, *findings])
+    return Quality(best.name, better, f"{problem.title}:", rows, [recommendation, *findings, *more])
 
 
 def verdict(

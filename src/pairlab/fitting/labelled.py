@@ -1,6 +1,7 @@
 """Tasks in which two items are related when their labels are equal."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,12 @@ class Side(NamedTuple):
         known, place = self.items.known, {item: at for at, item in enumerate(self.item[rows])}
         aliases = {name: place[item] for name, item in self.items.aliases.items() if item in place}
         names = [known.ids[item] for item in self.item[rows]]
-        return Naming(names, known.columns, self.items.encoder, aliases)
+        return Naming(
+            names,
+            known.columns,
+            self.items.encoder,
+            {"aliases": aliases, "columns": self.items.columns},
+        )
 
     def features(self, rows: np.ndarray | slice) -> np.ndarray:
         """The vectors of some rows."""
@@ -57,7 +63,9 @@ class ByLabel(Problem):
 
     def __init__(self, tables: list[Labelled], labels: list[list[str]], options: Options) -> None:
         self.max_fpr, self.metric = options.max_fpr, "pauc" if options.max_fpr else "auc"
-        self.label_names, codes = np.unique(np.concatenate(labels), return_inverse=True)
+        self.label_names, codes = np.unique(
+            np.array([*chain(*labels)], object), return_inverse=True
+        )
         coded = np.split(codes, [len(labels[0])])
         read = [_distinct(table, code, options) for table, code in zip(tables, coded, strict=False)]
         self.sources, self.targets = read[0][0], read[-1][0]
@@ -172,7 +180,10 @@ def _distinct(
             text = what.format(count(len(rows), "repeated item"))
             log.warning(f"{text} (first: {table.items.at(int(rows[0]))})")
     names = Names([table.items.names[row] for row in first], lambda r: table.items.at(first[r]))
-    items = Items.of(names, options.text_encoder(), table.vectors or options.vectors)
+    items = Items.of(
+        names, options.text_encoder(), table.vectors or options.vectors, options.reading
+    )
+    items.columns = table.columns
     if items.encoder and table.ids:
         items.aliases = dict(zip(table.ids, item.tolist(), strict=True))
     return items, item[kept], label[kept], kept

@@ -1,11 +1,13 @@
 """The choices that ``fit`` and ``compare`` share."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from typing import Any
 
 from pairlab.common.errors import PairlabError
 from pairlab.encoders import Encoder
 from pairlab.encoders.spec import make_encoder
+from pairlab.io.reading import Reading
 
 TASKS = ("directed", "similarity", "crossmodal")
 
@@ -22,6 +24,10 @@ class Options:
     target: str | None = None
     label: str | None = None
     header: bool | None = None
+    text: str | Sequence[str] | None = None
+    features: str | Sequence[str] | None = None
+    positive: Any = None
+    charset: str | None = None
     items: Any = None
     separator: str | None = None
     hierarchy: bool = True
@@ -53,8 +59,14 @@ class Options:
     def _refuse_other_tasks_options(self) -> None:
         matching = self.matches is not None
         directed = self.task == "directed" and not matching
-        if not (directed or matching) and (self.source or self.target or self.header is False):
-            raise PairlabError("--source, --target and --no-header are for files of pairs only")
+        if not (directed or matching) and (self.source or self.target or self.positive is not None):
+            raise PairlabError("--source, --target and --positive are for files of pairs only")
+        if self.text and (self.task == "directed" or self.vectors is not None):
+            raise PairlabError("--text is for the texts of --task similarity or crossmodal")
+        if self.features and self.task == "directed" and self.vectors is None:
+            raise PairlabError("--features needs --vectors, or --task similarity or crossmodal")
+        if self.prompt and self.vectors is not None:
+            raise PairlabError("--prompt is for an encoder of texts, and --vectors needs none")
         if not directed and (self.items is not None or self.separator or not self.hierarchy):
             raise PairlabError(
                 "--items, --separator and --no-hierarchy are for directed pairs only"
@@ -63,6 +75,11 @@ class Options:
             raise PairlabError("--columns, --id and --target-encoder need --matches")
         if matching and self.task == "similarity":
             raise PairlabError("--matches takes two tables, and --task similarity one")
+
+    @property
+    def reading(self) -> Reading:
+        """The options that say how to read a file."""
+        return Reading(**{option.name: getattr(self, option.name) for option in fields(Reading)})
 
     def text_encoder(self) -> Encoder:
         """The encoder for items that are texts."""

@@ -15,6 +15,7 @@ from pairlab.fitting.problem import Problem
 from pairlab.fitting.recipe import HeadChoice, Recipe, name_of
 from pairlab.fitting.similarity import Similarity
 from pairlab.fitting.trials import Trial, Unsuited, rivals, run_trial
+from pairlab.io.reading import describe_columns
 from pairlab.model.model import Model
 from pairlab.model.quality import Quality
 from pairlab.scoring.calibration import Calibration, calibrate, threshold
@@ -41,6 +42,7 @@ def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Mod
         val, test = (problem.held_out(trial.scorer, split) for split in ("val", "test"))
         cut = threshold(val[1], *test, problem.max_fpr)
         notes.append(str(cut))
+    notes += _columns_used(problem)
     model = Model(
         task=problem.task,
         scorer=trial.scorer,
@@ -62,7 +64,21 @@ def compare(tables: Sequence[Any], heads: Sequence[HeadChoice] | None, options: 
     checked = list(dict.fromkeys(map(recipe.check, heads or recipe.heads)))
     problem: Problem = PROBLEMS[options.task](tables, options)
     trials = _trials(problem, recipe, checked)
-    return findings.of_comparison(problem, trials, rivals(problem, recipe))
+    return findings.of_comparison(problem, trials, rivals(problem, recipe), _columns_used(problem))
+
+
+def _columns_used(problem: Problem) -> list[str]:
+    sides = {"Columns": problem.sources}
+    if problem.two_tables:
+        sides = {"Columns of the first table": problem.sources, "Of the second": problem.targets}
+    lines = []
+    for heading, items in sides.items():
+        columns = dict(items.columns)
+        if items.known.columns:
+            columns["features"] = items.known.columns
+        if columns:
+            lines.append(f"{heading}: {describe_columns(columns)}.")
+    return lines
 
 
 def _trials(problem: Problem, recipe: Recipe, heads: Sequence[HeadChoice]) -> list[Trial]:

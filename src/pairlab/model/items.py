@@ -13,10 +13,13 @@ from pairlab.common.messages import count, log, quote, suggestion
 from pairlab.encoders import Encoder, spec
 from pairlab.encoders.image import ImageEncoder
 from pairlab.encoders.items import CachedVectors
-from pairlab.io.names import Names
+from pairlab.io.ids import stray_id
+from pairlab.io.names import Names, as_file, read_names
+from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.table import key
 from pairlab.io.vectors import Vectors, read_vectors
 
+MORE = ("aliases", "probes", "columns", "prefixes", "obsolete")
 PROBES = 3  # Known items on which an encoder is tried.
 
 
@@ -38,14 +41,21 @@ class Items:
     """The rows of other names, such as an ontology's ids."""
     probes: list[tuple[str, str | None]] = field(default_factory=list)
     """The text, and any separate name, that the encoder read of the first few items."""
+    columns: Columns = field(default_factory=dict)
+    """The columns of the training file, by role. Later files are read by them."""
+    prefixes: list[str] = field(default_factory=list)
+    """How an ontology's ids start. With ``obsolete``, it tells a wrong id from a new text."""
+    obsolete: dict[str, Sequence[str]] = field(default_factory=dict)
     given_encoder: Encoder | None = None
     """An object that stands in for ``encoder``. It is not saved."""
 
     @classmethod
-    def of(cls, names: Names, encoder: Any = None, vectors: Any = None) -> "Items":
+    def of(
+        cls, names: Names, encoder: Any = None, vectors: Any = None, reading: Reading = AS_FOUND
+    ) -> "Items":
         """Distinct items, with vectors from ``vectors`` or else from ``encoder``."""
         if vectors is not None:
-            given = read_vectors(vectors)
+            given = read_vectors(vectors, reading=reading)
             found = cls(given).find(names)
             return cls(Vectors(names.names, given.matrix[found.ids], "the model", given.columns))
         if all(text.replace(".", "").isdigit() for text in names.names):
@@ -77,15 +87,32 @@ class Items:
         """The row of each name and alias."""
         return self.aliases | self.known.index
 
+    @property
+    def more(self) -> dict[str, Any]:
+        """What is saved beside the names, the vectors and the encoder."""
+        return {name: getattr(self, name) for name in MORE}
+
+    @property
+    def by_id(self) -> bool:
+        """Whether an item's name only stands for it, rather than being the text that is encoded."""
+        return not self.encoder or (
+            isinstance(self.encoder, dict) and self.encoder["kind"] == "image"
+        )
+
+    def names(self, source: Any, role: str, reading: Reading = AS_FOUND) -> Names:
+        """Items of this kind: one, a list, a table, or the path of a file of them."""
+        hints: dict[str, Any] = {"by_id": self.by_id, "known": self.index, "fitted": self.columns}
+        return read_names(as_file(source), role, reading, **hints)
+
     def everything(self) -> Found:
         """The known items."""
         return Found(CachedVectors(self.known.matrix), np.arange(len(self.known.ids)))
 
-    def read(self, vectors: Any) -> Vectors | None:
+    def read(self, vectors: Any, reading: Reading = AS_FOUND) -> Vectors | None:
         """The vectors of new items, which must be like the known ones."""
         if vectors is None:
             return None
-        given = read_vectors(vectors, self.known.columns)
+        given = read_vectors(vectors, self.known.columns, reading)
         if (dim := given.matrix.shape[1]) != self.dim:
             raise PairlabError(
                 f"{given.name} has {count(dim, 'number')} an item; the model takes {self.dim}"
@@ -107,6 +134,9 @@ class Items:
             ids[missing] = [first + new.setdefault(keys[i], len(new)) for i in missing]
             if not self.encoder:
                 raise self._no_vector(names, int(missing[0]), len(new) - 1, given)
+            for row in missing if self.prefixes else ():
+                if why := stray_id(keys[row], self.prefixes, self.obsolete):
+                    raise PairlabError(f"{names.at(row)}: {quote(names.names[row])} {why}")
             matrices.append(self.encode(list(new)))
         return Found(CachedVectors(*matrices), ids)
 

@@ -1,6 +1,7 @@
 """A fitted model, and what it can do."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,10 @@ import pandas as pd
 from pairlab.common.errors import PairlabError
 from pairlab.encoders.items import ItemEncoder
 from pairlab.io.limits import within
-from pairlab.io.names import Names, as_file, read_names
+from pairlab.io.names import Names, read_names
 from pairlab.io.pairs import read_pairs
+from pairlab.io.reading import Reading
 from pairlab.io.table import key
-from pairlab.io.vectors import Vectors
 from pairlab.model import explanation, store
 from pairlab.model.explanation import Explanation
 from pairlab.model.items import Found
@@ -54,20 +55,27 @@ class Model(Parts):
         source: str | None = None,
         target: str | None = None,
         header: bool | None = None,
+        features: str | Sequence[str] | None = None,
+        charset: str | None = None,
     ) -> pd.DataFrame:
         """``source, target, score, reverse_score, probability``: a row for each pair, in order.
 
         ``pairs`` is a path, a DataFrame or a list of pairs; with ``targets``, it is the sources.
         """
+        reading = Reading(source, target, header=header, features=features, charset=charset)
         if targets is None:
-            table = read_pairs(pairs, source, target, header=header, known=self.sources.index)
+            by_id, known = self.sources.by_id or self.targets.by_id, self.sources.index
+            table = read_pairs(
+                pairs, reading, by_id=by_id, known=known, fitted=self.sources.columns
+            )
             first, second = table.sources, table.targets
         else:
-            first, second = read_names(pairs, "source"), read_names(targets, "target")
+            first = read_names(pairs, "source", reading, by_id=self.sources.by_id)
+            second = read_names(targets, "target", reading, by_id=self.targets.by_id)
             if len(first.names) != len(second.names):
                 sizes = f"{len(first.names)} sources and {len(second.names)} targets"
                 raise PairlabError(f"There are {sizes}; `score` takes them in pairs")
-        x, y = self._find(first, second, vectors, target_vectors)
+        x, y = self._find(first, second, vectors, target_vectors, reading)
         exact, ids = self._exact.over(x.encoder, y.encoder), np.c_[x.ids, y.ids]
         forward = reverse = exact.pairs(ids).numpy()
         if self.two_tables:
@@ -86,6 +94,10 @@ class Model(Parts):
         *,
         vectors: Any = None,
         target_vectors: Any = None,
+        text: str | Sequence[str] | None = None,
+        header: bool | None = None,
+        features: str | Sequence[str] | None = None,
+        charset: str | None = None,
     ) -> pd.DataFrame:
         """``source, rank, target, score``: each query's ``top`` best candidates.
 
@@ -93,13 +105,13 @@ class Model(Parts):
         """
         if not isinstance(top, int | np.integer) or top < 1:
             raise PairlabError(f"top is {top!r}; it must be a whole number of at least 1")
-        asked = read_names(as_file(queries), "source")
-        offered = (
-            None if candidates is None else _distinct(read_names(as_file(candidates), "candidate"))
-        )
+        reading = Reading(text=text, header=header, features=features, charset=charset)
+        asked, offered = self.sources.names(queries, "source", reading), None
+        if candidates is not None:
+            offered = _distinct(self.targets.names(candidates, "candidate", reading))
         names = offered.names if offered else self.items
         within("rows of a ranking", len(asked.names) * min(top, len(names)), "rank")
-        x, y = self._find(asked, offered, vectors, target_vectors)
+        x, y = self._find(asked, offered, vectors, target_vectors, reading)
         own = np.full(len(x.ids), -1)
         if not offered and not self.two_tables:
             own = np.array([self.sources.index.get(key(name), -1) for name in asked.names])
@@ -122,23 +134,36 @@ class Model(Parts):
         )
 
     def explain(
-        self, source: Any, target: Any, *, vectors: Any = None, target_vectors: Any = None
+        self,
+        source: Any,
+        target: Any,
+        *,
+        vectors: Any = None,
+        target_vectors: Any = None,
+        features: str | Sequence[str] | None = None,
+        charset: str | None = None,
     ) -> Explanation:
         """Both directions of one pair, their gap, the curvature, and the nearest training pairs."""
-        first, second = read_names(source, "source"), read_names(target, "target")
+        reading = Reading(features=features, charset=charset)
+        first = read_names(source, "source", by_id=self.sources.by_id)
+        second = read_names(target, "target", by_id=self.targets.by_id)
         if len(first.names) + len(second.names) > 2:
             raise PairlabError("`explain` takes one source and one target")
-        x, y = self._find(first, second, vectors, target_vectors)
+        x, y = self._find(first, second, vectors, target_vectors, reading)
         return explanation.explain(self, self._exact, first.names[0], second.names[0], x, y)
 
     def query_vectors(self, queries: Any, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(n, w)``. The largest inner product with a candidate's is the best score."""
-        x = self.sources.find(read_names(as_file(queries), "source"), self.sources.read(vectors))
+        x = self.sources.find(self.sources.names(queries, "source"), self.sources.read(vectors))
         return -self._exporter(x.encoder, self.scorer.target.encoder).all_sources(x.ids).numpy()
 
     def candidate_vectors(self, candidates: Any = None, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(m, w)`` for an inner-product index; by default, those of :attr:`items`."""
-        names = read_names(self.items if candidates is None else as_file(candidates), "candidate")
+        names = (
+            Names(self.items, str)
+            if candidates is None
+            else self.targets.names(candidates, "candidate")
+        )
         y = self.targets.find(names, self.targets.read(vectors))
         return self._exporter(self.scorer.source.encoder, y.encoder).all_targets(y.ids).numpy()
 
@@ -151,12 +176,17 @@ class Model(Parts):
         return self.scorer.over(sources, targets)
 
     def _find(
-        self, first: Names, second: Names | None, vectors: Any, target_vectors: Any
+        self,
+        first: Names,
+        second: Names | None,
+        vectors: Any,
+        target_vectors: Any,
+        reading: Reading,
     ) -> tuple[Found, Found]:
-        given: Vectors | None = self.sources.read(vectors)
+        given = self.sources.read(vectors, reading)
         x = self.sources.find(first, given)
         if self.two_tables or target_vectors is not None:
-            given = self.targets.read(target_vectors)
+            given = self.targets.read(target_vectors, reading)
         if second is None and given is None:
             return x, self.targets.everything()
         return x, self.targets.find(second or Names(self.items, str), given)

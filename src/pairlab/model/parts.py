@@ -43,8 +43,6 @@ class Parts:
     quality: Quality
     training: dict[str, Any] = field(default_factory=dict)
     """The settings that trained it, for the record."""
-    columns: dict[str, list[str]] = field(default_factory=dict)
-    """The columns of the training file, by role. Files to score are read by them."""
     judge: Decider | None = None
 
     @property

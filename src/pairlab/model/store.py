@@ -15,9 +15,10 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.imports import locate
 from pairlab.encoders.reduction import Reducer
 from pairlab.encoders.scaling import Scaler
+from pairlab.io.ids import prefixes_of
 from pairlab.io.vectors import Vectors
 from pairlab.model import folder
-from pairlab.model.items import Items
+from pairlab.model.items import MORE, Items
 from pairlab.model.parts import Parts
 from pairlab.model.quality import Quality
 from pairlab.scoring.calibration import Calibration, Threshold
@@ -36,8 +37,9 @@ def save(model: Parts, path: Path, force: bool) -> None:
     items: dict[str, Any] = {"sides": [], "judge": None}
     for number, side in enumerate(model.sides):
         tensors[f"vectors.{number}"] = torch.from_numpy(side.known.matrix)
-        fields = {"names": side.known.ids, "columns": side.known.columns}
-        items["sides"].append(fields | {"aliases": side.aliases, "probes": side.probes})
+        items["sides"].append(
+            {"names": side.known.ids, "features": side.known.columns, **side.more}
+        )
     if model.judge:
         items["judge"], weights = model.judge.state()
         tensors |= _prefixed("judge", weights)
@@ -48,7 +50,6 @@ def save(model: Parts, path: Path, force: bool) -> None:
         "mix": scorer.mix._asdict(),
         "scalers": [_arguments(tower.scaler) for tower in (scorer.source, scorer.target)],
         "encoders": [side.encoder for side in model.sides],
-        "columns": model.columns,
         "judge": model.judge.kind if model.judge else None,
         "calibration": model.calibration._asdict(),
         "threshold": model.threshold._asdict() if model.threshold else None,
@@ -95,13 +96,21 @@ def head_class(head: type | str) -> type[heads.Head]:
 def _from_format_1(
     manifest: dict[str, Any], sides: list[Any], tensors: dict[str, Tensor]
 ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Tensor]]:
-    """Format 1 had no judge, columns or probes, and other names for the scalers' weights."""
+    """Format 1 had no judge, knew less of its items, and named the scalers' weights otherwise."""
     renamed = {
         re.sub(r"^scorer\.(source|target)_scaler\.", r"scorer.\1.scaler.", name): tensor
         for name, tensor in tensors.items()
     }
-    items = {"sides": [side | {"probes": []} for side in sides]}
-    return manifest | {"columns": {}, "judge": None}, items, renamed
+    converted = [
+        {
+            "names": side["names"],
+            "features": side["columns"],
+            "aliases": side["aliases"],
+            "prefixes": prefixes_of(side["aliases"]) if manifest["task"] == "directed" else [],
+        }
+        for side in sides
+    ]
+    return manifest | {"judge": None}, {"sides": converted}, renamed
 
 
 def _parts(
@@ -112,8 +121,9 @@ def _parts(
         zip(items["sides"], manifest["encoders"], strict=True)
     ):
         matrix = tensors[f"vectors.{number}"].numpy()
-        known = Vectors(side["names"], matrix, "the model", side["columns"])
-        sides.append(Items(known, encoder, side["aliases"], side["probes"]))
+        known = Vectors(side["names"], matrix, "the model", side["features"])
+        more = {name: side[name] for name in MORE if name in side}
+        sides.append(Items(known, encoder, **more))
     sources, targets = sides[0], sides[-1]
     source, target = (
         Tower(side.everything().encoder, SCALERS[node.pop("kind")](**node))
@@ -133,7 +143,6 @@ def _parts(
         threshold=Threshold(**manifest["threshold"]) if manifest["threshold"] else None,
         quality=Quality(**manifest["quality"]),
         training=manifest["training"],
-        columns=manifest["columns"],
     )
     if manifest["judge"]:
         kind = locate(JUDGES[manifest["judge"]])
