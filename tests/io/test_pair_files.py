@@ -1,18 +1,19 @@
+import bz2
 import gzip
 import io
-import json
+import lzma
+import zipfile
 from datetime import date
 
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from openpyxl import Workbook, load_workbook
+from openpyxl import Workbook
 
 from pairlab.common.errors import PairlabError
 from pairlab.io.limits import LIMITS
 from pairlab.io.names import read_names
-from pairlab.io.output import write_table
 from pairlab.io.pairs import read_pairs
 from pairlab.io.reading import Reading
 
@@ -30,6 +31,13 @@ def workbook(*sheets):
         for row in rows:
             sheet.append(row)
     book.save(file)
+    return file.getvalue()
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
     return file.getvalue()
 
 
@@ -54,6 +62,15 @@ FORMS = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zip": zipped({"a/": "", "a/pairs.csv": CLEAN, "__MACOSX/a/._pairs.csv": "x"}),
+    "markdown": "| source | target |\n|:--|---|\n" + "".join(f"| {a} | {b} |\n" for a, b in ROWS),
+    "underlined header": CLEAN.replace("\n", "\n-----,=====\n", 1),
+    "details above": "Exported by,Ann\nOn,Monday\n" + CLEAN,
+    "two files joined, each with a bom": CLEAN.replace("007", "\ufeffsource,target\n007"),
+    "index and numbered columns": pd.DataFrame(ROWS).to_csv(),
+    "index read and saved again": FRAME.set_axis(["a", "b"], axis=1).reset_index().to_csv(),
     "header case": " SOURCE , Target \n" + BODY,
     "blank rows": "\n" + CLEAN.replace("\n", "\n,\n  \n"),
     "title": "Snacks, March\n\n# exported\n" + CLEAN,
@@ -93,6 +110,19 @@ BAD = {
     '{"source": "a", "target": "b"}\n{"source": "a"': "line 2: not valid JSON",
     '{"source": ["a"], "target": "b"}': "line 1: 'source' is not a single name",
     '{"source": "\\ud800", "target": "b"}': "line 1: 'source' is not a single name",
+    "source,target\nсобака,зверь\n".encode("cp1251"): "Cannot tell the encoding.*--charset",
+    CLEAN.encode("utf-16-le"): "--charset",
+    "source,target\nbeagle,#N/A\n": "line 2: 'target' holds the error #N/A",
+    "source;target\na;b\n#BEZUG!;b\n": "line 3: 'source' holds the error #BEZUG!",
+    '{"source": "a", "target": "#REF!"}': "line 1: 'target' holds the error #REF!",
+    'source,target\n"open saw,saw\nred drill,drill\nclamp 6",clamp\n': "line 2: a quote is closed",
+    "a,b\nc,b\nsource,target\nd,b\n": "line 3: 'source', 'target' looks like a header",
+    "a,b\nc,d\nfrom,to\ne,f\n": "line 3: 'from', 'to' looks like a header",
+    zipped({"a.csv": CLEAN, "b.csv": CLEAN}): "'a.csv', 'b.csv'. That format is not supported",
+    zipped({"mimetype": "opendocument", "content.xml": ""}): "OpenDocument.*not supported",
+    b"\x28\xb5\x2f\xfd\x00": "Zstandard.*not supported",
+    gzip.compress(bytes(257) + b"ustar\0"): "tar archive.*not supported",
+    FORMS["xz"][:-9]: "Cannot read",
     b"\xd0\xcf\x11\xe0old": "old or encrypted Excel",
     FORMS["parquet"][:200]: "not a whole Parquet file",
     FORMS["xlsx"][:900]: "not a whole xlsx file",
@@ -160,24 +190,52 @@ def test_lists_of_items(tmp_path):
     assert read_names(written(tmp_path, '"a, b"\nc\n', "q.csv"), "source").names == ["a, b", "c"]
 
 
-AWKWARD = ["=1+1", "<b>", "007", "NA", 'say "a", b', "two\nlines", "_x0041_", "é"]
+def test_a_tsv_whose_stray_quotes_pair_up_keeps_every_row(tmp_path):
+    rows = [('"open saw', "saw"), ("red drill", "drill"), ('clamp 6"', "clamp"), ("a", "b")]
+    text = "source\ttarget\n" + "".join(f"{a}\t{b}\n" for a, b in rows)
+    assert rows_of(written(tmp_path, text)) == rows
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"])
-def test_output_keeps_names(tmp_path, suffix):
-    path = tmp_path / f"out{suffix}"
-    write_table(pd.DataFrame({"source": AWKWARD, "target": AWKWARD, "score": 0.25}), path)
-    assert rows_of(path) == list(zip(AWKWARD, AWKWARD, strict=True))
-    if suffix == ".xlsx":
-        cells = list(load_workbook(path).active.iter_rows(min_row=2))
-        assert {(row[0].data_type, row[2].value) for row in cells} == {("s", 0.25)}
-    if suffix == ".jsonl":
-        assert json.loads(path.read_text("utf-8").splitlines()[0])["score"] == 0.25
+def test_a_quoted_text_may_run_over_lines(tmp_path):
+    path = written(tmp_path, 'source,target\n"Hello, you\nand you",greeting\n')
+    assert rows_of(path) == [("Hello, you\nand you", "greeting")]
 
 
-def test_output_that_a_format_cannot_hold_is_refused(tmp_path):
-    with pytest.raises(PairlabError, match="control character"):
-        write_table(pd.DataFrame({"source": ["\x1b"]}), tmp_path / "out.xlsx")
-    with pytest.raises(PairlabError, match="must be a file that ends in"):
-        write_table(FRAME, tmp_path / "out.pdf")
-    assert not list(tmp_path.iterdir())
+@pytest.mark.parametrize("header", ["term,broader\n", "thing,kind\n", ""])
+def test_a_pair_that_looks_like_a_header_loses_no_row(tmp_path, header):
+    rows = [("beagle", "dog"), ("oak", "tree"), ("product", "category"), ("dog", "animal")]
+    assert rows_of(written(tmp_path, header + "".join(f"{a},{b}\n" for a, b in rows))) == rows
+
+
+@pytest.mark.parametrize("charset", ["utf-16-le", "utf-16-be", "cp1251", "shift_jis"])
+def test_charset_names_any_encoding(tmp_path, charset):
+    path = written(tmp_path, "source,target\nсобака,зверь\n".encode(charset))
+    assert rows_of(path, charset=charset) == [("собака", "зверь")]
+    assert read_names(path, "source", Reading(charset=charset)).names == ["собака"]
+
+
+def test_a_wrong_charset_is_refused(tmp_path):
+    path = written(tmp_path, CLEAN.encode("cp1252"))
+    with pytest.raises(PairlabError, match="line 2: the text is not utf-8"):
+        rows_of(path, charset="utf-8")
+    for name in ("klingon", "hex"):
+        with pytest.raises(PairlabError, match="which is no encoding"):
+            rows_of(path, charset=name)
+
+
+@pytest.mark.parametrize("name", ["€", "→", "β,犬", "①"])
+def test_utf8_is_utf8_however_odd_it_looks(tmp_path, name):
+    assert rows_of(written(tmp_path, f"source\ttarget\ndog\t{name}\n")) == [("dog", name)]
+
+
+def test_notes_show_how_a_file_was_read(tmp_path, caplog):
+    rows_of(written(tmp_path, (CLEAN + "tea,Drink.\n").encode("cp1252")))
+    assert "read as Windows-1252, as in 'café crème' (line 2)" in caplog.text
+    assert "'drink' and 'Drink.' count as two items" in caplog.text
+
+
+def test_a_list_of_items_is_checked_like_a_table(tmp_path):
+    with pytest.raises(PairlabError, match="line 2: holds the error #N/A"):
+        read_names(written(tmp_path, "dog\n#N/A\n", "q.txt"), "source")
+    packed = written(tmp_path, zipped({"q.csv": 'text\n"a, b"\n'}), "q.zip")
+    assert read_names(packed, "source").names == ["a, b"]

@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.labelled import read_labelled
+from pairlab.io.reading import Reading
 from pairlab.io.vectors import read_vectors
 
 IDS, MATRIX = ["007", "7", "NA"], [[0.25, -1.5, 3.0], [1.125, 2.0, 0.0], [4.0, 0.5, 1.0]]
 FRAME = pd.DataFrame(MATRIX, pd.Index(IDS, name="id"), ["a", "b", "c"])
 LISTS = pd.DataFrame({"id": IDS, "embedding": MATRIX})
+GLOVE = FRAME.to_csv(sep=" ", header=False)
 
 
 def npz(**arrays):
@@ -34,6 +35,19 @@ FORMS = {
     "title": "Vectors\n\n" + FRAME.rename_axis("sku").to_csv(),
     "remarks and label": FRAME.assign(remarks="checked", label=1).to_csv(),
     "parquet index": FRAME.to_parquet(),
+    "parquet index without a name": FRAME.rename_axis(None).to_parquet(),
+    "row numbers": FRAME.reset_index().to_csv(),
+    "row numbers, saved twice": FRAME.reset_index()
+    .rename_axis("Unnamed: 0")
+    .reset_index()
+    .to_csv(),
+    "row numbers before other ids": FRAME.rename_axis("sku_id").reset_index().to_csv(),
+    "glove": GLOVE,
+    "word2vec": "3 3\n" + GLOVE.replace("\n", " \n"),
+    "lists in cells": LISTS.to_csv(index=False),
+    "numpy's lists": LISTS.assign(embedding=list(np.array(MATRIX))).to_csv(index=False),
+    "lists of numpy's numbers": LISTS.assign(embedding=[*map(list, np.float32(MATRIX))]).to_csv(),
+    "spaces after commas": FRAME.to_csv(header=False).replace(",", ", "),
     "parquet lists": LISTS.to_parquet(),
     "json lists": LISTS.to_json(orient="records", lines=True),
     "npz": npz(ids=IDS, vectors=MATRIX),
@@ -67,6 +81,13 @@ BAD = {
     "id;a\nx;0,5\ny;1.234\n": "line 3: '1.234' has another decimal mark than '0,5' on line 2",
     '{"id": "x", "v": [1, 2]}\n{"id": "y", "v": [1]}': "line 2: the vector has 1 number",
     '{"id": "x", "v": [1, null]}': "line 1: number 2 is empty",
+    "id,a,b\nx,(1.5),2\ny,(2.5),2\n": r"line 2: 'a' is '\(1.5\)', which is not a plain number",
+    'id,v\nx,"[0.1 ... 0.3]"\n': "line 2: number 2 is '...'",
+    "id,a\n": "no rows below its header",
+    "4 3\n" + GLOVE: "has 3 vectors, but its first line says 4",
+    GLOVE + "x 0.5 0.5\n": "line 4: expected a word and 3 numbers",
+    GLOVE + "x 0.5 0.5 0.5 0.5\n": "line 4: expected a word and 3 numbers",
+    b"2 1\na \0\0\x80?b \0\0\0@": "binary format that is not supported|--charset",
     npz(ids=np.array(IDS, object), vectors=MATRIX): "Python objects, which are never loaded",
     npz(ids=IDS, vectors=MATRIX[:2]): r"3 ids, and vectors of shape \(2, 3\)",
     npz(ids=["x"], vectors=[[np.inf]]): "row 0: the vector of 'x' is not finite",
@@ -87,18 +108,40 @@ def test_a_models_columns_are_found_by_name():
         read_vectors(FRAME.rename(columns={"c": "d"}), ["a", "b", "c"])
 
 
+def test_other_columns_than_the_models_are_refused_by_name():
+    other = FRAME.set_axis(["price", "age", "size"], axis=1)
+    with pytest.raises(PairlabError, match=r"fitted on 'a', 'b', 'c'.*--features price,age,size"):
+        read_vectors(other, ["a", "b", "c"])
+    for features in ("price,age,size", "price:size", ["price", "age", "size"]):
+        vectors = read_vectors(other, ["a", "b", "c"], Reading(features=features))
+        assert vectors.matrix.tolist() == MATRIX
+    for unnamed in (pd.DataFrame(MATRIX, IDS), LISTS):
+        assert read_vectors(unnamed, ["a", "b", "c"]).matrix.tolist() == MATRIX
+
+
 @pytest.mark.parametrize(
-    ("text", "names", "matrix"),
+    ("frame", "ids"),
     [
-        ("id,a,label\n5,0.5,x\n6,1.5,x\n", ["5", "6"], [[0.5], [1.5]]),
-        ("a,b,label\n5,0.5,x\n6,1.5,x\n", ["1", "2"], [[5, 0.5], [6, 1.5]]),
-        ("sku,a,label\nk1,0.5,x\nk2,1.5,x\n", ["k1", "k2"], [[0.5], [1.5]]),
-        (",a,label\n0,0.5,x\n1,1.5,x\n", ["0", "1"], [[0.5], [1.5]]),
-        ("label,review\nx,good\nx,bad\n", ["good", "bad"], None),
-        ("id,text,stars,label\n1,good,5,x\n2,bad,1,x\n", ["good", "bad"], None),
+        (FRAME.set_axis([30, 10, 20]), ["30", "10", "20"]),
+        (FRAME.reset_index(drop=True), ["0", "1", "2"]),
+        (FRAME.set_axis(pd.RangeIndex(5, 8, name="sku")), ["5", "6", "7"]),
+        (FRAME.set_axis([7, 9, 8]).rename_axis("sku").reset_index(), ["7", "9", "8"]),
+        (FRAME.rename_axis("word").reset_index().set_axis([4, 2, 9]), IDS),
     ],
 )
-def test_the_columns_of_a_labelled_table(tmp_path, text, names, matrix):
-    table = read_labelled(written(tmp_path, text))
-    assert (table.items.names, table.labels) == (names, ["x", "x"])
-    assert (table.vectors and table.vectors.matrix.tolist()) == matrix
+def test_parquet_is_read_as_its_dataframe_is(tmp_path, frame, ids):
+    for source in (frame, written(tmp_path, frame.to_parquet())):
+        vectors = read_vectors(source)
+        assert (vectors.ids, vectors.matrix.tolist()) == (ids, MATRIX)
+
+
+def test_any_word_has_a_word_vector(tmp_path):
+    words = [",", '"', "name", ". . .", "id", "1", ";", "--", "|"]
+    vectors = read_vectors(written(tmp_path, "".join(f"{word} 0.5 -1e-3\n" for word in words)))
+    assert (vectors.ids, vectors.matrix.shape) == (words, (9, 2))
+
+
+def test_npy_is_called_unsupported(tmp_path):
+    np.save(tmp_path / "v.npy", MATRIX)
+    with pytest.raises(PairlabError, match="not supported, because it holds no ids"):
+        read_vectors(tmp_path / "v.npy")

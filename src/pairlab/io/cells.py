@@ -68,6 +68,8 @@ def as_list(cell: Any) -> Sequence[Any] | None:
     text = cell.strip()
     if len(text) < 3 or BRACKETS.get(text[0]) != text[-1]:
         return None
+    if text[0] == "(" and ", " not in text:  # Accountants write -1.5 as (1.5).
+        return None
     inner = re.sub(r"np\.float\d+\(([^()]*)\)", r"\1", text[1:-1])
     values = inner.split(",") if "," in inner else inner.split()
     return values if values and as_number(values[0]) is not None else None

@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from itertools import islice
 
 from pairlab.common.errors import PairlabError
+from pairlab.common.messages import log
 from pairlab.io.cells import Grid, Rows
 from pairlab.io.limits import LIMITS, within
 from pairlab.io.text import File
 
 DELIMITERS = "\t;,|"  # On a tie the first wins: commas are the likeliest to be inside cells.
+HINT = re.compile(r'"?sep=', re.IGNORECASE)  # Excel's first line, which names the delimiter.
 SAMPLE = 200  # The lines that decide the delimiter.
 
 
@@ -31,6 +33,7 @@ def read_delimited(file: File, wanted: Collection[str]) -> Grid:
             for _ in _quoted_rows(file, delimiter, width):
                 pass
         except BadQuote:  # Many TSV files quote nothing, and hold bare quotes.
+            log.warning(f"{file.name} has stray quotes, so every quote is read as part of a name")
             rows = (line.rstrip("\r\n").split("\t") for line in lines_of(file))
             return Grid(enumerate(rows, 1), delimiter=delimiter)
     return Grid(_quoted_rows(file, delimiter, width), delimiter=delimiter)
@@ -80,35 +83,41 @@ def _quoted_rows(file: File, delimiter: str, width: int) -> Rows:
             taken.append(line)
             yield line
 
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = 1
+    def rows() -> Rows:
+        number = 1
+        try:
+            for cells in csv.reader(
+                lines(), delimiter=delimiter, skipinitialspace=True, strict=True
+            ):
+                if len(taken) > 1 and _swallows_rows(cells, taken, delimiter, width):
+                    last = number + len(taken) - 1
+                    raise _bad_quote(file, number, f"is closed only on line {last}")
+                if not (number == 1 and HINT.match(taken[0])):
+                    yield number, cells
+                number += len(taken)
+                taken.clear()
+        except csv.Error:
+            within("characters in a line", sum(map(len, taken)), f"{file.name}, line {number}")
+            raise _bad_quote(file, number, "is not closed at the end of its cell") from None
+
+    found = rows()
     while True:
-        batch = []
         with _long_cells():
-            try:
-                for cells in islice(reader, 100):
-                    if len(taken) > 1 and _are_rows(taken, delimiter, width):
-                        raise _bad_quote(
-                            file, number, f"is closed only {len(taken) - 1:,} lines on"
-                        )
-                    batch.append((number, cells))
-                    number += len(taken)
-                    taken.clear()
-            except csv.Error:
-                raise _bad_quote(file, number, "is not closed at the end of its cell") from None
+            batch = list(islice(found, 100))
         if not batch:
             return
-        if batch[0][0] == 1 and re.fullmatch(r"sep=.?", delimiter.join(batch[0][1]), re.I):
-            del batch[0]  # Excel's hint.
         yield from batch
 
 
-def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
+def _swallows_rows(cells: list[str], lines: list[str], delimiter: str, width: int) -> bool:
     """Whether the lines that a pair of quotes has joined each look like a row of the table."""
     # In prose, a space follows a comma or a semicolon.
     between = re.compile(f"{delimiter}(?! )" if delimiter in ",;" else re.escape(delimiter))
-    cells = [1 + len(between.findall(line)) for line in lines if line.strip()]
-    return width > 1 and cells.count(width) > 0.75 * len(cells)
+    joined = [cell for cell in cells if "\n" in cell or "\r" in cell]
+    if width < 2 or (len(cells) == width and not any(map(between.search, joined))):
+        return False
+    widths = [1 + len(between.findall(line)) for line in lines if line.strip()]
+    return widths.count(width) > 0.75 * len(widths)
 
 
 def _bad_quote(file: File, line: int, fault: str) -> BadQuote:

@@ -79,7 +79,12 @@ def _is_full(row: list[str], width: int) -> bool:
 def _first_full(top: Top) -> int:
     widths = Counter(_filled(row) for _, row in top)
     usual = max(widths, key=lambda width: (widths[width], width))
-    return next((i for i, (_, row) in enumerate(top) if _is_full(row, usual)), 0)
+    at = next((i for i, (_, row) in enumerate(top) if _is_full(row, usual)), 0)
+    if at and usual == 2:  # One column and an index: the header has a single name.
+        (line, above), (next_line, row) = top[at - 1], top[at]
+        if next_line == line + 1 and len(above) == len(row) and row[0] and not above[0]:
+            return at - 1
+    return at
 
 
 def _recur(rows: list[list[str]], top: Top) -> bool:

@@ -10,7 +10,7 @@ from pairlab.common.messages import count, listing, log
 from pairlab.io.cells import key
 from pairlab.io.header import is_data
 from pairlab.io.images import refuse_images
-from pairlab.io.names import Names
+from pairlab.io.names import Names, mention_twins
 from pairlab.io.numbers import Numbers
 from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.roles import labelled_roles, named, names_in
@@ -67,6 +67,7 @@ def read_labelled(source: Any, reading: Any = AS_FOUND, by_id: bool = False) -> 
         shown = f"{count(numbers.width, 'feature')}: {listing(numbers.names, 4)}"
         log.info(f"Read {count(len(lines), 'row')} from {table.name}, with {shown}")
     ids, labels = (list(map(key, found[r])) if r in found else None for r in ("id", "label"))
+    mention_twins(labels or (), "labels", table.name)
     split_codes = np.array(splits) if splits else None
     return Labelled(table.name, items, ids, labels, split_codes, vectors, named(table, roles))
 
@@ -84,11 +85,14 @@ def _table(source: Any, reading: Reading, by_id: bool) -> Table:
     table = Table(source, chosen | USUAL_NAMES, is_header, reading.charset)
     if reading.header is False:
         table.no_header()
-    elif table.guessed and not chosen and reading.header is None and is_data(table.header):
-        raise PairlabError(
-            f"{table.name} needs a header that names its 'label' or its 'id' column. If it has "
-            "none, pass --no-header, and the place of any labels, as in --label 'column 1'"
-        )
+    elif table.guessed and not chosen and reading.header is None:
+        if is_data(table.header):
+            raise PairlabError(
+                f"{table.name} needs a header that names its 'label' or its 'id' column. If it has "
+                "none, pass --no-header, and the place of any labels, as in --label 'column 1'"
+            )
+        if USUAL_NAMES.isdisjoint(name.lower() for name in table.header):
+            table.mention_header()
     return table
 
 

@@ -2,13 +2,14 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log, quote
-from pairlab.io.cells import SPREADSHEET_ERROR, as_text
+from pairlab.io.cells import SPREADSHEET_ERROR, as_text, key
 from pairlab.io.header import is_rule
 from pairlab.io.images import refuse_images
 from pairlab.io.limits import within
@@ -57,6 +58,19 @@ def read_names(
     if not by_id:
         refuse_images(found)
     return found
+
+
+def mention_twins(names: Iterable[str], kind: str, where: str) -> None:
+    """Note two names that count as different, though they are probably one typed in two ways."""
+    seen: dict[str, str] = {}
+    for name in map(key, dict.fromkeys(names)):
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if seen.setdefault(plain, name) != name:
+            log.warning(
+                f"{where}: {quote(seen[plain])} and {quote(name)} count as two {kind}. "
+                "If they are one, spell them alike"
+            )
+            return
 
 
 def as_file(source: Any) -> Any:
@@ -125,9 +139,11 @@ def _column(
     elif table.guessed and len(first) == 1:
         has_index = not table.header[0] and any(as_text(row[0]) for row in table.peek(1))
         if first[0].lower() in headers or has_index or reading.header:
-            log.warning(f"{table.name}: read {quote(first[0])} as the column's name")
+            table.mention_header()
         else:
             table.no_header()
+    elif table.guessed:
+        table.mention_header()
     columns = list_roles(table, role, reading, by_id, known, fitted)
     rows = [(line, table.joined(line, cells, columns)) for line, cells in table]
     return Names([name for _, name in rows], lambda row: table.at(rows[row][0]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from pairlab.common.messages import listing, log
 from pairlab.io.cells import as_text, is_number, key
 from pairlab.io.images import refuse_images
 from pairlab.io.labels import LABELS, read_labels
-from pairlab.io.names import Names
+from pairlab.io.names import Names, mention_twins
 from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.roles import fitted_ends, named, names_in, pair_roles, usual_ends
 from pairlab.io.table import SPLITS, Table
@@ -112,6 +113,8 @@ def pairs_of(
     if not by_id:
         for side in sides:
             refuse_images(side)
+    if known is None:
+        mention_twins(chain(firsts, seconds), "items", table.name)
     if table.delimiter:
         _mention_line_breaks(sides)
     split_codes = np.array(splits) if splits else None
@@ -133,11 +136,13 @@ def _has_header(table: Table, reading: Reading, known: Container[str]) -> bool:
     is_pair = not items or any(key(name) in items or key(name) in known for name in first)
     if len(first) > 2 and any(map(is_number, first)) and not all(map(str.isdigit, first)):
         is_pair = True  # Its number or its label.
-    place = f"{table.at(table.first[0])}: read {listing(first)} as"
     if is_pair:
-        log.warning(f"{place} a pair. If that is the header, pass --source and --target")
+        log.warning(
+            f"{table.at(table.first[0])}: read {listing(first)} as a pair. "
+            "If that is the header, name its columns with --source and --target"
+        )
     else:
-        log.warning(f"{place} the header. If that is a pair, pass --no-header")
+        table.mention_header()
     return not is_pair
 
 

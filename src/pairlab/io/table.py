@@ -101,6 +101,12 @@ class Table:
         filled = (any(as_text(row[i]) for row in top) for i in range(len(self.header)))
         self._name_columns([f"column {i}" if used else "" for i, used in enumerate(filled, 1)])
 
+    def mention_header(self) -> None:
+        """Note that the first row was taken for the header, with nothing to show that it is."""
+        first = listing(list(filter(None, self.header)))
+        place = self.at(self.first[0])
+        log.warning(f"{place}: read {first} as the header. If that is data, pass --no-header")
+
     def peek(self, most: int) -> list[Sequence[Any]]:
         """The next rows' cells, which stay to be read."""
         rows = list(islice(self._rows, most))

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from pairlab.common.errors import PairlabError
 from pairlab.io.cells import Spoiled, as_list, as_number, as_text, is_number
 from pairlab.io.images import are_images
 from pairlab.io.table import Table
@@ -144,6 +145,8 @@ class Column:
 def columns_of(table: Table) -> list[Column]:
     """The columns that have a name, or something in their first rows."""
     rows = table.peek(100 if len(table.header) < 1000 else 20)
+    if not rows:
+        raise PairlabError(f"{table.name} has no rows below its header")
     distinct = {tuple(map(as_text, row)): row for row in rows}
     top = [row for texts, row in distinct.items() if list(texts) != table.header] or rows
     found = (Column(i, name, [row[i] for row in top]) for i, name in enumerate(table.header))

@@ -56,7 +56,8 @@ def _id(table: Table, free: list[Column], item: set[int], beside_text: bool) -> 
             fits = first.distinct and (first.named_item or first.is_text)
         if fits or first.named_id:
             return [first.index]
-    return [column.index for column in index[:1]]
+    names = [c for c in free if c.named_item and c.is_text and c.distinct and not beside_text]
+    return [column.index for column in (*index, *names) if column.index not in item][:1]
 
 
 def _text_or_features(table: Table, free: list[Column]) -> tuple[list[int], list[int]]:

@@ -7,7 +7,7 @@ from pairlab.common.messages import listing, log, quote
 from pairlab.io.cells import key
 from pairlab.io.reading import Columns, Reading
 from pairlab.io.roles.choices import all_chosen, chosen
-from pairlab.io.roles.columns import columns_of
+from pairlab.io.roles.columns import Column, columns_of
 from pairlab.io.roles.labelled import only_text
 from pairlab.io.roles.pairs import usual_ends
 from pairlab.io.table import Table
@@ -52,7 +52,7 @@ def list_roles(
     ids = [column for column in columns if column.name.lower() == "id"]
     if by_id:
         found = having(("id", "item", "name", "text")) or [c.index for c in columns if c.named_id]
-    elif ids and ids[0].is_text and all(key(text) in known for text in ids[0].texts):
+    elif ids and not table.has("text") and _are_known(ids[0], known):
         found = [ids[0].index]  # Such as an ontology's ids, which say more than its names.
     else:
         texts = [c for c in columns if c.is_text and not (c.named_id or c.named_remark)]
@@ -67,3 +67,8 @@ def list_roles(
         )
     log.info(f"{table.name}: read the column {quote(table.header[found[0]])}")
     return found[:1]
+
+
+def _are_known(ids: Column, known: Container[str]) -> bool:
+    """Numbers do not count: those of a new file match the model's only by chance."""
+    return ids.is_text and all(key(text) in known for text in ids.texts)

@@ -126,6 +126,8 @@ def _remaining_ends(
     """Fill the open ends with the only columns that are left."""
     needed = [source, target].count(None)
     if len(free) > needed:
+        free = [column for column in free if not column.named_remark]
+    if len(free) > needed:
         words = [column for column in free if not column.is_row_numbers]
         # Numbers beside row numbers may refer to them, as in id, name, parent.
         if all(column.is_text for column in words) or any(c.named_index for c in free):

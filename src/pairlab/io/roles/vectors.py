@@ -33,7 +33,8 @@ def vector_roles(table: Table, reading: Reading, wanted: Sequence[str] | None) -
     if not features:
         rest = [c for c in free if c is not ids and c.name != FRAME_INDEX]
         numbers = [c for c in rest if not (c.has_no_numbers or c.named_id or c.named_index)]
-        features = [c.index for c in numbers if not c.is_row_numbers or len(numbers) == 1]
+        numbers = [column for column in numbers if not column.is_row_numbers] or numbers
+        features = [column.index for column in numbers]
         used = set(features)
         mention_ignored(table, [column for column in rest if column.index not in used])
     if not features:
