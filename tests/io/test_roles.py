@@ -7,7 +7,7 @@ import pytest
 
 from pairlab.common.errors import PairlabError
 from pairlab.io.images import image_paths
-from pairlab.io.labelled import read_labelled
+from pairlab.io.labelled import read_all_labelled, read_labelled
 from pairlab.io.names import Names, read_names
 from pairlab.io.pairs import read_pairs
 from pairlab.io.reading import Reading, describe_columns
@@ -248,3 +248,14 @@ def test_queries_in_a_table_that_has_no_suffix_or_two_texts(table):
     assert read_names(table("id\ttext", "1\tsaw", name="q"), "source", by_id=False).names == ["saw"]
     path = table("id,title,body", "1,a,b")
     assert advised(lambda: read_names(path, "source", by_id=False), "text") == "title"
+
+
+def test_two_tables_share_out_the_chosen_columns(table):
+    texts = table("id,caption,year", lambda i: f"k{i},saw {i},{i % 3}", name="a.csv")
+    numbers = table("id,note text,x,y", lambda i: f"k{i},a b,{i}.5,{i % 3}", name="b.csv")
+    first, second = read_all_labelled(
+        [texts, numbers], Reading(text="caption", features="x:y"), False
+    )
+    assert (first.columns["text"], second.columns["features"]) == (["caption"], ["x", "y"])
+    with pytest.raises(PairlabError, match="no column 'captoin'"):
+        read_all_labelled([texts, numbers], Reading(text="captoin"), False)

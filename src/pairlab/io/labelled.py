@@ -1,6 +1,7 @@
 """A table with an item in each row: a text, an id, or numbers, and usually a label."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from pairlab.io.images import refuse_images
 from pairlab.io.names import Names, mention_twins
 from pairlab.io.numbers import Numbers
 from pairlab.io.reading import AS_FOUND, Columns, Reading
-from pairlab.io.roles import labelled_roles, named, names_in
+from pairlab.io.roles import labelled_roles, named, names_in, shared_out
 from pairlab.io.table import SPLITS, Table
 from pairlab.io.vectors import ID_NAMES, Vectors, is_numpy, read_vectors
 
@@ -34,16 +35,27 @@ class Labelled:
     columns: Columns = field(default_factory=dict)
 
 
-def read_labelled(source: Any, reading: Any = AS_FOUND, by_id: bool = False) -> Labelled:
+def read_labelled(source: Any, reading: Reading = AS_FOUND, by_id: bool = False) -> Labelled:
     """Each row's item, and its ``label``, ``split`` and ``id`` where the table has them.
 
     With ``by_id`` the vectors are elsewhere, and the rows need only name their items.
     """
-    if not isinstance(reading, Reading):  # The earlier form: (source, label, by_id).
-        reading = Reading(label=reading)
-    if is_numpy(source):
-        return _unlabelled(read_vectors(source))
-    table = _table(source, reading, by_id)
+    return read_all_labelled([source], reading, by_id)[0]
+
+
+def read_all_labelled(sources: Sequence[Any], reading: Reading, by_id: bool) -> list[Labelled]:
+    """Several such tables. Each takes those of the chosen texts and features that it has."""
+    tables = {i: _table(s, reading, by_id) for i, s in enumerate(sources) if not is_numpy(s)}
+    texts = shared_out(reading.text, list(tables.values()))
+    features = shared_out(reading.features, list(tables.values()))
+    found = {
+        i: _read(table, replace(reading, text=text, features=numbers), by_id)
+        for (i, table), text, numbers in zip(tables.items(), texts, features, strict=True)
+    }
+    return [found.get(i) or _unlabelled(read_vectors(source)) for i, source in enumerate(sources)]
+
+
+def _read(table: Table, reading: Reading, by_id: bool) -> Labelled:
     roles = labelled_roles(table, reading, by_id)
     found: dict[str, list[str]] = {role: [] for role in ("id", "text", "label") if role in roles}
     numbers = Numbers(table, roles["features"]) if "features" in roles else None
@@ -75,7 +87,7 @@ def read_labelled(source: Any, reading: Any = AS_FOUND, by_id: bool = False) -> 
 def _table(source: Any, reading: Reading, by_id: bool) -> Table:
     features = None if by_id else reading.features
     chosen = names_in([reading.label], reading.text, features) - {"none"}
-    names = chosen or USUAL_NAMES
+    names = chosen if chosen and reading.label else chosen | USUAL_NAMES
 
     def is_header(row: list[str]) -> bool:
         if reading.header is False or sum(map(bool, row)) < 2:
@@ -85,13 +97,13 @@ def _table(source: Any, reading: Reading, by_id: bool) -> Table:
     table = Table(source, chosen | USUAL_NAMES, is_header, reading.charset)
     if reading.header is False:
         table.no_header()
-    elif table.guessed and not chosen and reading.header is None:
+    elif table.guessed and not (chosen and reading.label) and reading.header is None:
         if is_data(table.header):
             raise PairlabError(
                 f"{table.name} needs a header that names its 'label' or its 'id' column. If it has "
                 "none, pass --no-header, and the place of any labels, as in --label 'column 1'"
             )
-        if USUAL_NAMES.isdisjoint(name.lower() for name in table.header):
+        if names.isdisjoint(name.lower() for name in table.header):
             table.mention_header()
     return table
 

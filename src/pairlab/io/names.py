@@ -36,7 +36,7 @@ def read_names(
     role: str,
     reading: Reading = AS_FOUND,
     *,
-    by_id: bool = True,
+    by_id: bool = False,
     known: Container[str] | None = None,
     fitted: Columns | None = None,
 ) -> Names:

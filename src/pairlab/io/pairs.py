@@ -41,10 +41,7 @@ class Pairs:
 
 def read_pairs(
     data: Any,
-    reading: Any = AS_FOUND,
-    target: str | None = None,
-    label: str | None = None,
-    header: bool | None = None,
+    reading: Reading = AS_FOUND,
     *,
     by_id: bool = False,
     known: Container[str] | None = None,
@@ -55,8 +52,6 @@ def read_pairs(
     A model that is scoring passes the items that it has as ``known``, and the ``columns`` of its
     training pairs as ``fitted``. Labels and splits are then not read.
     """
-    if not isinstance(reading, Reading):  # The earlier form: (data, source, target, ...).
-        reading, by_id = Reading(reading, target, label, header=header), True
     table = pair_table(data, reading, fitted)
     return pairs_of(table, reading, by_id=by_id, known=known, fitted=fitted)
 

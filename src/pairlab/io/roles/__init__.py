@@ -4,7 +4,7 @@ An option decides first, then the header that a model was fitted with, then a us
 then position or content. Where those leave two readings, the error names the option to pass.
 """
 
-from pairlab.io.roles.choices import named, names_in
+from pairlab.io.roles.choices import named, names_in, shared_out
 from pairlab.io.roles.columns import is_row_numbers
 from pairlab.io.roles.labelled import labelled_roles
 from pairlab.io.roles.lists import list_roles
@@ -19,6 +19,7 @@ __all__ = [
     "named",
     "names_in",
     "pair_roles",
+    "shared_out",
     "usual_ends",
     "vector_roles",
 ]

@@ -28,18 +28,34 @@ def chosen(table: Table, name: object) -> int:
     return int(numbered[1]) - 1
 
 
-def all_chosen(table: Table, names: str | Sequence[str] | None) -> list[int]:
+def all_chosen(table: Table, option: str | Sequence[str] | None) -> list[int]:
     """The columns that an option lists, as in ``a,b`` or ``first:last``."""
-    if isinstance(names, str) and not table.has(names):
-        names = [name for name in names.split(",") if name.strip()]
     found: list[int] = []
-    for name in map(str, [names] if isinstance(names, str) else names or ()):
-        if name.count(":") == 1 and not table.has(name):
-            first, last = sorted(chosen(table, end) for end in name.split(":"))
-            found += range(first, last + 1)
-        else:
-            found.append(chosen(table, name))
+    for part in _parts(option, [table]):
+        ends = sorted(chosen(table, end) for end in _ends(table, part))
+        found += range(ends[0], ends[-1] + 1)
     return list(dict.fromkeys(found))
+
+
+def shared_out(option: str | Sequence[str] | None, tables: Sequence[Table]) -> list[list[str]]:
+    """Each table's share of the columns that one option lists for all of them."""
+    shares: list[list[str]] = [[] for _ in tables]
+    for part in _parts(option, tables):
+        owners = [i for i, table in enumerate(tables) if all(map(table.has, _ends(table, part)))]
+        for i in owners or range(len(tables)):  # A name that none has is refused by the first.
+            shares[i].append(part)
+    return shares
+
+
+def _parts(option: str | Sequence[str] | None, tables: Sequence[Table]) -> list[str]:
+    if not isinstance(option, str):
+        return [str(name) for name in option or ()]
+    is_one_name = option.strip() and any(table.has(option) for table in tables)
+    return [option] if is_one_name else [part for part in option.split(",") if part.strip()]
+
+
+def _ends(table: Table, part: str) -> list[str]:
+    return part.split(":") if part.count(":") == 1 and not table.has(part) else [part]
 
 
 def names_in(*options: object) -> set[str]:

@@ -23,7 +23,9 @@ from pairlab.io.table import Table
 
 def vector_roles(table: Table, reading: Reading, wanted: Sequence[str] | None) -> Roles:
     """``id`` and ``features``. ``wanted`` are a model's features, which are found by name."""
-    features = all_chosen(table, reading.features) or _fitted_features(table, wanted)
+    features = all_chosen(table, reading.features)
+    if not features or {table.header[i] for i in features} == set(wanted or ()):
+        features = _fitted_features(table, wanted) or features
     extras = label_and_split(table, Reading(), taken=set(features))
     taken = {*features, *positions(extras)}
     free = [column for column in columns_of(table) if column.index not in taken]
