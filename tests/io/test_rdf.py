@@ -80,6 +80,11 @@ def test_owl_classes(read, caplog):
     assert "1 edge to a term outside the file" in caplog.text
 
 
+def test_a_few_skos_edges_do_not_hide_the_classes(read, caplog):
+    assert read(PREFIXES + OWL + ":a skos:broader :b .").terms.names[1] == "jigsaw"
+    assert "1 skos:broader edge and 4 rdfs:subClassOf edges" in caplog.text
+
+
 def test_relative_ids_do_not_depend_on_the_folder(read):
     assert read(PREFIXES + "<saw> skos:broader <tool> .").terms.keys == ["saw", "tool"]
 

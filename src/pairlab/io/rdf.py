@@ -29,13 +29,9 @@ BUILT_IN = {OWL.Thing, OWL.Nothing, RDFS.Resource, SKOS.Concept}
 
 
 def rdf_taxonomy(text: str, name: str) -> Taxonomy:
-    """Concepts with their ``broader`` edges, or else classes with their ``subClassOf`` edges."""
+    """Concepts with their ``broader`` edges, or classes with their ``subClassOf`` edges."""
     graph = parse_rdf(text, name)
-    edges = _broader(graph)
-    kinds = [SKOS.Concept] if edges else [OWL.Class, RDFS.Class]
-    edges = {edge for edge in edges or _subclasses(graph) if all(map(_is_term, edge))}
-    if not edges:
-        raise PairlabError(f"{name} has no skos:broader, skos:narrower or rdfs:subClassOf edge")
+    edges, kinds = _hierarchy(graph, name)
     typed = {node for kind in kinds for node in graph.subjects(RDF.type, kind) if _is_term(node)}
     nodes = sorted(typed.union(*edges), key=str)
     texts = _Texts(graph, nodes, name)
@@ -66,6 +62,22 @@ def rdf_taxonomy(text: str, name: str) -> Taxonomy:
     return draft.finish(Kind.RDF)
 
 
+def _hierarchy(graph: Graph, name: str) -> tuple[set[tuple[Any, Any]], list[URIRef]]:
+    """The edges and the types of term of the larger hierarchy: a file may hold both kinds."""
+    broader = {edge for edge in _broader(graph) if all(map(_is_term, edge))}
+    subclass = {edge for edge in _subclasses(graph) if all(map(_is_term, edge))}
+    if not broader and not subclass:
+        raise PairlabError(f"{name} has no skos:broader, skos:narrower or rdfs:subClassOf edge")
+    if broader and subclass:
+        log.warning(
+            f"{name} has {count(len(broader), 'skos:broader edge')} and "
+            f"{count(len(subclass), 'rdfs:subClassOf edge')}; read only the larger hierarchy"
+        )
+    if len(broader) >= len(subclass):
+        return broader, [SKOS.Concept]
+    return subclass, [OWL.Class, RDFS.Class]
+
+
 def _broader(graph: Graph) -> set[tuple[Any, Any]]:
     """Exports often add every ancestor as ``broaderTransitive``, so that is the last resort."""
 
@@ -82,7 +94,8 @@ def _subclasses(graph: Graph) -> Iterator[tuple[Any, Any]]:
     for relation in (RDFS.subClassOf, OWL.equivalentClass):
         for child, expression in graph.subject_objects(relation):
             for members in graph.objects(expression, OWL.intersectionOf):
-                cell, seen = members, set()
+                cell: Any = members
+                seen = set()
                 while cell is not None and cell not in seen:  # A damaged list may be a ring.
                     seen.add(cell)
                     yield child, graph.value(cell, RDF.first)
@@ -116,15 +129,17 @@ class _Texts:
         found = []
         for property_ in properties:
             texts = []
-            for value in self.graph.objects(node, property_):
-                if not isinstance(value, Literal):  # A label or a note may be a node of its own.
-                    value = self.graph.value(value, XL.literalForm) or self.graph.value(
-                        value, RDF.value
-                    )
+            for value in map(self._literal, self.graph.objects(node, property_)):
                 if isinstance(value, Literal) and value.strip():
                     texts.append(((value.language or "").lower().split("-")[0], value.strip()))
             found += sorted(texts, key=lambda text: (not text[0], text))
         return found
+
+    def _literal(self, value: Any) -> Any:
+        """A label or a note may be a node of its own, which holds the text."""
+        if isinstance(value, Literal):
+            return value
+        return self.graph.value(value, XL.literalForm) or self.graph.value(value, RDF.value)
 
 
 def _is_term(node: Any) -> bool:

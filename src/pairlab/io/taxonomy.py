@@ -115,7 +115,8 @@ def _column_of_paths(table: Table) -> int | None:
 def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
     """Terms are sorted, so that the order of the rows changes nothing."""
     sources, targets = pairs.sources.names, pairs.targets.names
-    rows, cells = [], []
+    rows: list[int] = []
+    cells: list[str] = []
     for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
         parents = split(target, separator) if separator else [target]
         if not parents:
