@@ -42,6 +42,7 @@ FORMS = {
     .reset_index()
     .to_csv(),
     "row numbers before other ids": FRAME.rename_axis("sku_id").reset_index().to_csv(),
+    "remarks that end in a number": FRAME.assign(kind="size 7").to_csv(),
     "glove": GLOVE,
     "word2vec": "3 3\n" + GLOVE.replace("\n", " \n"),
     "lists in cells": LISTS.to_csv(index=False),
@@ -133,6 +134,11 @@ def test_parquet_is_read_as_its_dataframe_is(tmp_path, frame, ids):
     for source in (frame, written(tmp_path, frame.to_parquet())):
         vectors = read_vectors(source)
         assert (vectors.ids, vectors.matrix.tolist()) == (ids, MATRIX)
+
+
+def test_a_feature_may_count_up_but_row_numbers_are_none():
+    frame = pd.DataFrame({"id": list("abcdefghij"), "x": range(10), "line": range(1, 11)})
+    assert read_vectors(frame).columns == ["x"]
 
 
 def test_any_word_has_a_word_vector(tmp_path):

@@ -6,7 +6,7 @@ LIMITS = {
     "bytes in a table": 4_000_000_000,
     "rows in a table": 20_000_000,
     "columns in a table": 100_000,
-    "bytes without a line end": 500_000_000,
+    "bytes without a line end": 250_000_000,
     "characters in a line": 16_000_000,
     "characters in a name": 100_000,
     "numbers in a vector": 65_536,

@@ -63,7 +63,8 @@ def read_names(
 def mention_twins(names: Iterable[str], kind: str, where: str) -> None:
     """Note two names that count as different, though they are probably one typed in two ways."""
     seen: dict[str, str] = {}
-    for name in map(key, dict.fromkeys(names)):
+    short = (name for name in dict.fromkeys(names) if len(name) <= 60)  # A note shows them whole.
+    for name in map(key, short):
         plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
         if seen.setdefault(plain, name) != name:
             log.warning(

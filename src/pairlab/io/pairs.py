@@ -109,6 +109,10 @@ def pairs_of(
         for side in sides:
             refuse_images(side)
     if known is None:
+        heading = {table.header[source], table.header[target]}
+        by_usual_name = table.delimiter and not (table.guessed or reading.source or reading.target)
+        if by_usual_name and not heading.isdisjoint(chain(firsts, seconds)):
+            table.mention_header()  # "item,category" may be a pair, if "item" is an item.
         mention_twins(chain(firsts, seconds), "items", table.name)
     if table.delimiter:
         _mention_line_breaks(sides)

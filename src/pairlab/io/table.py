@@ -17,6 +17,7 @@ from pairlab.io.text import File, load
 
 __all__ = ["SPLITS", "Table", "as_text", "key", "suffix_of"]
 
+SEVERAL = (*LISTS, dict)
 SPLITS = {"train": 0, "training": 0, "test": 2, "testing": 2}
 SPLITS |= dict.fromkeys(["val", "valid", "validation", "dev"], 1)
 
@@ -66,9 +67,10 @@ class Table:
 
     def _filled(self, rows: Rows) -> Rows:
         for line, cells in rows:
-            if self._header_is_row and is_rule(cells, self.delimiter):
+            first = next(filter(None, map(as_text, cells)), "")
+            if self._header_is_row and first[-1:] in "-=:+" and is_rule(cells, self.delimiter):
                 log.warning(f"{self.at(line)}: skipped a row of dashes")
-            elif any(map(as_text, cells)):
+            elif first:
                 yield line, cells
 
     def _find_header(self, wanted: Collection[str], is_header: Callable[[list[str]], bool]) -> None:
@@ -129,13 +131,19 @@ class Table:
                     fault += f". Put quotes around a cell that holds {self.delimiter!r}"
                 raise PairlabError(fault)
             cells = self._padded(cells)
-            if may_repeat and all(as_text(cells[i]) == self.header[i] for i in named):
+            if may_repeat and self._is_header_again(cells, named):
                 log.warning(f"{self.at(line)}: skipped a repeat of the header")
                 continue
             found = True
             yield line, cells
         if not found:
             raise PairlabError(f"{self.name} has no rows below its header")
+
+    def _is_header_again(self, cells: Sequence[Any], named: list[int]) -> bool:
+        """As where two files were joined."""
+        if as_text(cells[named[0]]) != self.header[named[0]]:
+            return False
+        return all(as_text(cells[i]) == self.header[i] for i in named)
 
     def at(self, line: int) -> str:
         """``pairs.csv, line 7``."""
@@ -181,7 +189,7 @@ class Table:
             why = cell.why
         elif not (text := as_text(cell)):
             why = "is empty" + self._if_empty
-        elif isinstance(cell, (*LISTS, dict)) or not _is_unicode(text):
+        elif isinstance(cell, SEVERAL) or not _is_unicode(text):
             why = "is not a single name"
         elif self._maybe_exported and SPREADSHEET_ERROR.fullmatch(text):
             why = f"holds the error {text}"
@@ -194,7 +202,7 @@ class Table:
     def choice(self, line: int, cells: Sequence[Any], column: int, known: dict[str, int]) -> int:
         """The code of a cell that must hold one of a few words."""
         text = self.text(line, cells, column)
-        if (code := known.get(word_of(text))) is None:
+        if (code := known.get(text if text in known else word_of(text))) is None:
             allowed = "train, val or test" if known is SPLITS else "0 or 1"
             name = quote(self.header[column])
             raise PairlabError(f"{self.at(line)}: {name} is {quote(text)}; it must be {allowed}")

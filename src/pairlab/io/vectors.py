@@ -80,10 +80,12 @@ def is_numpy(source: Any) -> bool:
 
 def _table(source: Any, wanted: Sequence[str] | None, reading: Reading) -> Vectors:
     def is_header(row: list[str]) -> bool:
-        return len(row) > 1 and row[0] in ID_NAMES and not is_data(row)
+        if len(row) < 2 or row[0] not in ID_NAMES:
+            return False
+        return not is_data(row) or "".join(row[1:]).isdigit()  # The word "name" has a vector too.
 
     table = Table(source, ID_NAMES, is_header, reading.charset, of_vectors=True)
-    if table.guessed and is_data(table.header) and table.header[0].lower() != "id":
+    if table.guessed and is_data(table.header):
         table.no_header()
     roles = vector_roles(table, reading, wanted)
     ids, lines, numbers = [], [], Numbers(table, roles["features"])

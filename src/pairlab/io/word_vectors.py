@@ -32,7 +32,8 @@ def _numbers_at_end(line: str) -> int:
     numbers = 0
     while numbers < len(parts) - 1 and NUMBER.fullmatch(parts[-1 - numbers]):
         numbers += 1
-    is_csv = numbers == 1 and parts[-2][-1] in ",;|"  # As in "dog, 0.5, 0.25".
+    word = " ".join(parts[: len(parts) - numbers])
+    is_csv = len(word) > 1 and re.search("[,;|]", word)  # As in "dog, 0.5" or "0.5,item 7".
     return 0 if is_csv else numbers
 
 

@@ -22,6 +22,7 @@ INDEX_NAME = re.compile(
     r"|unnamed: \d+(\.\d+)*|__index_level_\d+__|level_\d|\.\.\.\d+|_c0|#|index|idx"
     r"|row([ _.]?(n[or]|num|number|index|names?))?|s\.? ?no\.?|n[or]\."
 )
+FEATURE_NAME = re.compile(r"[a-hu-z]|[^\W\d]{0,9}\d+")  # x or dim_0, which may count by design.
 COUNTED = 8  # With fewer rows, a feature may count up by chance.
 
 
@@ -137,7 +138,7 @@ class Column:
         """By its name, or because it counts from 0 or 1, or from anywhere in the first column."""
         if self.named_index:
             return not self.is_text
-        if len(self.cells) < COUNTED or not self.counts:
+        if len(self.cells) < COUNTED or FEATURE_NAME.fullmatch(self.name) or not self.counts:
             return False
         return self.index == 0 or as_number(self.cells[0]) in (0, 1)
 

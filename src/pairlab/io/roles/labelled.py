@@ -126,8 +126,11 @@ def _refuse_text_beside_numbers(table: Table, texts: list[Column], numbers: list
 
 def _could_be_the_item(column: Column, numbers: int) -> bool:
     """Whether a column of text is more than a code, a category or a remark beside ``numbers``."""
-    if column.is_images or column.named_text:
+    if column.is_images:
         return True
     if column.named_remark:
         return numbers == 1 and column.is_prose and column.distinct
-    return not column.is_codes and (column.is_prose or column.named_item or numbers == 1)
+    if column.is_codes:
+        return False
+    is_varied = len(set(column.texts)) > 2
+    return column.is_prose or column.named_text or column.named_item or (numbers == 1 and is_varied)

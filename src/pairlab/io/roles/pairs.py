@@ -171,7 +171,7 @@ def _mention_likely_labels(table: Table, unused: list[Column], refuse: bool) -> 
     for column in unused:
         values = set(map(word_of, column.texts))
         is_binary = len(values) == 2 and values <= {*LABELS, "-1"}
-        if is_binary or words_of(column.name)[-1:] in (["label"], ["labels"]):
+        if is_binary or words_of(column.name)[-1:] == ["label"]:
             message = (
                 f"{table.name}: if {quote(column.name)} says which pairs are related, pass "
                 f"--label {shlex.quote(column.name)}. If all are related, pass --label none"
