@@ -73,6 +73,17 @@ def test_the_fitted_header_decides_the_direction(table):
     assert first_pair(table("child,parent", "pug,dog"), downwards) == ("dog", "pug")
 
 
+def test_the_fitted_places_decide_where_neither_file_has_a_header(table):
+    fitted = {"source": ["column 2"], "target": ["column 1"]}
+    assert first_pair(table("", "dog,pug"), fitted, header=False) == ("pug", "dog")
+    assert first_pair(table("a,b", "pug,dog"), fitted) == ("pug", "dog")
+
+
+def test_python_pairs_are_taken_as_they_are():
+    fitted = {"source": ["target"], "target": ["source"]}
+    assert first_pair([("#N/A", "dog")], fitted) == ("#N/A", "dog")
+
+
 @pytest.mark.parametrize(
     ("header", "row", "options"),
     [

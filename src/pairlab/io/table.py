@@ -39,7 +39,8 @@ class Table:
         of_vectors: bool = False,
     ) -> None:
         self.folder = Path()  # What a relative path in a cell starts from.
-        self._if_empty, self._maybe_exported = "", True
+        self.is_list = False  # Python pairs: no header of their own, and no spreadsheet's errors.
+        self._if_empty = ""
         if isinstance(source, str | os.PathLike | File):
             file = load(source, charset)
             self.name, self.folder = file.name, file.path.parent
@@ -53,7 +54,7 @@ class Table:
             )
         else:
             self.name, grid = "the list", pairs_grid(source)
-            self._maybe_exported = False  # So "#N/A" is a name, not a spreadsheet's error.
+            self.is_list = True
         self.unit, self.delimiter = grid.unit, grid.delimiter
         self.guessed, self.has_header = False, True
         self._header_is_row = grid.names is None
@@ -191,7 +192,7 @@ class Table:
             why = "is empty" + self._if_empty
         elif isinstance(cell, SEVERAL) or not _is_unicode(text):
             why = "is not a single name"
-        elif self._maybe_exported and SPREADSHEET_ERROR.fullmatch(text):
+        elif not self.is_list and SPREADSHEET_ERROR.fullmatch(text):
             why = f"holds the error {text}"
         else:
             if len(text) > LIMITS["characters in a name"]:

@@ -53,10 +53,13 @@ FILLER_WORDS = {"id", "name", "term", "text", "node", "concept", "code", "word"}
 
 def fitted_ends(fitted: Columns | None) -> list[tuple[str, str]]:
     """The source's and the target's name in a model's training file, if that had a header."""
-    ends = [name for role in ("source", "target") for name in (fitted or {}).get(role, ())]
-    if len(ends) != 2 or any(map(POSITION.fullmatch, ends)):
-        return []
-    return [(ends[0], ends[1])]
+    names = _fitted_names(fitted)
+    return [names] if names and not any(map(POSITION.fullmatch, names)) else []
+
+
+def _fitted_names(fitted: Columns | None) -> tuple[str, str] | None:
+    sources, targets = ((fitted or {}).get(role, []) for role in ("source", "target"))
+    return (sources[0], targets[0]) if len(sources) == len(targets) == 1 else None
 
 
 def usual_ends(header: Sequence[str]) -> list[tuple[int, int]]:
@@ -106,9 +109,13 @@ def pair_roles(table: Table, reading: Reading, fitted: Columns | None, training:
 def _named_ends(table: Table, given: list[int | None], fitted: Columns | None) -> list[int | None]:
     """The ends that options or names settle."""
     ends = list(given)
-    spellings = [*fitted_ends(fitted), ("source", "target")]
+    spellings = [("source", "target")]
+    if not table.is_list:
+        spellings = fitted_ends(fitted) + spellings
     if ends == [None, None]:
-        for names in spellings:
+        # A file without a header is laid out as the model's training file was, if that had none.
+        places = [] if table.has_header else [_fitted_names(fitted)]
+        for names in filter(None, [*places, *spellings]):
             if None not in (found := [table.column(name) for name in names]):
                 return found
         if len(usual := usual_ends(table.header)) == 1:
