@@ -141,7 +141,13 @@ def item(i):
         **dict.fromkeys(["index", "user_id", "zip"], i * 7 % 12),
         **dict.fromkeys(["id", "sku"], f"k{i}"),
         **dict.fromkeys(["text", "sentence", "blurb", "Notes"], text),
-        **{"x": x, "y": -x, "label": KINDS[i % 2], "name": f"red saw {i}", "city": "Oslo"},
+        **{
+            "x": x,
+            "y": -x,
+            "label": KINDS[i % 2],
+            "name": f"red saw {i}",
+            "city": ["Oslo", "Rome", "Bern"][i % 3],
+        },
         **{"photo": f"img/{i}.JPG", "date": f"2024-01-{i + 10}"},
     }
 
