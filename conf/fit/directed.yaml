@@ -27,6 +27,7 @@ overrides:
   - task._target_=pairlab.tasks.directed.task.RankAndDirectionTask
   - task.monitor=mrr_and_d_acc
   - task.patience=3
+  - +task.distinct=true
   - task.val_queries=1000
   - task.val_candidates=2000
 variants: [[]] # each head is trained once with each, and the best on validation data is kept

@@ -9,10 +9,10 @@ import pairlab
 from pairlab import PairlabError
 from pairlab.common.files import conf_dir
 from pairlab.fitting.directed import Directed
-from pairlab.fitting.directed_data import from_table
+from pairlab.fitting.directed_data import split_taxonomy
 from pairlab.fitting.options import Options
 from pairlab.fitting.recipe import Recipe
-from pairlab.io.pairs import read_pairs
+from pairlab.io.taxonomy import read_taxonomy
 from pairlab.metrics import filtered_ranks, mrr
 from pairlab.scoring.calibration import calibrate
 
@@ -25,9 +25,19 @@ def by_kind(model):
 
 def test_fit_learns_what_the_untrained_vectors_miss(id_model):
     table = by_kind(id_model)
-    assert id_model.quality.better
     assert table.mrr["model"] > 0.8 > 0.3 > table.mrr["baseline"]
-    assert "The model beats" in str(id_model.quality)
+    # Each target has many sources, so their vote finds it too, and no win is claimed.
+    assert table.mrr["rival"] > 0.8 and not id_model.quality.better
+
+
+def test_a_win_is_a_win_over_the_signals():
+    rng = np.random.default_rng(0)
+    targets = rng.normal(size=(300, 8))  # Each has one source, so no neighbour votes for it.
+    vectors = list(range(600)), np.r_[targets @ np.linalg.qr(rng.normal(size=(8, 8)))[0], targets]
+    pairs = [(i, i + 300) for i in range(300)]
+    quality = pairlab.compare(pairs, vectors=vectors, heads="bilinear", steps=30)
+    assert quality.better and "It beats" in str(quality)
+    assert "signals" in quality.table["head"].tolist()
 
 
 def test_the_reported_mrr_is_that_of_the_models_own_scores(text_model, taxonomy_pairs):
@@ -50,7 +60,7 @@ def test_a_head_that_does_not_help_leaves_the_untrained_ranking():
     table = by_kind(model)
     assert table.mrr["model"] == pytest.approx(table.mrr["baseline"], abs=1e-3)
     assert not model.quality.better
-    assert "no better than the untrained baseline" in str(model.quality)
+    assert "no better than the untrained" in str(model.quality)
     assert "did not beat the untrained cosine" in str(model.quality)
 
 
@@ -81,7 +91,7 @@ def test_odd_pairs_are_counted_and_never_leak(caplog):
     pairs = (
         chain + [pair[::-1] for pair in chain[:30]] + chain[:3] + [("é", "e\u0301"), ("n1", "n1")]
     )
-    data, _, unseen = from_table(read_pairs(pairs), seed=0)
+    data, unseen = split_taxonomy(read_taxonomy(pairs), Options())
     for text in ("3 duplicate pairs", "2 self-pairs", "30 pairs given in both directions"):
         assert text in caplog.text
     parts = [{frozenset(p) for p in s.pairs.tolist()} for s in (data.train, data.val, data.test)]
@@ -92,8 +102,8 @@ def test_odd_pairs_are_counted_and_never_leak(caplog):
 def test_a_given_split_is_kept_and_completed(caplog):
     rows = [(f"a{i}", f"b{i}", "train" if i < 20 else "test") for i in range(25)]
     frame = pd.DataFrame([*rows, ("a24", "b24", "train")], columns=["source", "target", "split"])
-    data, names, _ = from_table(read_pairs(frame), seed=0)
-    assert {names.names[i] for i in data.test.pairs[:, 0]} == {f"a{i}" for i in range(20, 25)}
+    data, _ = split_taxonomy(read_taxonomy(frame), Options())
+    assert {data.names[i] for i in data.test.pairs[:, 0]} == {f"a{i}" for i in range(20, 25)}
     assert (len(data.train.pairs), len(data.val.pairs)) == (17, 3)
     assert "1 stood in two splits" in caplog.text
 
@@ -138,7 +148,7 @@ def test_an_ontology_answers_to_names_and_ids(tmp_path):
 
 def test_compare_recommends_by_validation(rotated):
     found = pairlab.compare(rotated[0], vectors=rotated[1], heads=["cosine", "bilinear"], steps=10)
-    order = ["bilinear", "cosine", "untrained", "target_only", "generality"]
+    order = ["bilinear", "cosine", "untrained", "signals", "target_only", "generality"]
     assert (found.head, found.table["head"].tolist()) == ("bilinear", order)
     assert "Recommended: --head bilinear" in str(found)
 

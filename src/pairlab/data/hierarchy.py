@@ -1,5 +1,6 @@
 """A directed acyclic graph of terms, and its two splits."""
 
+import math
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
@@ -11,18 +12,24 @@ from pairlab.data.relation import Relation
 from pairlab.data.splits import TEST, TRAIN, VAL, hold_out_shares, leaf_edges
 
 
-def ancestors(edges: np.ndarray, size: int) -> tuple[Relation, np.ndarray]:
+class TooManyAncestors(PairlabError):
+    """A transitive closure that is larger than the caller allows."""
+
+
+def ancestors(edges: np.ndarray, size: int, most: float = math.inf) -> tuple[Relation, np.ndarray]:
     """The transitive closure of child → parent edges, and each term's least depth.
 
-    Raises ``graphlib.CycleError`` on a cycle.
+    Raises ``graphlib.CycleError`` on a cycle, and :class:`TooManyAncestors` beyond ``most`` pairs.
     """
     parents: dict[int, list[int]] = {term: [] for term in range(size)}
     for child, parent in edges.tolist():
         parents[child].append(parent)
     above: dict[int, set[int]] = {}
-    depth = [0] * size
+    depth, total = [0] * size, 0
     for term in TopologicalSorter(parents).static_order():
         above[term] = set(parents[term]).union(*(above[parent] for parent in parents[term]))
+        if (total := total + len(above[term])) > most:
+            raise TooManyAncestors(f"The hierarchy implies more than {most:,} pairs")
         depth[term] = 1 + min((depth[parent] for parent in parents[term]), default=-1)
     keys = np.fromiter((term * size + a for term, up in above.items() for a in up), np.int64)
     return Relation(np.sort(keys), size), np.array(depth)

@@ -1,11 +1,10 @@
 """Ordered pairs: is the true target ranked first, and the true direction preferred?"""
 
 import copy
-import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,19 +13,19 @@ import torch
 from pairlab import metrics
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count
-from pairlab.data.pairs import PairData
-from pairlab.fitting.directed_data import from_obo, from_table
+from pairlab.data.taxonomy import TaxonomyData
+from pairlab.fitting.directed_data import items_of, split_taxonomy
 from pairlab.fitting.options import Options
-from pairlab.fitting.problem import Measured, Problem
-from pairlab.io.pairs import read_pairs
-from pairlab.io.table import suffix_of
+from pairlab.fitting.problem import Measured, Problem, Rival
+from pairlab.io.taxonomy import read_taxonomy
 from pairlab.metrics.roc import FewNegatives, pauc
-from pairlab.model.items import Items
 from pairlab.scoring.scorer import Mix, Scorer
-from pairlab.tasks.directed.evaluate import Evaluation, ranking_metrics
+from pairlab.tasks.directed.evaluate import Evaluation, fixed_sample, ranking_metrics
+from pairlab.tasks.directed.rival import SignalsRival
 
 QUERIES = {"val": 2000, "test": 4000}  # The most pairs that are ranked.
 RANDOM_TARGETS = "as many pairs with a random target"
+SIGNALS = "the untrained signals"
 LABELLED = 10  # The fewest unrelated pairs in a split that are worth calibrating on.
 
 
@@ -34,31 +33,24 @@ class Directed(Problem):
     """Each held-out pair's target is ranked among all items, less the source's other targets."""
 
     task, metric = "directed", "mrr"
-    dataset: PairData
+    dataset: TaxonomyData
 
     def __init__(self, tables: Sequence[Any], options: Options) -> None:
         if len(tables) != 1:
             raise PairlabError("Directed pairs come in one table. Two need --task crossmodal")
-        (table,) = tables
-        aliases: dict[str, int] = {}
-        by_id, columns = options.vectors is not None, {}
-        if isinstance(table, str | os.PathLike) and suffix_of(Path(table)) == ".obo":
-            data, names, unseen, aliases = from_obo(Path(table), options.seed, by_id)
-        else:
-            pairs = read_pairs(table, options.reading, by_id=by_id)
-            columns = pairs.columns
-            data, names, unseen = from_table(pairs, options.seed)
-        self.sources = self.targets = Items.of(
-            names, options.text_encoder(), options.vectors, options.reading
+        by_id = options.vectors is not None
+        taxonomy = read_taxonomy(
+            tables[0], options.items, options.separator, options.reading, by_id=by_id
         )
-        self.sources.columns = columns
-        self.sources.aliases, self.max_fpr = aliases, options.max_fpr
+        data, unseen = split_taxonomy(taxonomy, options)
+        self.sources = self.targets = items_of(taxonomy, options)
+        self.keys, self.max_fpr = taxonomy.terms.keys, options.max_fpr
         self.dataset = replace(data, features=self.sources.known.matrix)
         self.pairs, self.size = data.train.pairs, len(data.train.pairs)
         tested = count(min(len(data.test.pairs), QUERIES["test"]), "held-out pair")
         if unseen:
             tested += " of unseen sources"
-        self.title = f"Test on {tested}, each ranked among {count(len(names.names), 'item')}"
+        self.title = f"Test on {tested}, each ranked among {count(data.known.size, 'item')}"
         labelled = (split.unrelated for split in (data.val, data.test))
         self.balanced = any(pairs is None or len(pairs) < LABELLED for pairs in labelled)
         self.against = RANDOM_TARGETS if self.balanced else "pairs labelled 0"
@@ -79,6 +71,28 @@ class Directed(Problem):
             whole = Evaluation(scorer, self.dataset, getattr(self.dataset, split))
             pos, neg = whole.against_labelled()
         return pos.numpy(), neg.numpy()
+
+    def own_rivals(self) -> list[Rival]:
+        rival, data = self.signals, self.dataset
+        val = fixed_sample(data.val.pairs, QUERIES["val"])
+        test = fixed_sample(data.test.pairs, QUERIES["test"])
+        ranks = rival.ranks(test)
+        found = ranking_metrics(ranks) | rival.direction(test)
+        if not self.balanced and data.test.unrelated is not None:
+            found["auc"] = metrics.auc(*map(rival.pairs, (data.test.pairs, data.test.unrelated)))
+        measured = Measured(found, ranks.reciprocal().numpy())
+        return [Rival("signals", "rival", SIGNALS, metrics.mrr(rival.ranks(val)), measured)]
+
+    @cached_property
+    def signals(self) -> SignalsRival:
+        """The strongest rival without neural training."""
+        return SignalsRival(self.dataset)
+
+    def adapt(self, settings: dict[str, Any]) -> str | None:
+        unrelated = self.dataset.train.unrelated
+        if unrelated is not None and len(unrelated):
+            settings["datamodule"]["unrelated"] = True
+        return None
 
     def against_random(self) -> "Directed":
         """This problem, with random targets as its unrelated pairs even where some are labelled."""

@@ -1,103 +1,131 @@
-"""A user's pairs or ontology as a :class:`PairData`."""
+"""A user's pairs or taxonomy as a data set, and its terms as a model's items."""
 
 from collections import Counter
-from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
-from pairlab.data.hierarchy import split_hierarchy
-from pairlab.data.pairs import PairData, Split, from_splits
+from pairlab.data.graph import Graph
+from pairlab.data.hierarchy import TooManyAncestors
+from pairlab.data.pairs import Split
 from pairlab.data.relation import Relation
-from pairlab.data.splits import (
-    LEAVES,
-    SPLITS,
-    TRAIN,
-    held_out_sizes,
-    latest_occurrences,
-    split_pairs,
-)
-from pairlab.io.limits import within
+from pairlab.data.splits import SPLITS, TRAIN, latest_occurrences, split_pairs
+from pairlab.data.taxonomy import TaxonomyData, full_text, implied
+from pairlab.encoders.text import NameAndText
+from pairlab.fitting.options import Options
 from pairlab.io.names import Names
-from pairlab.io.obo import read_obo
-from pairlab.io.pairs import Pairs
 from pairlab.io.table import key
+from pairlab.io.terms import Kind, Taxonomy
+from pairlab.model.items import Items
 
 FEWEST = 3  # One related pair for each split.
 
 
-def from_table(table: Pairs, seed: int) -> tuple[PairData, Names, bool]:
-    """The split pairs, their items, and whether held-out sources are unseen in training."""
-    names, pairs = _numbered(table)
-    size = len(names.names)
-    labels = np.ones(len(pairs), int) if table.labels is None else table.labels
-    kept = _clean(table, pairs, labels, size)
-    pairs, related = pairs[kept], labels[kept] == 1
-    log.info(f"Read {count(len(pairs), 'pair')} of {count(size, 'item')} from {table.name}")
+def split_taxonomy(taxonomy: Taxonomy, options: Options) -> tuple[TaxonomyData, bool]:
+    """The data set, still without vectors, and whether held-out sources are unseen in training."""
+    terms, size = taxonomy.terms, len(taxonomy.terms)
+    labels = np.ones(len(taxonomy.edges), int) if taxonomy.labels is None else taxonomy.labels
+    kept = _clean(taxonomy, labels)
+    pairs, related = taxonomy.edges[kept], labels[kept] == 1
+    log.info(f"Read {count(len(pairs), 'pair')} of {count(size, 'item')} from {taxonomy.name}")
     if related.sum() < FEWEST:
         found = count(int(related.sum()), "related pair")
-        raise PairlabError(f"{table.name} has {found}; it needs {FEWEST}, and hundreds to learn")
-    given = None if table.splits is None else table.splits[kept]
-    splits, unseen = split_pairs(pairs, related, given, seed)
-    everything = np.arange(size)
-    hidden = pairs[related & (splits != TRAIN), 0] if unseen else []
+        raise PairlabError(f"{taxonomy.name} has {found}; it needs {FEWEST}, and hundreds to learn")
+    given = None if taxonomy.splits is None else taxonomy.splits[kept]
+    splits, unseen = split_pairs(pairs, related, given, options.seed)
+    split_of_term = np.full(size, TRAIN)
+    if unseen:  # A held-out term takes its pairs labelled 0 along.
+        split_of_term[pairs[related, 0]] = splits[related]
+        latest = split_of_term[pairs].max(1)
+        splits = np.where(latest == TRAIN, splits, latest)
     parts = []
     for number, name in enumerate(SPLITS):
         here = splits == number
         if not (here & related).any():
-            raise PairlabError(f"{table.name}: no related pair is left for the {name} split")
-        pool = everything if number else np.setdiff1d(everything, hidden)
+            raise PairlabError(f"{taxonomy.name}: no related pair is left for the {name} split")
+        pool = np.flatnonzero(split_of_term == TRAIN) if number == TRAIN else np.arange(size)
         parts.append(Split(pairs[here & related], pool, unrelated=pairs[here & ~related]))
-    return from_splits(parts, size, texts=names.names), names, unseen
+    closure = _closure(taxonomy, kept[related]) if options.hierarchy else None
+    train, val, test = parts
+    has_words = options.vectors is None or terms.names != terms.keys or any(terms.descriptions)
+    data = TaxonomyData(
+        train=train,
+        val=val,
+        test=test,
+        known=closure or Relation.of(pairs[related], size),
+        known_in_training=(implied if closure else Relation.of)(train.pairs, size),
+        texts=terms.keys,
+        names=terms.names if has_words else None,
+        descriptions=terms.descriptions,
+        synonyms=terms.synonyms,
+        described=options.vectors is None and any(terms.descriptions),
+        hierarchy=closure is not None,
+    )
+    return data, unseen
 
 
-def from_obo(path: Path, seed: int, by_id: bool) -> tuple[PairData, Names, bool, dict[str, int]]:
-    """As :func:`from_table`, for ``is_a`` edges; and the row of each term's id."""
-    if not path.is_file():
-        raise PairlabError(f"Cannot read {path}: No such file")
-    within("bytes in a table", path.stat().st_size, path)
-    ontology = read_obo(path)
-    terms, edges = ontology.terms, ontology.edges
-    log.info(f"Read {count(len(edges), 'is_a pair')} of {count(len(terms), 'term')} from {path}")
-    if len(edges) < FEWEST:
-        raise PairlabError(f"{path} has {count(len(edges), 'is_a pair')}; it needs {FEWEST}")
-    uses = Counter(map(key, terms.values()))
-    texts = [text if uses[key(text)] == 1 else f"{text} ({id_})" for id_, text in terms.items()]
-    ids = list(terms)
-    names = Names(ids if by_id else texts, lambda row: f"{path}, term {ids[row]}")
-    leaves = len({child for child, _ in edges} - {parent for _, parent in edges})
-    units = leaves if leaves >= LEAVES else len(edges)
-    val, test = held_out_sizes(units)
-    split = "unseen" if leaves >= LEAVES else "edges"
-    data = split_hierarchy(terms, edges, split, (val / units, test / units), seed)
-    aliases = {} if by_id else {id_: row for row, id_ in enumerate(ids)}
-    return replace(data, texts=names.names), names, split == "unseen", aliases
+def items_of(taxonomy: Taxonomy, options: Options) -> Items:
+    """The terms with their vectors. A term answers to its id, and to a name that no other has."""
+    terms, encoder = taxonomy.terms, options.text_encoder()
+    shown, names = terms.keys, list(map(key, terms.names))
+    uses = Counter(names)
+    if options.vectors is not None or (terms.names == terms.keys and not any(terms.descriptions)):
+        items = Items.of(Names(shown, terms.at), encoder, options.vectors, options.reading)
+    else:
+        if taxonomy.kind is Kind.OBO:
+            shown = [
+                name if uses[key(name)] == 1 else f"{name} ({id_})"
+                for id_, name in zip(terms.keys, terms.names, strict=True)
+            ]
+        items = Items.encoded(shown, *_reading(encoder, names, terms.descriptions))
+    aliases = {name: row for row, name in enumerate(names) if uses[name] == 1}
+    aliases |= {key(alias): row for alias, row in taxonomy.aliases.items()}
+    aliases |= {key(id_): row for row, id_ in enumerate(terms.keys)}
+    items.aliases = {name: row for name, row in aliases.items() if name not in items.known.index}
+    items.columns, items.prefixes = taxonomy.columns, taxonomy.prefixes
+    items.obsolete = dict(taxonomy.obsolete)
+    return items
 
 
-def _numbered(table: Pairs) -> tuple[Names, np.ndarray]:
-    """Items in sorted order, so that the order of the rows changes nothing, and ``(n, 2)`` ids."""
-    cells = [
-        name for row in zip(table.sources.names, table.targets.names, strict=True) for name in row
-    ]
-    keys = list(map(key, cells))
-    first = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
-    ids = {name: number for number, name in enumerate(sorted(first))}
-    places = [first[name] for name in ids]
-    names = Names([cells[place] for place in places], lambda row: table.at(places[row] // 2))
-    return names, np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys)).reshape(-1, 2)
+def _reading(encoder: Any, names: list[str], descriptions: list[str]) -> tuple[Any, ...]:
+    """The encoder and what it reads: the names, beside the whole texts if any has a description."""
+    if not any(descriptions):
+        return encoder, names
+    return NameAndText(encoder, encoder), list(map(full_text, names, descriptions)), names
 
 
-def _clean(table: Pairs, pairs: np.ndarray, labels: np.ndarray, size: int) -> np.ndarray:
+def _closure(taxonomy: Taxonomy, rows: np.ndarray) -> Relation | None:
+    """What the edges in ``rows`` imply as a hierarchy, unless they cannot be one."""
+    edges, size = taxonomy.edges[rows], len(taxonomy.terms)
+    try:
+        closure = implied(edges, size)
+    except TooManyAncestors:
+        log.warning(
+            f"{taxonomy.name} is too deep for a taxonomy, so only its listed pairs count as "
+            "related. --no-hierarchy says so without this note"
+        )
+        return None
+    if (cyclic := rows[Graph(edges, size).on_cycle]).size:
+        log.warning(
+            f"{count(len(cyclic), 'pair')} lie on a cycle (first: {taxonomy.at(int(cyclic.min()))})"
+            ", and no ancestors are inferred through them. If the pairs are no hierarchy, pass "
+            "--no-hierarchy"
+        )
+    return closure
+
+
+def _clean(table: Taxonomy, labels: np.ndarray) -> np.ndarray:
     """The rows to keep, sorted by pair. Of a repeated pair, the latest split keeps it."""
+    pairs, size = table.edges, len(table.terms)
 
     def report(rows: np.ndarray, what: str) -> None:
         if len(rows):
             log.warning(f"{what} (first: {table.at(int(rows.min()))})")
 
     def shown(row: int) -> str:
-        return f"{quote(table.sources.names[row])} → {quote(table.targets.names[row])}"
+        return " → ".join(quote(table.terms.keys[term]) for term in pairs[row])
 
     own = pairs[:, 0] == pairs[:, 1]
     report(np.flatnonzero(own), f"Dropped {count(int(own.sum()), 'self-pair')}")

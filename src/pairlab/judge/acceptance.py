@@ -45,6 +45,10 @@ class Acceptance:
         best = np.arange(len(labels)), confidence.argmax(1)
         return cls(confidence[best], labels[best] == 1)
 
+    def __add__(self, other: "Acceptance") -> "Acceptance":
+        confidence, right = np.r_[self.confidence, other.confidence], np.r_[self.right, other.right]
+        return Acceptance(confidence, right, self.missed + other.missed)
+
     def at_precision(self, precision: float) -> Cut:
         """The lowest threshold at which the picks support ``precision``, or :data:`NOTHING`.
 

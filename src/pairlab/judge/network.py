@@ -55,6 +55,7 @@ class Judge(nn.Module):
         self.linear, self.embed = _Layer(members, inputs, 1), _Layer(members, inputs, hidden)
         self.alone, self.among = _Layer(members, hidden, 1), _Layer(members, hidden, 1)
         self.context, self.none = _Layer(members, hidden, hidden), _Layer(members, hidden, 1)
+        self.also = _Layer(members, hidden, 1) if exclusive else None
 
     def reset(self, generator: torch.Generator) -> None:
         """Draw the first weights. The output layers stay at zero."""
@@ -69,17 +70,22 @@ class Judge(nn.Module):
             return scaled
         return torch.cat([scaled, values[..., self.optional].isnan()], -1)
 
-    def forward(self, inputs: Tensor, present: Tensor) -> Tensor:
-        """``(members, n, k, inputs)`` and ``(members, n, k)`` → logits ``(members, n, k + 1)``.
-
-        The last logit is that of "none of these".
+    def forward(self, inputs: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """``(members, n, k, inputs)`` and ``(members, n, k)`` → each candidate's log-odds of being
+        right, and the logits ``(members, n, k + 1)`` of the softmax, whose last is "none of these".
         """
         hidden = self.embed(inputs).relu()
         first = (self.linear(inputs) + self.alone(hidden))[..., 0].masked_fill(~present, ABSENT)
         # Each candidate is then compared with a summary of the query's likeliest ones.
         summary = first.softmax(-1)[..., None, :] @ hidden
-        second = self.among((hidden + self.context(summary)).relu())[..., 0]
-        return torch.cat([first + second, self.none(summary)[..., 0]], -1)
+        compared = (hidden + self.context(summary)).relu()
+        logits = torch.cat([first + self.among(compared)[..., 0], self.none(summary)[..., 0]], -1)
+        if self.also is None:
+            return logits[..., :-1], logits
+        # A softmax shares its mass among several right answers. This gives each its due back.
+        shares = logits.log_softmax(-1)[..., :-1]
+        odds = shares - torch.log1p(-shares.clamp(-30, -1e-5).exp())
+        return odds + self.also(compared)[..., 0], logits
 
     @torch.no_grad()
     def votes(self, shortlist: Shortlist) -> Tensor:
@@ -92,9 +98,8 @@ class Judge(nn.Module):
         for start in range(0, len(shortlist), step):
             part = shortlist[start : start + step]
             inputs = self.inputs(torch.from_numpy(part.values)).expand(self.members, -1, -1, -1)
-            logits = self(inputs, torch.from_numpy(part.candidates >= 0))
-            found = logits.softmax(-1) if self.exclusive else logits.sigmoid()
-            chances[:, start : start + step] = found[..., :-1]
+            odds, _ = self(inputs, torch.from_numpy(part.candidates >= 0))
+            chances[:, start : start + step] = odds.sigmoid()
         return chances
 
     def confidence(self, shortlist: Shortlist) -> np.ndarray:
@@ -107,15 +112,15 @@ class Judge(nn.Module):
         found = torch.sigmoid(slope * log_odds(chances) + intercept).numpy()
         return np.where(shortlist.candidates >= 0, found, 0.0)
 
-    def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+    def loss(self, odds: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
         """The mean negative log-likelihood. ``labels`` are 1, 0, or −1 where unknown."""
+        is_right, known = labels == 1, (labels >= 0).float()
+        total = F.binary_cross_entropy_with_logits(odds, is_right.float(), known, reduction="sum")
         if self.exclusive:
-            right = torch.cat([labels == 1, (labels != 1).all(-1, keepdim=True)], -1)
-            return (logits.logsumexp(-1) - logits.masked_fill(~right, ABSENT).logsumexp(-1)).mean()
-        known = (labels >= 0).float()
-        total = F.binary_cross_entropy_with_logits(
-            logits[..., :-1], (labels == 1).float(), known, reduction="sum"
-        )
+            unanswered = ~is_right.any(-1, keepdim=True)
+            possible = torch.cat([is_right | (unanswered & (labels < 0)), unanswered], -1)
+            chosen = logits.masked_fill(~possible, ABSENT)
+            total = total + (logits.logsumexp(-1) - chosen.logsumexp(-1)).sum()
         return total / labels[..., 0].numel()
 
 

@@ -44,6 +44,12 @@ class Shortlist:
             values[..., column] = signal
         return cls(candidates, tuple(signals), values)
 
+    @classmethod
+    def stacked(cls, parts: Sequence[Self]) -> Self:
+        """The queries of ``parts``, which must have the same signals and the same width."""
+        candidates = np.concatenate([part.candidates for part in parts])
+        return cls(candidates, parts[0].names, np.concatenate([part.values for part in parts]))
+
     def __len__(self) -> int:
         return len(self.candidates)
 

@@ -16,7 +16,10 @@ SAMPLE = 100_000  # Candidates that give each signal's mean and spread.
 
 @dataclass(frozen=True)
 class Schedule:
-    """A judge's size and training: ``passes`` over the queries, in ``least`` to ``most`` steps."""
+    """A judge's size and training: ``passes`` over the queries, in ``least`` to ``most`` steps.
+
+    ``prior`` weighs the squared weights against the summed loss, so it matters on little data.
+    """
 
     members: int = 5
     hidden: int = 32
@@ -26,6 +29,7 @@ class Schedule:
     most: int = 800
     rate: float = 0.01
     weight_decay: float = 0.1
+    prior: float = 0.0
 
 
 def fit_judge(
@@ -35,26 +39,33 @@ def fit_judge(
     seed: int = 0,
     schedule: Schedule = Schedule(),
     groups: np.ndarray | None = None,
+    folds: np.ndarray | None = None,
 ) -> tuple[Judge, np.ndarray]:
     """The judge, and each candidate's confidence ``(n, k)`` from a member that never saw it.
 
     ``labels`` ``(n, k)`` are 1 for a right candidate, 0 for a wrong one and −1 where unknown.
-    With ``exclusive``, any right one counts, and a row without one teaches "none of these".
-    Each member leaves out one fold of the queries. Queries of one group ``(n,)`` share a fold.
+    With ``exclusive``, any right one counts. In a row without one, the answer is "none of these"
+    or an unknown candidate.
+    Each member leaves out one fold of the queries. Queries of one group ``(n,)`` share a fold,
+    unless ``folds`` ``(n,)`` gives each query's member.
     """
     rng = np.random.default_rng(seed)
     present = shortlist.candidates >= 0
     labels = np.where(present, labels, -1).astype(np.int8)
     judge = _untrained(shortlist, exclusive, schedule, rng)
-    groups = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    folds = rng.permutation(groups.max() + 1)[groups] % schedule.members
+    if folds is None:
+        group = (
+            np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        )
+        folds = rng.permutation(group.max() + 1)[group] % schedule.members
     taught = np.flatnonzero(exclusive | (labels >= 0).any(1))
     pools = [taught[folds[taught] != member] for member in range(schedule.members)]
     if all(map(len, pools)):  # With one group, nothing can be held out and nothing is learnt.
         _train(judge, shortlist, labels, pools, schedule, rng)
     chances = judge.votes(shortlist)[folds, np.arange(len(folds))]
     if exclusive:
-        best = np.arange(len(labels)), chances.argmax(1).numpy()
+        rows = np.flatnonzero((labels == 1).any(1) | ((labels >= 0) == present).all(1))
+        best = rows, chances.argmax(1).numpy()[rows]
         judge.calibration.copy_(_line(log_odds(chances[best]).numpy(), labels[best] == 1))
     return judge, judge.calibrated(chances, shortlist)
 
@@ -95,19 +106,19 @@ def _train(
     optimizer = torch.optim.AdamW(
         judge.parameters(), weight_decay=schedule.weight_decay, fused=True
     )
+    weights = [weight for name, weight in judge.named_parameters() if name.endswith("weight")]
+    penalty = schedule.prior / (len(pools[0]) * schedule.members)
     for step, rows in enumerate(torch.from_numpy(np.stack(draws, 1))):
         optimizer.param_groups[0]["lr"] = schedule.rate * min(1, 2 * (1 - step / steps))
         optimizer.zero_grad()
         batch = inputs.index_select(0, rows.flatten()).unflatten(0, rows.shape)
-        judge.loss(judge(batch, present[rows]), answers[rows]).backward()
+        loss = judge.loss(*judge(batch, present[rows]), answers[rows])
+        (loss + penalty * sum(weight.square().sum() for weight in weights)).backward()
         optimizer.step()
 
 
 def _line(odds: np.ndarray, right: np.ndarray) -> torch.Tensor:
-    """Platt's scaling of the top picks, drawn towards no change where they are few.
-
-    A softmax shares its mass among a query's right answers, and so understates each of them.
-    """
+    """Platt's scaling of the top picks, drawn towards no change where they are few."""
 
     def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
         logits, change = line[0] * odds + line[1], line - [1, 0]

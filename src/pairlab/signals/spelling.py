@@ -71,14 +71,19 @@ def cosines(queries: sparse.csr_array, targets: sparse.csr_array, lists: np.ndar
 
 
 def nearest(
-    queries: sparse.csr_array, targets: sparse.csr_array, k: int, visits: int = 20_000
+    queries: sparse.csr_array,
+    targets: sparse.csr_array,
+    k: int,
+    visits: int = 20_000,
+    hidden: sparse.csr_array | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each query's k highest cosines, in order, and their targets: two ``(n, k)``.
 
     A target that shares no unit with the query is left out, and the row is filled with 0 and −1.
     A query looks up its rarest units until it has made ``visits`` visits to targets, so the
     time is linear in the queries. A query that is cut short may miss a target that shares only
-    common units with it. The cosines returned are always exact.
+    common units with it. The cosines returned are always exact. ``hidden``, a queries × targets
+    matrix, has 1 for the pairs to leave out.
     """
     index = targets.T.tocsr()
     rare = _rarest(queries, np.diff(index.indptr), visits)
@@ -89,7 +94,10 @@ def nearest(
     step = max(1, CELLS // max(1, min(visits, targets.shape[0])))
     for start in range(0, len(values), step):
         rows = slice(start, start + step)
-        found, at = largest(rare[rows] @ index, width)
+        products = rare[rows] @ index
+        if hidden is not None:
+            products = products - products.multiply(hidden[rows])
+        found, at = largest(products, width)
         if (cut := np.flatnonzero(is_cut[rows])).size:
             found[cut] = cosines(queries[start + cut], targets, at[cut])
         order = np.argsort(-found, axis=1, kind="stable")[:, :k]

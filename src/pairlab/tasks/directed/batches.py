@@ -21,7 +21,8 @@ class DirectedData(PairBatches):
     adds two more for each pair: a sibling of its source, and a sibling of its target.
 
     A batch also holds ``graded`` rated pairs. If the data set has pretraining pairs, they fill
-    that part for ``pretrain_steps``, and half of it afterwards.
+    that part for ``pretrain_steps``, and half of it afterwards. With ``unrelated``, each related
+    pair is also set against a pair labelled 0, one of its own source if there is any.
     """
 
     accepts = PairData
@@ -38,6 +39,7 @@ class DirectedData(PairBatches):
         graded: int = 0,
         pretrain_steps: int = 0,
         round_steps: int = 50,
+        unrelated: bool = False,
     ) -> None:
         super().__init__(dataset, seed, round_steps)
         for name in SPLITS:
@@ -52,6 +54,9 @@ class DirectedData(PairBatches):
         if hard:
             self.parents = Relation.of(dataset.train.pairs, dataset.known.size)
             self.children = Relation.of(dataset.train.pairs[:, ::-1], dataset.known.size)
+        self.unrelated = dataset.train.unrelated if unrelated else None
+        if self.unrelated is not None:
+            self.rejected = Relation.of(self.unrelated, dataset.known.size)
         self.batch_size = at_least(1, batch_size=batch_size)
         self.negatives = at_least(0 if in_batch else 1, negatives=negatives)
         tower = scaled_tower(dataset.item_encoder(), dataset.train.pool, scale)
@@ -89,7 +94,15 @@ class DirectedData(PairBatches):
             "masked": torch.from_numpy(masked),
             "one_way": torch.from_numpy(~known.contains(targets, sources)),
             **(self._rated(rng) if self.graded else {}),
+            **self._unrelated(sources, rng),
         }
+
+    def _unrelated(self, sources: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
+        if self.unrelated is None or not len(self.unrelated):
+            return {}
+        pairs = self.unrelated[rng.integers(len(self.unrelated), size=len(sources))]
+        own = np.c_[sources, self.rejected.draw(sources, rng)]
+        return {"unrelated": np.where(own[:, :1] != own[:, 1:], own, pairs)}
 
     def _rated(self, rng: np.random.Generator) -> dict[str, Any]:
         parts: list[Any] = [self.dataset.pretraining] if self.dataset.pretraining else []

@@ -77,6 +77,8 @@ class Evaluation:
         """``d_acc``, if some pair has a direction."""
         if not len(self.one_way):
             return {}
+        if self.scorer.symmetric:
+            return {"d_acc": 0.5}
         forward, reverse = self.exact.pairs(self.one_way), self.exact.pairs(self.one_way[:, ::-1])
         return {"d_acc": metrics.d_acc(forward, reverse)}
 
@@ -91,9 +93,13 @@ class Evaluation:
         pool = fixed_sample(self.split.pool, RANDOM)
         unrelated = torch.ones(len(sources), len(pool), dtype=torch.bool)
         unrelated[self.known.not_negatives(sources, pool)] = False
-        if not unrelated.any():
+        related = self.exact.pairs(self.pairs)
+        if unrelated.any():
+            return related, self.exact.matrix(sources, pool).cpu()[unrelated]
+        if not len(self.one_way):
             raise PairlabError("Every held-out source is related to every item: add more items")
-        return self.exact.pairs(self.pairs), self.exact.matrix(sources, pool).cpu()[unrelated]
+        # At the foot of a chain every other item is an ancestor, and only the reverse is unrelated.
+        return related, self.exact.pairs(self.one_way[:, ::-1])
 
     def aligned(self) -> dict[str, float]:
         """``d_acc``, and what the split's ratings and labelled negatives allow."""

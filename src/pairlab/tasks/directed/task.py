@@ -20,6 +20,7 @@ class DirectedTask(PairTask):
     The second term covers one-way pairs only; with no ``direction_margin`` it is ``loss`` again,
     with the reversed pair as the negative. Rated pairs in a batch add their correlation loss.
     ``decay`` warms the learning rate up and then lowers it to zero. ``dropout`` is on the inputs.
+    ``distinct`` encodes each item of a batch once, which is faster, and rounds differently.
 
     The test ranking uses at most ``queries`` pairs, against every item. Validation ranks at most
     ``val_queries`` against ``val_candidates``.
@@ -41,9 +42,10 @@ class DirectedTask(PairTask):
         queries: int = 1000,
         val_queries: int = 500,
         val_candidates: int = 500,
+        distinct: bool = False,
     ) -> None:
         super().__init__(head, data, optimizer, monitor, patience)
-        self.data, self.loss = data, loss
+        self.data, self.loss, self.distinct = data, loss, distinct
         self.alpha, self.direction_margin = alpha, direction_margin
         self.ranking, self.decay, self.dropout = ranking, decay, torch.nn.Dropout(dropout)
         self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates
@@ -68,18 +70,33 @@ class DirectedTask(PairTask):
     def _inputs(self, sources: np.ndarray, targets: np.ndarray) -> tuple[Tensor, Tensor]:
         return self.dropout(self.scorer.source(sources)), self.dropout(self.scorer.target(targets))
 
+    def _encoded(self, x: np.ndarray, y: np.ndarray, reverse: bool) -> tuple[Tensor, Tensor]:
+        """Sources x and targets y. With ``reverse``, x's pairs follow with their roles swapped."""
+        if self.distinct:
+            if reverse:
+                x, y = np.r_[x, y[: len(x)]], np.r_[y, x]
+            (x, x_rows), (y, y_rows) = (np.unique(ids, return_inverse=True) for ids in (x, y))
+        u, v = self._inputs(x, y)
+        if reverse and not self.distinct:  # One pass a role serves both directions.
+            u, v = torch.cat([u, v[: len(u)]]), torch.cat([v, u])
+        sources, targets = self.head.encode_source(u).float(), self.head.encode_target(v).float()
+        return (
+            (_rows(sources, x_rows), _rows(targets, y_rows))
+            if self.distinct
+            else (sources, targets)
+        )
+
     def _pair_loss(self, batch: dict[str, Any]) -> Tensor:
         if not self.ranking and not self.alpha:
             return torch.zeros((), device=self.device)
         head, size = self.head, len(batch["sources"])
-        x, y = self._inputs(batch["sources"], batch["targets"])
         directed = self.alpha > 0 and not head.symmetric
-        if directed:  # One pass a role serves both directions.
-            x, y = torch.cat([x, y[:size]]), torch.cat([y, x])
-        sources, targets = head.encode_source(x).float(), head.encode_target(y).float()
+        sources, targets = self._encoded(batch["sources"], batch["targets"], directed)
         if directed:
             sources, back_sources = sources.split(size)
             targets, back_targets = targets.split([len(targets) - size, size])
+        if "unrelated" in batch:
+            unrelated = self._encoded(*batch["unrelated"].T, reverse=False)
         with self.full_precision():
             if self.data.in_batch:
                 neg = head.combine_all(sources, targets)
@@ -96,6 +113,8 @@ class DirectedTask(PairTask):
                     self.loss(pos, back) if margin is None else ranking_loss(pos, back, margin)
                 )
                 loss = loss + self.alpha * wrong_way
+            if "unrelated" in batch:
+                loss = loss + self.ranking * self.loss(pos, head.combine(*unrelated))
         return loss
 
     def validate(self) -> dict[str, float]:
@@ -117,6 +136,10 @@ class DirectedTask(PairTask):
         if isinstance(self.head, RoleBregman):
             sample.diagnose(outcome)
         return outcome
+
+
+def _rows(encodings: Tensor, rows: np.ndarray) -> Tensor:
+    return encodings.index_select(0, torch.from_numpy(rows).to(encodings.device))
 
 
 class RankAndDirectionTask(DirectedTask):

@@ -1,0 +1,2 @@
+_target_: pairlab.data.readers.texeval.read
+subject: food
