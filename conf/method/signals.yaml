@@ -1,0 +1,5 @@
+# @package _global_
+# The strongest rival without neural training: a few weights, chosen on validation data.
+pipeline:
+  _target_: pairlab.experiments.methods.run
+  method: signals

@@ -1,0 +1,56 @@
+"""Give a directed model its judge, and say how well it places terms."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pairlab.common.messages import count, log
+from pairlab.data.taxonomy import TaxonomyData
+from pairlab.judge.acceptance import Acceptance
+from pairlab.judge.parents import ranked
+from pairlab.judge.picks import Picks
+from pairlab.model.model import Model
+from pairlab.model.placing import Placer
+from pairlab.model.standing import accepted_shares, rankings, standing
+from pairlab.signals.weighted import WeightedSignals
+from pairlab.training.build import Settings
+from pairlab.training.placing import Placing
+
+
+def with_placer(
+    model: Model, data: TaxonomyData, keys: list[str], settings: Settings, rival: WeightedSignals
+) -> Model:
+    """``model`` with a judge. ``settings`` trained its head, and ``keys`` name its terms."""
+    log.info("Training the judge")
+    placing = Placing(data, model.scorer, settings)
+    site, (judge, held_out) = placing.site, placing.lessons().fit(settings["seed"])
+
+    sources, queries, answers = site.held_out(data.test.pairs)
+    shortlist = placing.shortlist(sources, queries)
+    lists, confidence = ranked(shortlist.candidates, judge.confidence(shortlist))
+    tested = Acceptance.of_top_picks(confidence, answers.right(lists))
+    acceptance = held_out + tested
+    title = (
+        f"Choosing the parent of {count(len(sources), 'held-out term')} among "
+        f"{count(len(site.terms), 'term')}, where a further ancestor counts as wrong:"
+    )
+    rivals = rankings(model.scorer, rival, site.signals, queries, site.terms)
+    quality = standing(model.quality.head, title, answers, {"place": lists, **rivals})
+    quality.findings.append(accepted_shares(acceptance))
+
+    # From here on nothing is held out: the saved model places terms in the whole taxonomy.
+    splits, picks = (data.train, data.val, data.test), placing.picks
+    unrelated = [split.unrelated for split in splits if split.unrelated is not None]
+    placer = Placer(
+        scorer=model.scorer,
+        keys=keys,
+        entries=site.entries,
+        edges=np.concatenate([split.pairs for split in splits]),
+        rejected=np.concatenate([data.train.pairs[:0], *unrelated]),
+        hierarchy=data.hierarchy,
+        judge=judge,
+        members=placing.members,
+        picks=None if picks is None else Picks(site.terms[picks.items], picks.scores),
+        acceptance=acceptance,
+    )
+    return replace(model, judge=placer, quality=replace(model.quality, placing=quality))

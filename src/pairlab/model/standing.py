@@ -1,0 +1,94 @@
+"""How ``place`` and ``rank`` stand beside their rivals, on terms whose parents are known."""
+
+import math
+
+import numpy as np
+
+from pairlab.common.messages import count
+from pairlab.judge.acceptance import Acceptance
+from pairlab.judge.answers import Answers
+from pairlab.judge.parents import Queries
+from pairlab.judge.picks import PICKS, Picks
+from pairlab.metrics.intervals import difference
+from pairlab.model.quality import Quality
+from pairlab.scoring.scorer import Scorer
+from pairlab.signals.directed import DirectedSignals
+from pairlab.signals.weighted import WeightedSignals
+
+KINDS = {"place": "judge", "rank": "model", "signals": "rival", "untrained": "baseline"}
+CALLED = {
+    "place": "`place`",
+    "rank": "`rank`",
+    "signals": "the untrained signals",
+    "untrained": "the untrained cosine",
+}
+PRECISIONS = (0.8, 0.9, 0.95)
+
+
+def rankings(
+    scorer: Scorer,
+    weighted: WeightedSignals,
+    signals: DirectedSignals,
+    queries: Queries,
+    terms: np.ndarray,
+) -> dict[str, np.ndarray]:
+    """The best candidates by ``rank`` and by its rivals. ``terms`` are their ids in ``scorer``."""
+    hidden, vectors = queries.hidden(signals), queries.entries.vectors
+    return {
+        "rank": Picks.of(scorer, vectors, terms).without(hidden).items,
+        "signals": weighted.best(signals, queries.entries, queries.own, hidden, PICKS),
+        "untrained": Picks.of(scorer.cosine_alone(), vectors, terms).without(hidden).items,
+    }
+
+
+def standing(head: str, title: str, answers: Answers, ranked: dict[str, np.ndarray]) -> Quality:
+    """A row for each of ``ranked``, and which command to use. A win is a win in first picks."""
+    rows = [
+        {"method": n, "kind": KINDS[n], **answers.metrics(lists)} for n, lists in ranked.items()
+    ]
+    hits = {name: answers.ranks(lists) == 1 for name, lists in ranked.items()}
+    ours = "rank"
+    findings = []
+    if "place" in ranked:
+        gain = difference(hits["place"], hits["rank"])
+        ours = "rank" if gain.high < 0 else "place"
+        advice = "use `place`, which also gives a confidence"
+        if ours == "rank":
+            advice = "use `rank`, unless you need the confidence that `place` gives"
+        findings.append(f"`place` {_beside(hits, 'place', 'rank')}")
+        findings.append(f"To choose a term's parent, {advice}.")
+    rivals = ("signals", "untrained")
+    unbeaten = [name for name in rivals if not difference(hits[ours], hits[name]).low > 0]
+    rival = max(unbeaten or rivals, key=lambda name: hits[name].mean())
+    findings.append(f"{CALLED[ours]} {_beside(hits, ours, rival)}")
+    return Quality(head, not unbeaten, title, rows, findings)
+
+
+def accepted_shares(held_out: Acceptance, tested: Acceptance | None = None) -> str:
+    """What ``--precision`` accepts of the ``held_out`` picks, or else of the ``tested`` ones."""
+    parts = []
+    for precision in PRECISIONS:
+        cut = held_out.at_precision(precision)
+        if tested is not None:
+            cut = tested.at(cut.threshold)
+        share = f"{cut.share:.0%}" if cut.share else "none"
+        right = f" ({cut.precision:.0%} of them right)" if cut.share else ""
+        parts.append(f"{share} at {precision:g}{right}")
+    picks = (
+        count(len(held_out.right), "held-out pick")
+        if tested is None
+        else f"these {count(len(tested.right), 'pick')}"
+    )
+    return f"Of {picks}, `place --precision` accepts {', '.join(parts[:-1])} and {parts[-1]}."
+
+
+def _beside(hits: dict[str, np.ndarray], ours: str, theirs: str) -> str:
+    gain = difference(hits[ours], hits[theirs])
+    margin = f"hits_at_1 {gain.mean:+.3f}"
+    if not math.isnan(gain.high):
+        margin += f" ± {gain.high - gain.mean:.3f} (95% interval)"
+    if gain.low > 0:
+        return f"beats {CALLED[theirs]}: {margin}."
+    if gain.high < 0:
+        return f"is worse than {CALLED[theirs]}: {margin}."
+    return f"is no better than {CALLED[theirs]}, as far as this test shows: {margin}."

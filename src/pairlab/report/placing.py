@@ -1,0 +1,99 @@
+"""The tables and the figure of the experiments that place terms."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pairlab.metrics.intervals import interval
+from pairlab.report.figures import legend_below, panels
+from pairlab.report.stats import sampling_error
+from pairlab.report.tables import Table, mean_sd
+
+METRICS = ["hits_at_1", "mrr", "wu_palmer"]
+WITHOUT = "hits_without_"
+BINS = np.linspace(0, 1, 6)
+
+
+def beside_published(runs: pd.DataFrame, published: Sequence[Mapping[str, Any]]) -> Table | None:
+    """The judge's means, above the figures of others for the same data."""
+    rows = []
+    for data, group in _judged(runs):
+        if theirs := [entry for entry in published if entry["data"] == data]:
+            rows.append([data, "judge", *(f"{group[m].mean():.3f}" for m in METRICS), "these runs"])
+        for entry in theirs:
+            rows.append(
+                [data, entry["system"], *(f"{entry[m]:.3f}" for m in METRICS), entry["source"]]
+            )
+    cells = pd.DataFrame(rows, columns=["data", "system", *METRICS, "source"])
+    return Table("Beside published systems", cells, ["They use other encoders than ours."])
+
+
+def confidence(runs: pd.DataFrame) -> Table:
+    """How much of the test the shortlist holds, and how the confident picks fare."""
+    shown = ["shortlist_recall", "confident_share", "confident_precision"]
+    shown += ["accepted_share", "accepted_precision", "hits_by_name_alone"]
+    rows, notes = [], []
+    for data, group in _judged(runs):
+        group = group.reindex(columns=[*shown, "hits_at_1", "queries", "named_queries"])
+        rows.append([data, *(mean_sd(group[name]) for name in shown)])
+        queries, named = group["queries"].max(), group["named_queries"].max()
+        error = sampling_error(group["hits_at_1"].mean(), queries)
+        notes.append(
+            f"{data} has {queries:,.0f} test terms, of which {named:,.0f} name a parent in their "
+            f"definition. Its accuracy has a sampling error of ±{error:.3f} (95%), which the "
+            "spread over seeds leaves out."
+        )
+    legend = (
+        "`confident`: first picks with a confidence of 0.8 or more. `accepted`: those that "
+        "`--precision 0.9` accepts. `hits_by_name_alone`: the accuracy when the test terms come "
+        "without their definitions."
+    )
+    return Table(
+        "The judge's confidence", pd.DataFrame(rows, columns=["data", *shown]), [legend, *notes]
+    )
+
+
+def ablation(runs: pd.DataFrame) -> Table | None:
+    """What the judge's accuracy loses without each family of signals."""
+    columns = [name for name in runs if name.startswith(WITHOUT)]
+    cells = {"without": [name.removeprefix(WITHOUT) for name in columns]}
+    for data, group in _judged(runs) if columns else ():
+        changes = [(group[name] - group["hits_at_1"]).dropna() for name in columns]
+        seeds = max(map(len, changes))
+        cells[f"{data} ({seeds} of its seeds)" if seeds < len(group) else data] = [
+            f"{interval(change):+.3f}" if len(change) > 2 else f"{change.mean():+.3f}"
+            for change in changes
+        ]
+    note = (
+        "The judge is fitted again on the same shortlists. An interval (95%) covers the seeds, and "
+        "not the sampling of test terms. The families overlap, so a change near zero means that "
+        "the others can stand in."
+    )
+    return Table("The change in hits_at_1 without a family of signals", pd.DataFrame(cells), [note])
+
+
+def reliability(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+    """How often a first pick is right against its confidence, with all seeds pooled."""
+    picks = curves[curves["curve"] == "reliability"]
+    if picks.empty:
+        return None
+    groups = picks.groupby("data", sort=False)
+    figure, grid = panels(1, len(groups), (3.0, 3.0), sharey=True)
+    for axes, (data, group) in zip(grid[0], groups, strict=True):
+        binned = group.groupby(pd.cut(group["x"], BINS, include_lowest=True), observed=True)
+        centres = [bounds.mid for bounds in binned.groups]
+        axes.bar(
+            centres, binned.size() / len(group), 0.18, color="0.85", label="share of the picks"
+        )
+        axes.plot([0, 1], [0, 1], ":", color="0.4", label="perfect")
+        axes.plot(binned["x"].mean(), binned["y"].mean(), "o-", clip_on=False, label="share right")
+        axes.set(title=data, xlabel="confidence of the first pick", xlim=(0, 1), ylim=(0, 1))
+    legend_below(figure, 3)
+    return figure
+
+
+def _judged(runs: pd.DataFrame) -> Any:
+    return runs[runs["method"] == "judge"].groupby("data", sort=False)
