@@ -11,8 +11,12 @@ REFERENCE = (ROOT / "docs/reference.md").read_text()
 @pytest.mark.parametrize("package", ["", ".heads", ".losses", ".metrics", ".optim", ".homogeneous"])
 def test_every_public_name_has_a_docstring_and_is_in_the_reference(package):
     module = importlib.import_module(f"pairlab{package}")
-    for name in module.__all__:
-        assert getattr(module, name).__doc__ and f"{name}`" in REFERENCE, name
+    (section,) = (part for part in REFERENCE.split("\n## ") if f"`pairlab{package}`\n" in part)
+    listed = set(re.findall(r"`(\w+)`", section))
+    assert set(module.__all__) - listed == set()
+    assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
+    rows = re.findall(r"^\| ([^|]*`[^|]*) \|", section, re.MULTILINE)
+    assert {name for row in rows for name in re.findall(r"`(\w+)`", row)} <= set(module.__all__)
 
 
 def test_the_example_in_the_reference_trains():

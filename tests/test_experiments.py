@@ -1,15 +1,20 @@
 """Every experiment file composes, and runs when shrunk by its own `smoke` overrides."""
 
+import json
 import os
 
+import numpy as np
 import pytest
-from support import settings, sweep
+from support import ROOT, settings, sweep
 
 from pairlab.common.files import conf_dir
 from pairlab.experiments import validate
 from pairlab.training import build
 
 NAMES = sorted(path.stem for path in (conf_dir() / "experiment").glob("*.yaml"))
+SHARES = "^(r_acc|d_acc|mrr|hits_at_1.?|p?auc|rank1|balanced_acc|test_acc|f1|precision|recall)$"
+# Each smoke run's first row, as the first release computed it. A few steps round alike anywhere.
+FROZEN = json.loads((ROOT / "tests/released/smoke.json").read_text())
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -34,4 +39,10 @@ def test_smoke_run(name, tmp_path, monkeypatch, request):
             pytest.skip(str(error).splitlines()[0])
         raise
     assert (runs["status"] == "ok").all()
+    reported = runs.reindex(columns=config["report"]["metrics"]).astype(float)
+    assert np.isfinite(reported).any(axis=1).all() and not np.isinf(reported).any(axis=None)
+    shares = runs.filter(regex=SHARES)
+    assert not ((shares < 0) | (shares > 1)).any(axis=None)
+    expected = FROZEN.get(name, {})
+    assert runs.loc[0, list(expected)].to_dict() == pytest.approx(expected, rel=0.02, abs=0.005)
     assert (tmp_path / name / "table.md").exists() and list((tmp_path / name).glob("*.png"))

@@ -10,6 +10,7 @@ import pytest
 from support import ROOT, start
 
 from pairlab.cli.main import main
+from pairlab.encoders import HashingEncoder
 
 MODEL = ROOT / "tests" / "model" / "format_1" / "directed"
 
@@ -34,6 +35,28 @@ def test_scoring_never_imports_lightning():
     assert text.startswith("source,target,score,reverse_score,probability\ncafé,dog,")
     assert "torch" in modules
     assert not modules & {"pytorch_lightning", "lightning_fabric", "lightning", "hydra"}
+
+
+def test_only_the_result_reaches_stdout(tmp_path, capfd, monkeypatch):
+    encode = HashingEncoder.__call__
+
+    def chatty(encoder, texts):
+        print("[INFO] from Python")
+        os.write(1, b"[INFO] from compiled code\n")
+        return encode(encoder, texts)
+
+    monkeypatch.setattr(HashingEncoder, "__call__", chatty)
+    (pairs := tmp_path / "pairs.csv").write_text("source,target\nnew,dog\n")
+    main(["score", str(MODEL), str(pairs)])
+    printed = capfd.readouterr()
+    assert [line.partition(",")[0] for line in printed.out.splitlines()] == ["source", "new"]
+    assert "from Python" in printed.err and "from compiled code" in printed.err
+
+
+def test_the_library_comes_with_the_package_when_asked_for():
+    code = "import sys, pairlab; assert 'torch' not in sys.modules; print(pairlab.rates.__name__)"
+    env = os.environ | {"PYTHONPATH": str(ROOT / "src")}
+    assert subprocess.check_output([sys.executable, "-c", code], env=env) == b"pairlab.rates\n"
 
 
 def test_a_closed_pipe_is_no_error():

@@ -47,7 +47,9 @@ def resumes(folder, check):
     check(folder)
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
+@pytest.mark.parametrize(
+    "how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM], ids=lambda how: how.name
+)
 def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how):
     def listen():  # A shell's background jobs inherit an ignored SIGINT.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -56,8 +58,8 @@ def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how):
     await_a_record(tmp_path, process)
     process.send_signal(how)
     error = process.communicate()[1]
-    if how == signal.SIGINT:
-        assert process.returncode == 130 and "resumes" in error and "Traceback" not in error
+    if how != signal.SIGKILL:
+        assert process.returncode == 128 + how and "resumes" in error and "Traceback" not in error
     resumes(tmp_path, same_as_undisturbed)
 
 

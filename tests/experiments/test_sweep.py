@@ -1,8 +1,13 @@
+import io
 import json
+import os
+import sys
 
 import pytest
+from hydra._internal.core_plugins import basic_launcher
 from support import TINY, read_runs, settings, sweep
 
+from pairlab.common.files import cache_dir
 from pairlab.experiments import records, run
 from pairlab.tasks.directed.task import DirectedTask
 from pairlab.training import build, tuning
@@ -109,6 +114,7 @@ def test_wandb_works_offline_with_one_run_a_job(tmp_path, monkeypatch):
     for name in ("HOME", "WANDB_CACHE_DIR", "WANDB_CONFIG_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.delenv("WANDB_API_KEY", raising=False)
+    sweep(tmp_path, *TINY, "head=bilinear", "seed=0")  # This one then comes from the cache.
     sweep(tmp_path, *TINY, "head=bilinear", "seed=0,1", "logger=wandb")
     assert len({path.name for path in tmp_path.rglob("run-*.wandb")}) == 2
 
@@ -117,3 +123,29 @@ def test_records_carry_their_format(tmp_path):
     run.run(settings(*TINY, "head=cosine", f"out_dir={tmp_path}"))
     (path,) = tmp_path.glob("records/*.json")
     assert json.loads(path.read_text())["format"] == 1
+
+
+def test_a_worker_needs_neither_the_drivers_environment_nor_its_folder(tmp_path, monkeypatch):
+    run_job, seen = basic_launcher.run_job, []
+
+    def elsewhere(**arguments):
+        with monkeypatch.context() as worker:
+            worker.chdir(tmp_path / "worker")
+            for name in [name for name in os.environ if name.startswith("PAIRLAB_")]:
+                worker.delenv(name)
+            return run_job(**arguments)
+
+    task = build.task
+    monkeypatch.setattr(build, "task", lambda *given: seen.append(cache_dir()) or task(*given))
+    monkeypatch.setattr(basic_launcher, "run_job", elsewhere)
+    (tmp_path / "worker").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert sweep("out", *TINY, "head=cosine", "seed=0,1").seed.tolist() == [0, 1]
+    assert seen == [cache_dir()] * 2
+
+
+def test_a_table_is_printed_in_any_locale(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed := io.BytesIO(), "cp1252"))
+    sweep(tmp_path, *TINY, "head=cosine", "report.title='α − β'")
+    sys.stdout.flush()
+    assert printed.getvalue().decode().startswith("# α − β")

@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -115,3 +116,38 @@ def test_another_encoder_is_noticed(monkeypatch):
     monkeypatch.setattr("pairlab.encoders.HashingEncoder.__call__", lambda *_: np.ones((3, 384)))
     with pytest.raises(PairlabError, match="gives other vectors"):
         pairlab.load(FORMAT_1 / "directed").rank("new")
+
+
+def test_saves_take_turns_and_loads_never_see_half(saved, text_model, id_model):
+    again, sizes = pairlab.load(saved), set()
+    with ThreadPoolExecutor() as pool:
+        for _ in range(15):
+            saves = [pool.submit(model.save, saved, force=True) for model in (again, text_model)]
+            while not all(save.done() for save in saves):
+                sizes.add(len(pairlab.load(saved).items))
+            assert [save.exception() for save in saves] == [None, None]
+            assert len(list(saved.iterdir())) == 3
+    assert sizes == {len(id_model.items), len(text_model.items)}
+
+
+def test_a_load_starts_again_if_the_model_is_replaced(saved, text_model, monkeypatch):
+    def replace_first(*arguments):
+        monkeypatch.undo()
+        text_model.save(saved, force=True)
+        return model_folder.part(*arguments)
+
+    monkeypatch.setattr(model_folder, "part", replace_first)
+    assert pairlab.load(saved).items == text_model.items
+
+
+def test_what_killed_saves_left_is_cleared(saved, id_model):
+    before = sorted(saved.iterdir())
+    for scratch in (".saving.part", "../.new.0123abcd.part"):
+        (saved / scratch).mkdir()
+        (saved / scratch / "items.json").touch()
+    for name in (".lock", ".model.json.0123abcd.part", "tensors-0123456789ab.safetensors"):
+        (saved / name).touch()
+    id_model.save(saved, force=True)
+    id_model.save(saved.with_name("new"))
+    assert sorted(saved.iterdir()) == before
+    assert sorted(path.name for path in saved.parent.iterdir()) == ["model", "new"]

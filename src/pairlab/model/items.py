@@ -19,7 +19,7 @@ from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.table import key
 from pairlab.io.vectors import Vectors, read_vectors
 
-MORE = ("aliases", "probes", "columns", "prefixes", "obsolete")
+MORE = ("aliases", "probes", "columns", "prefixes", "obsolete", "named_by_id")
 PROBES = 3  # Known items on which an encoder is tried.
 
 
@@ -46,6 +46,8 @@ class Items:
     prefixes: list[str] = field(default_factory=list)
     """How an ontology's ids start. With ``obsolete``, it tells a wrong id from a new text."""
     obsolete: dict[str, Sequence[str]] = field(default_factory=dict)
+    named_by_id: bool = False
+    """Whether the names are ids even though there is an encoder, as those of records are."""
     given_encoder: Encoder | None = None
     """An object that stands in for ``encoder``. It is not saved."""
 
@@ -95,9 +97,8 @@ class Items:
     @property
     def by_id(self) -> bool:
         """Whether an item's name only stands for it, rather than being the text that is encoded."""
-        return not self.encoder or (
-            isinstance(self.encoder, dict) and self.encoder["kind"] == "image"
-        )
+        is_image = isinstance(self.encoder, dict) and self.encoder["kind"] == "image"
+        return self.named_by_id or is_image or not self.encoder
 
     def names(self, source: Any, role: str, reading: Reading = AS_FOUND) -> Names:
         """Items of this kind: one, a list, a table, or the path of a file of them."""
@@ -132,7 +133,7 @@ class Items:
             new: dict[str, int] = {}
             first = sum(map(len, matrices))
             ids[missing] = [first + new.setdefault(keys[i], len(new)) for i in missing]
-            if not self.encoder:
+            if self.named_by_id or not self.encoder:
                 raise self._no_vector(names, int(missing[0]), len(new) - 1, given)
             for row in missing if self.prefixes else ():
                 if why := stray_id(keys[row], self.prefixes, self.obsolete):
@@ -159,7 +160,7 @@ class Items:
         if others:
             message += f", nor have {count(others, 'other id')}"
         message += "." + suggestion(name, (id_ for place in places for id_ in place.ids[:20_000]))
-        if given is None and self.known.name == "the model":
+        if given is None and not self.named_by_id and self.known.name == "the model":
             message += " Give it one with --vectors."
         return PairlabError(message)
 

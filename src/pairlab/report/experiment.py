@@ -1,9 +1,10 @@
 """One experiment's folder: its two CSV files, and the table and figures made from them."""
 
 import json
+import math
 import os
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.files import conf_dir, write_text
 from pairlab.report import figures
 from pairlab.report.stats import sampling_error
-from pairlab.report.tables import Table, label, summary
+from pairlab.report.tables import Table, escaped, label, summary
 from pairlab.training import build
 from pairlab.training.outside import leaves
 
@@ -27,12 +28,13 @@ def read_csv(path: Path) -> pd.DataFrame:
     """``runs.csv`` or ``curves.csv``; an empty frame if there is none."""
     if not path.exists():
         return pd.DataFrame({"curve": []})
-    text = dict.fromkeys(("commit", "changed", "error", "note"), str)
+    # A head may be called NA or 007.
+    names = dict.fromkeys(("data", "head", "method", "check"), lambda name: name or math.nan)
+    texts = dict.fromkeys(("commit", "changed", "error", "note"), str)
     try:
-        frame = pd.read_csv(path, dtype=text, low_memory=False)
+        return pd.read_csv(path, converters=names | texts, low_memory=False)
     except ValueError as error:
         raise PairlabError(f"{path} cannot be read: {error}") from error
-    return frame.fillna({column: "" for column in text if column in frame})
 
 
 @dataclass
@@ -43,7 +45,7 @@ class Experiment:
     layout: dict[str, Any]
     axes: list[str]
     runs: pd.DataFrame
-    arguments: list[str]
+    arguments: list[str] = field(default_factory=list)
     """Those of the command that made the runs."""
     complete: bool = True
     """Whether ``layout`` has all the tables and figures that the command asked for."""
@@ -113,18 +115,18 @@ class Experiment:
 
     def write(self) -> str:
         """Write ``table.md``, ``table.tex`` and the figures, and return the Markdown."""
-        parts = [f"# {self.layout['title']}", self.layout["note"]]
+        parts = [f"# {escaped(str(self.layout['title']))}", escaped(self.layout["note"] or "")]
         text = "\n\n".join(filter(None, parts + [t.markdown() for t in self.tables])) + "\n"
         write_text(self.folder / "table.md", text)
         write_text(self.folder / "table.tex", "".join(f"{t.latex()}\n" for t in self.tables))
-        curves = read_csv(self.folder / "curves.csv")
+        runs, curves = map(figures.as_text, (self.finished, read_csv(self.folder / "curves.csv")))
         for name, node in self.layout["figures"].items():
             path = self.folder / f"{name}.png"
             with matplotlib.rc_context(figures.STYLE):
-                drawable = node and len(self.finished)
-                if figure := drawable and build.instantiate(
-                    node, runs=self.finished, curves=curves
-                ):
+                figure = None
+                if node and len(runs):
+                    figure = build.instantiate(node, runs=runs, curves=curves)
+                if figure:
                     figures.save(figure, path)
                 else:
                     path.unlink(missing_ok=True)

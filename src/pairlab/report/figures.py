@@ -30,6 +30,13 @@ STYLE: Any = {
 }
 
 
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """``frame`` with its dollar signs escaped, or Matplotlib would read a name as a formula."""
+    texts = frame.select_dtypes(exclude="number")
+    escaped = texts.map(lambda cell: cell.replace("$", r"\$") if isinstance(cell, str) else cell)
+    return frame.assign(**escaped)
+
+
 def panels(rows: int, columns: int, size: tuple[float, float] = (3.2, 2.6), **shared: Any) -> Any:
     """A figure and its 2-D array of axes, each of ``size`` inches."""
     figure = Figure(figsize=(size[0] * columns + 0.6, size[1] * rows + 0.3), layout="constrained")

@@ -80,7 +80,7 @@ def _badge(verdict: str, text: str) -> str:
 
 def _experiment(experiment: Experiment) -> str:
     parts = [
-        f"<h3>{escape(experiment.layout['title'])}</h3>",
+        f"<h3>{escape(str(experiment.layout['title']))}</h3>",
         f"<pre>{escape(experiment.command)}</pre>",
         MARKDOWN.render(experiment.layout["note"] or ""),
         *map(_table, experiment.tables),

@@ -1,5 +1,6 @@
 """Tables of mean ± sd, and their Markdown."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -7,6 +8,9 @@ import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
 from pairlab.report.stats import paired
+
+# A code span, or a character that would start HTML, an entity, a link, emphasis or a formula.
+MARKUP = re.compile(r"(?P<code>`[^`]+`)|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<!\w)_|[*$\\`]")
 
 
 @dataclass
@@ -20,13 +24,12 @@ class Table:
     def markdown(self, aligned: bool = True) -> str:
         """Aligned columns read well in a terminal too, unless the cells hold sentences."""
         rows = [list(self.cells.columns), *self.cells.to_numpy().tolist()]
-        rows = [[" ".join(str(cell).split()).replace("|", "\\|") for cell in row] for row in rows]
+        rows = [[escaped(str(cell)).replace("|", "\\|") for cell in row] for row in rows]
         widths = [max(3, *map(len, column)) if aligned else 3 for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
         lines = ("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
-        return "\n\n".join(
-            [f"## {self.title}"] * bool(self.title) + ["\n".join(lines), *self.notes]
-        )
+        title = [f"## {escaped(self.title)}"] if self.title else []
+        return "\n\n".join([*title, "\n".join(lines), *map(escaped, self.notes)])
 
     def latex(self) -> str:
         """A ``table`` for the booktabs package, with the notes in its caption."""
@@ -34,7 +37,7 @@ class Table:
             " & ".join(_tex(str(cell)) for cell in row) + r" \\"
             for row in [list(self.cells.columns), *self.cells.to_numpy().tolist()]
         )
-        caption = _tex(" ".join([f"{self.title}."] * bool(self.title) + self.notes))
+        caption = _tex(" ".join([f"{self.title}.", *self.notes] if self.title else self.notes))
         lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}"]
         lines += [rf"\begin{{tabular}}{{{'l' * self.cells.shape[1]}}}", r"\toprule", header]
         lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
@@ -43,9 +46,19 @@ class Table:
 
 def _tex(text: str) -> str:
     # A bracket that opens a row would be read as the argument of the line break before it.
-    return "{}" * text.startswith("[") + unicode_to_latex(
-        text.replace("`", ""), unknown_char_warning=False
-    )
+    guard = "{}" if text.startswith("[") else ""
+    return guard + unicode_to_latex(text.replace("`", ""), unknown_char_warning=False)
+
+
+def escaped(text: str) -> str:
+    """One line of Markdown that shows ``text`` as it is, but for its `code` spans."""
+
+    def escape(found: re.Match[str]) -> str:
+        if found["code"]:
+            return found[0]
+        return {"<": "&lt;", "&": "&amp;"}.get(found[0], f"\\{found[0]}")
+
+    return MARKUP.sub(escape, " ".join(text.split()))
 
 
 def label(value: object) -> str:
