@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from pairlab import diagnostics
-from pairlab.heads import Head, RoleBregman, SharedBregman
+from pairlab.heads import RoleBregman, SharedBregman
 from pairlab.heads.convex import ConvexPotential
 from pairlab.papers.divergence import checks as divergence
 
@@ -69,5 +69,4 @@ def test_the_checks_catch_a_wrong_head(check, monkeypatch):
     assert check(50)["error_max"] < 1e-9
     right = RoleBregman.encode_source
     monkeypatch.setattr(RoleBregman, "encode_source", lambda self, x: right(self, 1.01 * x))
-    monkeypatch.setattr(RoleBregman, "forward", Head.forward)
     assert check(50)["error_max"] > 1e-3

@@ -12,7 +12,7 @@ from pairlab.data.modalities import TwoModalities
 from pairlab.data.splits import TEST, TRAIN, UNUSED, VAL
 from pairlab.fitting.labelled import ByLabel
 from pairlab.fitting.options import Options
-from pairlab.io.labelled import Labelled, read_labelled
+from pairlab.io.labelled import Labelled, read_all_labelled
 from pairlab.metrics import auc
 
 SHARED = 0.6  # The untrained AUC from which two tables are taken to share a space.
@@ -27,7 +27,7 @@ class CrossModal(ByLabel):
     def __init__(self, tables: Sequence[Any], options: Options) -> None:
         if len(tables) != 2:
             raise PairlabError("--task crossmodal takes two tables: the sources, then the targets")
-        read = [read_labelled(t, options.reading, options.vectors is not None) for t in tables]
+        read = read_all_labelled(tables, options.reading, options.vectors is not None)
         labels = _keys(*read)
         super().__init__(read, labels, options)
         if lonely := sorted(set(labels[0]) ^ set(labels[1])):

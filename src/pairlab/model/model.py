@@ -14,7 +14,7 @@ from pairlab.encoders.items import ItemEncoder
 from pairlab.io.limits import within
 from pairlab.io.names import Names, read_names
 from pairlab.io.pairs import read_pairs
-from pairlab.io.reading import Reading
+from pairlab.io.reading import Columns, Reading
 from pairlab.io.table import key
 from pairlab.model import explanation, store
 from pairlab.model.explanation import Explanation
@@ -65,9 +65,7 @@ class Model(Parts):
         reading = Reading(source, target, header=header, features=features, charset=charset)
         if targets is None:
             by_id, known = self.sources.by_id or self.targets.by_id, self.sources.index
-            table = read_pairs(
-                pairs, reading, by_id=by_id, known=known, fitted=self.sources.columns
-            )
+            table = read_pairs(pairs, reading, by_id=by_id, known=known, fitted=self._fitted_ends)
             first, second = table.sources, table.targets
         else:
             first = read_names(pairs, "source", reading, by_id=self.sources.by_id)
@@ -190,6 +188,16 @@ class Model(Parts):
         if second is None and given is None:
             return x, self.targets.everything()
         return x, self.targets.find(second or Names(self.items, str), given)
+
+    @property
+    def _fitted_ends(self) -> Columns:
+        """What the sources' and the targets' columns were called in training."""
+        if not self.two_tables:
+            return self.sources.columns
+        first, second = (
+            side.columns.get("text") or side.columns.get("id") or [] for side in self.sides
+        )
+        return {"source": first, "target": second} if first != second else {}
 
     @cached_property
     def _exact(self) -> Scorer:

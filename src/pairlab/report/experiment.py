@@ -1,7 +1,6 @@
 """One experiment's folder: its two CSV files, and the table and figures made from them."""
 
 import json
-import math
 import os
 import shlex
 from dataclasses import dataclass, field
@@ -28,13 +27,16 @@ def read_csv(path: Path) -> pd.DataFrame:
     """``runs.csv`` or ``curves.csv``; an empty frame if there is none."""
     if not path.exists():
         return pd.DataFrame({"curve": []})
-    # A head may be called NA or 007.
-    names = dict.fromkeys(("data", "head", "method", "check"), lambda name: name or math.nan)
-    texts = dict.fromkeys(("commit", "changed", "error", "note"), str)
+    notes = ("commit", "changed", "error", "note")
+    text = dict.fromkeys(("data", "head", "method", "check", *notes), str)
     try:
-        return pd.read_csv(path, converters=names | texts, low_memory=False)
+        # Only an empty cell is missing, since a head may be called NA.
+        frame = pd.read_csv(
+            path, dtype=text, keep_default_na=False, na_values=[""], low_memory=False
+        )
     except ValueError as error:
         raise PairlabError(f"{path} cannot be read: {error}") from error
+    return frame.fillna({column: "" for column in notes if column in frame})
 
 
 @dataclass

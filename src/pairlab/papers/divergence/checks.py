@@ -4,9 +4,15 @@ import torch
 from torch import Tensor
 
 from pairlab import diagnostics
-from pairlab.heads import RoleBregman
+from pairlab.heads import Head, RoleBregman
 
 DIM, WIDTH = 24, 8
+
+
+class _AsTrained(RoleBregman):
+    """Scores pairs through the encodings, as training and ranking do."""
+
+    forward = Head.forward
 
 
 def zero_set(cases: int = 2000) -> dict[str, float]:
@@ -37,7 +43,7 @@ def _weight(projection: torch.nn.Module) -> Tensor:
 
 
 def _random(cases: int) -> tuple[RoleBregman, Tensor, Tensor]:
-    head = RoleBregman(DIM, WIDTH, hidden=16).double()
+    head = _AsTrained(DIM, WIDTH, hidden=16).double()
     for weight in head.parameters():
         torch.nn.init.normal_(weight, std=0.5)
     x, y = torch.randn(2, cases, DIM, dtype=torch.float64)
