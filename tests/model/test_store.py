@@ -151,3 +151,11 @@ def test_what_killed_saves_left_is_cleared(saved, id_model):
     id_model.save(saved.with_name("new"))
     assert sorted(saved.iterdir()) == before
     assert sorted(path.name for path in saved.parent.iterdir()) == ["model", "new"]
+
+
+@pytest.mark.parametrize("fitted_on", [("child", "parent"), ("parent", "child")])
+def test_a_model_of_format_1_scores_its_training_file_as_it_did(fitted_on):
+    """It did not keep its header, and took any two names by position."""
+    model = pairlab.load(FORMAT_1 / "directed")
+    pairs = np.array(model.items)[model.pairs[:5]].tolist()
+    assert model.score(pd.DataFrame(pairs, columns=fitted_on)).equals(model.score(pairs))

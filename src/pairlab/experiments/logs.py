@@ -35,10 +35,11 @@ def logger_for(settings: build.Settings, record: Path) -> Iterator[Any]:
             getattr(logger.experiment, "finish", lambda: None)()
 
 
-def log_test(logger: Any, metrics: dict[str, float]) -> None:
+def log_test(logger: Any, metrics: dict[str, float], history: list[dict[str, Any]]) -> None:
     """Log a run's test metrics, if there is a logger."""
     if logger:
-        logger.log_metrics({f"test_{name}": value for name, value in metrics.items()})
+        step = history[-1]["step"] if history else 0
+        logger.log_metrics({f"test_{name}": value for name, value in metrics.items()}, step)
 
 
 def replay(settings: build.Settings, path: Path, record: records.Record) -> None:
@@ -50,7 +51,8 @@ def replay(settings: build.Settings, path: Path, record: records.Record) -> None
     with logger_for(settings, path) as logger:
         for row in record["history"]:
             logger.log_metrics({k: v for k, v in row.items() if k != "step"}, row["step"])
-        log_test(logger, {name: record["metrics"][name] for name in record["tested"]})
+        tested = {name: record["metrics"][name] for name in record["tested"]}
+        log_test(logger, tested, record["history"])
 
 
 def _folder(record: Path) -> Path:

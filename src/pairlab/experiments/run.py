@@ -58,7 +58,7 @@ def _fit_and_test(
         task, score = train(settings, data, logger, path.with_suffix(".ckpt"))
         with torch.no_grad():
             outcome = task.test()
-        logs.log_test(logger, outcome.metrics)
+        logs.log_test(logger, outcome.metrics, task.history)
     metrics = outcome.metrics | ({} if score is None else {f"val_{task.monitor}": score})
     metrics["params"] = sum(weight.numel() for weight in task.trained.parameters())
     record = _record(settings, start, metrics) | _details(outcome, data)
@@ -75,7 +75,7 @@ def _run_pipeline(
     torch.manual_seed(settings["seed"])
     with logs.logger_for(settings, path) as logger:
         outcome = build.instantiate(settings["pipeline"], settings=settings, data=data)
-        logs.log_test(logger, outcome.metrics)
+        logs.log_test(logger, outcome.metrics, [])
     record = _record(settings, start, outcome.metrics) | _details(outcome, data)
     if settings["save_models"] and outcome.model:
         outcome.model.save(model, force=True)

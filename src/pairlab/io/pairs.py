@@ -32,6 +32,8 @@ class Pairs:
     labels: np.ndarray | None = None
     splits: np.ndarray | None = None
     columns: Columns = field(default_factory=dict)
+    turned: bool = False
+    """Whether a usual name other than ``source`` put the source in the later column."""
 
     @property
     def at(self) -> Callable[[int], str]:
@@ -117,7 +119,8 @@ def pairs_of(
     if table.delimiter:
         _mention_line_breaks(sides)
     split_codes = np.array(splits) if splits else None
-    return Pairs(sides[0], sides[1], table.name, labels, split_codes, named(table, roles))
+    turned = source > target and table.header[source].lower() != "source"
+    return Pairs(sides[0], sides[1], table.name, labels, split_codes, named(table, roles), turned)
 
 
 def _has_header(table: Table, reading: Reading, known: Container[str]) -> bool:

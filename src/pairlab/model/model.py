@@ -18,6 +18,7 @@ from pairlab.io.reading import Columns, Reading
 from pairlab.io.table import key
 from pairlab.model import explanation, store
 from pairlab.model.explanation import Explanation
+from pairlab.model.format_1 import was_fitted_reversed
 from pairlab.model.items import Found
 from pairlab.model.parts import Parts
 from pairlab.scoring.scorer import Scorer
@@ -67,6 +68,8 @@ class Model(Parts):
             by_id, known = self.sources.by_id or self.targets.by_id, self.sources.index
             table = read_pairs(pairs, reading, by_id=by_id, known=known, fitted=self._fitted_ends)
             first, second = table.sources, table.targets
+            if not (source or target) and was_fitted_reversed(self, table):
+                first, second = second, first
         else:
             first = read_names(pairs, "source", reading, by_id=self.sources.by_id)
             second = read_names(targets, "target", reading, by_id=self.targets.by_id)

@@ -15,9 +15,8 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.imports import locate
 from pairlab.encoders.reduction import Reducer
 from pairlab.encoders.scaling import Scaler
-from pairlab.io.ids import prefixes_of
 from pairlab.io.vectors import Vectors
-from pairlab.model import folder
+from pairlab.model import folder, format_1
 from pairlab.model.items import MORE, Items
 from pairlab.model.parts import Parts
 from pairlab.model.quality import Quality
@@ -76,7 +75,7 @@ def load(path: Path, head: type | str | None = None) -> Parts:
         items = json.loads(folder.part(path, manifest, "items").read_bytes())
         tensors = load_file(folder.part(path, manifest, "tensors"))
         if manifest["format"] == 1:
-            manifest, items, tensors = _from_format_1(manifest, items, tensors)
+            manifest, items, tensors = format_1.migrate(manifest, items, tensors)
         return _parts(manifest, items, tensors, given)
 
     with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
@@ -91,26 +90,6 @@ def head_class(head: type | str) -> type[heads.Head]:
     if not (isinstance(kind, type) and issubclass(kind, heads.Head)):
         raise PairlabError(f"The head must be a subclass of pairlab.heads.Head, not {kind!r:.100}")
     return kind
-
-
-def _from_format_1(
-    manifest: dict[str, Any], sides: list[Any], tensors: dict[str, Tensor]
-) -> tuple[dict[str, Any], dict[str, Any], dict[str, Tensor]]:
-    """Format 1 had no judge, knew less of its items, and named the scalers' weights otherwise."""
-    renamed = {
-        re.sub(r"^scorer\.(source|target)_scaler\.", r"scorer.\1.scaler.", name): tensor
-        for name, tensor in tensors.items()
-    }
-    converted = [
-        {
-            "names": side["names"],
-            "features": side["columns"],
-            "aliases": side["aliases"],
-            "prefixes": prefixes_of(side["aliases"]) if manifest["task"] == "directed" else [],
-        }
-        for side in sides
-    ]
-    return manifest | {"judge": None}, {"sides": converted}, renamed
 
 
 def _parts(

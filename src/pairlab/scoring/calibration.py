@@ -9,6 +9,7 @@ import torch
 from pairlab.common.messages import log
 from pairlab.metrics.roc import threshold_at_fpr
 
+ROUNDING = 1e-12  # Scores that spread no more than this are equal.
 MOST = 100_000  # Scores of each kind: plenty for two parameters.
 
 
@@ -52,7 +53,9 @@ def calibrate(pos: np.ndarray, neg: np.ndarray, against: str, balanced: bool) ->
     weights = np.repeat([n / len(pos), m / len(neg)], sizes) / (n + m)
     # Platt's targets keep the slope finite when a few pairs happen to separate.
     targets = np.repeat([(n + 1) / (n + 2), 1 / (m + 2)], sizes)
-    mean, spread = scores.mean(), scores.std() or 1.0
+    mean, spread = scores.mean(), scores.std()
+    if spread <= ROUNDING * max(1.0, abs(mean)):
+        return Calibration(0.0, float(np.log(n / m)), against)
     z = (scores - mean) / spread
 
     def loss(line: np.ndarray) -> tuple[float, np.ndarray]:

@@ -80,8 +80,10 @@ def _as_file(value: Any) -> Path | None:
 
 @lru_cache(maxsize=8)
 def _dataset(nodes: str, _stamp: str) -> "Dataset":
+    from pairlab.encoders.spec import make_encoder
+
     data, encoder = json.loads(nodes)
-    return instantiate(data).encoded(instantiate(encoder))
+    return instantiate(data).encoded(make_encoder(instantiate(encoder)))
 
 
 def task(settings: Settings, data: "Dataset") -> "Task":
