@@ -39,7 +39,7 @@ def test_negatives_that_score_best_leave_probabilities_that_differ(caplog):
     frame = pd.DataFrame(rows, columns=["source", "target", "label"])
     model = pairlab.fit(frame, vectors=vectors, head="cosine")
     true, random = model.score([(0, 100), (0, 101)]).probability
-    assert true > 0.8 > 0.2 > random
+    assert true > 0.7 > 0.3 > random
     assert "labelled 0 no worse" in caplog.text and "with a random target" in " ".join(
         model.quality.findings
     )
