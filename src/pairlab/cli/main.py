@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pairlab.cli import process, scoring, training
+from pairlab.cli import placing, process, scoring, training
 from pairlab.common.errors import PairlabError, Terminated
 
 EXAMPLES = """\
 examples:
   pairlab compare pairs.csv
   pairlab fit pairs.csv --out model
+  pairlab place model new-terms.txt --precision 0.9
   pairlab rank model queries.txt --top 3
 
 A lower score means more related. `pairlab COMMAND --help` lists a command's options."""
@@ -71,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     training.add_commands(commands)
+    placing.add_commands(commands)
     scoring.add_commands(commands)
     commands.add_parser("run", help="run an experiment, such as +experiment=hyperlex")
     report = commands.add_parser("report", help="redraw tables, figures and claims from runs.csv")

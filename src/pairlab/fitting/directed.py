@@ -16,9 +16,11 @@ from pairlab.common.messages import count
 from pairlab.data.taxonomy import TaxonomyData
 from pairlab.fitting.directed_data import items_of, split_taxonomy
 from pairlab.fitting.options import Options
+from pairlab.fitting.placing import with_placer
 from pairlab.fitting.problem import Measured, Problem, Rival
 from pairlab.io.taxonomy import read_taxonomy
 from pairlab.metrics.roc import FewNegatives, pauc
+from pairlab.model.model import Model
 from pairlab.scoring.scorer import Mix, Scorer
 from pairlab.tasks.directed.evaluate import Evaluation, fixed_sample, ranking_metrics
 from pairlab.tasks.directed.rival import SignalsRival
@@ -82,6 +84,9 @@ class Directed(Problem):
             found["auc"] = metrics.auc(*map(rival.pairs, (data.test.pairs, data.test.unrelated)))
         measured = Measured(found, ranks.reciprocal().numpy())
         return [Rival("signals", "rival", SIGNALS, metrics.mrr(rival.ranks(val)), measured)]
+
+    def with_judge(self, model: Model, settings: dict[str, Any]) -> Model:
+        return with_placer(model, self.dataset, self.keys, settings, self.signals.weighted)
 
     @cached_property
     def signals(self) -> SignalsRival:

@@ -25,7 +25,7 @@ class Rival:
     """What a model must beat. ``called`` names it in a sentence."""
 
     name: str
-    kind: Literal["baseline", "control"]
+    kind: Literal["baseline", "rival", "control"]
     called: str
     val: float
     test: Measured

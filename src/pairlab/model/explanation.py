@@ -1,7 +1,7 @@
 """Why a model scores one pair as it does."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,8 +13,10 @@ from pairlab.common.messages import aligned
 from pairlab.heads import Bregman
 from pairlab.io.table import key
 from pairlab.metrics import filtered_ranks
+from pairlab.model.evidence import Placement, placement
 from pairlab.model.items import Found, Items
 from pairlab.model.parts import Parts
+from pairlab.model.placing import Placer
 from pairlab.scoring.scorer import Scorer
 
 
@@ -31,7 +33,8 @@ class Explanation:
     """Print it, or read its fields. What does not apply to the model is ``None``.
 
     ``gap`` is ``score`` − ``reverse_score``. A Bregman head splits it into ``gap_roles`` and
-    ``gap_curvature``, and gives tr ∇²φ at each item as a target.
+    ``gap_curvature``, and gives tr ∇²φ at each item as a target. ``placement`` is the evidence on
+    which ``place`` would put the source under the target.
     """
 
     source: str
@@ -48,6 +51,7 @@ class Explanation:
     gap_curvature: float | None = None
     source_curvature: float | None = None
     target_curvature: float | None = None
+    placement: Placement | None = None
 
     def __str__(self) -> str:
         forward, back = f"{self.source} → {self.target}", f"{self.target} → {self.source}"
@@ -70,6 +74,8 @@ class Explanation:
             facts += [["", parts], ["curvature", f"{traces} at the target"]]
         near = [[f"{n.source} → {n.target}", f"{n.similarity:.3f}"] for n in self.nearest]
         tables = [aligned(rows), aligned(facts, left=(0, 1))]
+        if self.placement:
+            tables.append(str(self.placement))
         return "\n\n".join([*tables, aligned([["nearest training pairs", "similarity"], *near])])
 
     __repr__ = __str__
@@ -80,12 +86,15 @@ def explain(
 ) -> Explanation:
     """Explain one pair, whose items are x and y. ``exact`` is the model's scorer in float64."""
     forward = exact.over(x.encoder, y.encoder)
-    score, facts = float(forward.pairs(np.c_[x.ids, y.ids])), {}
+    score = float(forward.pairs(np.c_[x.ids, y.ids]))
+    facts: dict[str, Any] = {}
     if not model.two_tables:
         backward = exact.over(y.encoder, x.encoder)
         back = score if exact.symmetric else float(backward.pairs(np.c_[y.ids, x.ids]))
         facts = curvature(forward, x.ids, y.ids) | {"reverse_score": back, "gap": score - back}
         facts["reverse_probability"] = float(model.calibration(np.array(back)))
+    if isinstance(model.judge, Placer):
+        facts["placement"] = placement(model.judge, model.sources, source, target, x)
     named = [target] if model.two_tables else [source, target]
     known = [row for name in named if (row := model.targets.index.get(key(name))) is not None]
     rivals = np.delete(model.targets.everything().ids, np.array(known, int))

@@ -16,11 +16,12 @@ from pairlab.io.names import Names, read_names
 from pairlab.io.pairs import read_pairs
 from pairlab.io.reading import Columns, Reading
 from pairlab.io.table import key
-from pairlab.model import explanation, store
+from pairlab.model import evaluation, explanation, place, store
 from pairlab.model.explanation import Explanation
 from pairlab.model.format_1 import was_fitted_reversed
 from pairlab.model.items import Found
 from pairlab.model.parts import Parts
+from pairlab.model.quality import Quality
 from pairlab.scoring.scorer import Scorer
 from pairlab.scoring.search import best_targets
 
@@ -133,6 +134,52 @@ class Model(Parts):
                 "score": scores[kept],
             }
         )
+
+    def place(
+        self,
+        new: Any,
+        top: int = 1,
+        precision: float = 0.9,
+        *,
+        vectors: Any = None,
+        charset: str | None = None,
+    ) -> pd.DataFrame:
+        """``source, rank, target, confidence, accepted``: each term's ``top`` likeliest parents.
+
+        ``new`` is names, or a table of ``id``, ``name``, ``description`` and ``synonyms``, whose
+        columns follow these. ``confidence`` is the chance that the target is a true parent. A first
+        pick is accepted if held-out picks as confident support ``precision``.
+        """
+        return place.place(self, new, top, precision, vectors, Reading(charset=charset))
+
+    def audit(self) -> pd.DataFrame:
+        """``source, target, confidence, suggested``: every edge, the most doubtful first.
+
+        Each is judged by weights that have not seen it. ``suggested`` is a likelier parent, if any.
+        """
+        return place.audit(self)
+
+    def evaluate(
+        self,
+        pairs: Any,
+        *,
+        items: Any = None,
+        vectors: Any = None,
+        source: str | None = None,
+        target: str | None = None,
+        label: str | None = None,
+        positive: str | Sequence[str] | None = None,
+        header: bool | None = None,
+        charset: str | None = None,
+    ) -> Quality:
+        """The model beside its rivals, on true or labelled ``pairs`` that it was not fitted on.
+
+        ``items`` gives the names and descriptions of new ids.
+        """
+        if self.task != "directed":
+            raise PairlabError(f"`evaluate` takes no model of the {self.task} task")
+        reading = Reading(source, target, label, positive=positive, header=header, charset=charset)
+        return evaluation.evaluate(self, pairs, items, vectors, reading)
 
     def explain(
         self,

@@ -15,7 +15,8 @@ class Quality:
     """What ``fit`` or ``compare`` found. Print it, or use :attr:`table`.
 
     ``head`` is the fitted or the recommended head. ``better`` says whether it beats the untrained
-    baseline and every control on test data, by more than chance would explain.
+    baseline and every control on test data, by more than chance would explain. A directed
+    model's ``placing`` says how well it chooses a term's parent.
     """
 
     head: str
@@ -23,6 +24,11 @@ class Quality:
     title: str
     rows: list[dict[str, Any]]
     findings: list[str] = field(default_factory=list)
+    placing: "Quality | None" = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.placing, dict):  # As a saved model holds it.
+            object.__setattr__(self, "placing", Quality(**self.placing))
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -36,7 +42,8 @@ class Quality:
         cells = [[_cell(row.get(name)) for name in columns] for row in self.rows]
         paragraphs = (textwrap.fill(text, 88, break_on_hyphens=False) for text in self.findings)
         title = textwrap.fill(self.title, 88)
-        return "\n".join([title, "", aligned([columns, *cells], left=(0, 1)), "", *paragraphs])
+        text = "\n".join([title, "", aligned([columns, *cells], left=(0, 1)), "", *paragraphs])
+        return f"{text}\n\n{self.placing}" if self.placing else text
 
     __repr__ = __str__
 
