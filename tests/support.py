@@ -22,7 +22,7 @@ def need(source):
 
 
 def settings(*overrides):
-    return build.resolve(build.compose(overrides))
+    return build.settings_for(overrides)
 
 
 def sweep(out_dir, *overrides):

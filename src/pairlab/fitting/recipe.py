@@ -59,14 +59,14 @@ class Recipe:
 
     def _settings(self, own: list[str], size: int) -> build.Settings:
         conf, options = self.conf, self.options
-        overrides = [*conf["overrides"], *own, f"seed={options.seed}", "threads=null"]
+        overrides = [*conf["overrides"], *own, "threads=null"]
         if options.max_fpr:
             overrides += [text.format(max_fpr=options.max_fpr) for text in conf["max_fpr"]]
-        settings = build.resolve(build.compose(overrides))
+        settings = build.settings_for(overrides) | {"seed": options.seed}
         if options.max_fpr:
             # A head's temperature is the unit of its scores.
             margin = settings["loss"].get("temperature", 1.0)
-            settings["loss"] = build.resolve(build.compose(["loss=auc"]))["loss"]
+            settings["loss"] = build.settings_for(["loss=auc"])["loss"]
             settings["loss"] |= {"margin": margin, "fpr_range": [0.0, options.max_fpr]}
         budget, batches = conf["steps"], settings["datamodule"]
         batches["batch_size"] = min(batches["batch_size"], max(size, 8))

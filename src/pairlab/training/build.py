@@ -1,5 +1,6 @@
 """Config → objects."""
 
+import copy
 import json
 import os
 from collections.abc import Sequence
@@ -40,6 +41,16 @@ def compose(overrides: Sequence[str] = (), with_hydra: bool = False) -> DictConf
 def resolve(cfg: DictConfig) -> Settings:
     """A config as plain containers, with its interpolations filled in."""
     return OmegaConf.to_container(cfg, resolve=True, throw_on_missing=True)  # type: ignore[return-value]
+
+
+def settings_for(overrides: Sequence[str]) -> Settings:
+    """:func:`resolve` of :func:`compose`. It is remembered, since composing is slow."""
+    return copy.deepcopy(_settings_for(tuple(overrides)))
+
+
+@lru_cache(maxsize=256)
+def _settings_for(overrides: tuple[str, ...]) -> Settings:
+    return resolve(compose(overrides))
 
 
 def instantiate(node: Any, **extra: Any) -> Any:
