@@ -1,0 +1,88 @@
+"""Numbers as people write them in a record: ``$44.00``, ``1.299,00 €``, ``n/a``."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from pairlab.common.messages import count, log, quote
+
+MISSING = frozenset(["", "-", "--", "?", "n/a", "#n/a", "na", "nan", "none", "null"])
+CURRENCY = r"(?:[a-z]{0,2}[$£¥€₹₩₽]|usd|eur|gbp|chf|jpy|cny|cad|aud|inr|sek|nok|dkk|pln|kr\.?|zł)"
+AMOUNT = re.compile(
+    rf"(?P<sign>[-−+]?)\s*{CURRENCY}?\s*(?P<inner_sign>[-−]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,']|\s(?=\d{3}\b))*)(?P<power>e[-+]\d+)?"
+    rf"\s*(?:{CURRENCY}|%)?"
+)
+THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
+MOSTLY = 0.9  # The share of its filled cells that makes a column one of numbers.
+
+
+def are_amounts(cells: Sequence[str]) -> bool:
+    """Whether a column holds quantities. Long or zero-padded whole numbers are codes instead.
+
+    >>> are_amounts(["$44.00", "", "1,299"]), are_amounts(["00501", "10001"])
+    (True, False)
+    """
+    filled = [cell for cell in cells if cell.lower() not in MISSING]
+    codes = sum(bool(re.fullmatch(r"0\d+|\+?\d[\d ]{6,}", cell)) for cell in filled)
+    if not filled or codes >= len(filled) / 2:
+        return False
+    return np.isfinite(_read(filled)[0]).mean() >= MOSTLY
+
+
+def amounts(cells: Sequence[str]) -> np.ndarray:
+    """Each cell's number, or NaN.
+
+    >>> amounts(["1.299,00 €", "7,5", "n/a"]).tolist()
+    [1299.0, 7.5, nan]
+    """
+    return _read(cells)[0]
+
+
+def mention_doubts(cells: Sequence[str], where: str) -> None:
+    """Say which cells of a column are no numbers, and how an ambiguous comma is read."""
+    values, guessed = _read(cells)
+    unread = (cells[row] for row in np.flatnonzero(np.isnan(values)))
+    if words := [cell for cell in unread if cell.lower() not in MISSING]:
+        what = count(len(words), "cell holds no number and counts", "cells hold none and count")
+        log.warning(f"{where} holds numbers; {what} as empty, such as {quote(words[0])}")
+    if guessed is not None:
+        log.warning(f"{where}: read {quote(cells[guessed])} as {values[guessed]:.15g}")
+
+
+def _read(cells: Sequence[str]) -> tuple[np.ndarray, int | None]:
+    """The numbers, and a row that was read by a guess. Clear cells settle the unclear ones."""
+    found = [AMOUNT.fullmatch(cell.lower()) for cell in cells]
+    digits = [re.sub(r"[\s']", "", match["digits"]) if match else "" for match in found]
+    marks = [_decimal_mark(text) for text in digits]
+    usual = "," if marks.count(",") > marks.count(".") else "."
+    values = np.full(len(cells), np.nan)
+    for row, (match, text, mark) in enumerate(zip(found, digits, marks, strict=True)):
+        if match:
+            values[row] = _value(match, text, mark or usual)
+    if any(marks):
+        return values, None
+    return values, next((row for row, text in enumerate(digits) if "," in text), None)
+
+
+def _decimal_mark(digits: str) -> str | None:
+    """The decimal mark, if this number alone settles it."""
+    marks = re.findall(r"[.,]", digits)
+    if not THOUSANDS.fullmatch(digits):
+        return marks[-1] if marks else None
+    return {".": ",", ",": "."}[marks[0]] if len(marks) > 1 else None
+
+
+def _value(match: re.Match[str], digits: str, mark: str) -> float:
+    whole, _, fraction = digits.partition(mark)
+    if THOUSANDS.fullmatch(whole):
+        whole = re.sub(r"[.,]", "", whole)
+    try:
+        value = float(f"{whole}.{fraction}{match['power'] or ''}")
+    except ValueError:  # Such as the date 1.2.2020.
+        return math.nan
+    if not math.isfinite(value):
+        return math.nan
+    return -value if match["sign"] in ("-", "−") or match["inner_sign"] else value

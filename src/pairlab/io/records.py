@@ -1,0 +1,232 @@
+"""Records to be matched: a table with an id and some fields, or a folder of images."""
+
+import os
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import count, listing, log, quote
+from pairlab.encoders.image import SUFFIXES
+from pairlab.io.amounts import MISSING, are_amounts, mention_doubts
+from pairlab.io.cells import LISTS, SPREADSHEET_ERROR, Spoiled, as_text, key
+from pairlab.io.images import are_images, image_paths
+from pairlab.io.names import Names
+from pairlab.io.table import Table
+
+IMAGE = "image"  # The one field of a folder's records.
+ID_LIKE = re.compile(r"(?:^|[\W_])(?:id|sku|key)$|^id[\W_]", re.IGNORECASE)
+
+
+class Kind(StrEnum):
+    """What a field holds."""
+
+    TEXT = "text"
+    NUMBER = "number"
+    IMAGE = "image"
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Each field's cells as text, in the file's order. An image's cell is its absolute path.
+
+    ``digests`` holds a hash of each record's content, which its id and its row do not change.
+    """
+
+    name: str
+    ids: list[str]
+    cells: dict[str, list[str]]
+    kinds: dict[str, Kind]
+    digests: list[int]
+    id_column: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def fields(self, kind: Kind) -> list[str]:
+        """The names of the fields of one kind."""
+        return [name for name in self.cells if self.kinds[name] == kind]
+
+    @cached_property
+    def aliases(self) -> dict[str, int]:
+        """The row of each image by its name without the suffix, where only one has that name."""
+        if not are_images(self.ids):
+            return {}
+        rows: dict[str, list[int]] = {}
+        for row, name in enumerate(self.ids):
+            rows.setdefault(key(name.rpartition(".")[0]), []).append(row)
+        return {stem: found[0] for stem, found in rows.items() if len(found) == 1}
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The row of each id and alias."""
+        return self.aliases | {key(name): row for row, name in enumerate(self.ids)}
+
+
+def read_records(
+    source: Any,
+    id_column: str | None = None,
+    charset: str | None = None,
+    like: Records | None = None,
+) -> Records:
+    """Read a table or a folder. With ``like``, its fields are read as those were."""
+    if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+        return _folder(Path(source), like)
+    table = Table(source, ["id"], charset=charset)
+    at_id = _id_column(table, id_column, like)
+    columns = _same_columns(table, like) if like else {}
+    rows = list(table)
+    ids = [table.text(line, cells, at_id) for line, cells in rows]
+    _require_distinct(Names(ids, lambda row: table.at(rows[row][0])), table.header[at_id])
+
+    if not like:
+        named = [name for i, name in enumerate(table.header) if name and i != at_id]
+        columns = {name: table.require(name) for name in named}
+        if are_images(ids):
+            columns[table.header[at_id]] = at_id
+    cells = {name: [_cell(row[at]) for _, row in rows] for name, at in columns.items()}
+    kinds = like.kinds if like else _kinds(table.name, cells)
+    for name, kind in kinds.items():
+        if kind == Kind.NUMBER:
+            mention_doubts(cells[name], f"{table.name}: {quote(name)}")
+        elif kind == Kind.IMAGE:
+            lines = [line for line, _ in rows]
+            cells[name] = _paths(table, name, cells[name], lines)
+    return _records(table.name, ids, cells, kinds, table.header[at_id] or None)
+
+
+def id_columns(option: str | None) -> tuple[str | None, str | None]:
+    """The id column of each table, from ``sku`` or ``sku=asin``."""
+    first, has_two, second = (option or "").partition("=")
+    return first or None, (second if has_two else first) or None
+
+
+def _id_column(table: Table, name: str | None, like: Records | None) -> int:
+    if name:
+        return table.require(name)
+    for usual in filter(None, [like and like.id_column, "id"]):
+        if (found := table.column(usual)) is not None:
+            return found
+    found = next((i for i, name in enumerate(table.header) if ID_LIKE.search(name)), 0)
+    log.warning(
+        f"{table.name} has no column 'id', so the ids are read from "
+        f"{quote(table.header[found] or 'column 1')}. Choose another column with --id"
+    )
+    return found
+
+
+def _require_distinct(ids: Names, column: str) -> None:
+    first: dict[str, int] = {}
+    for row, name in enumerate(ids.names):
+        if (before := first.setdefault(key(name), row)) != row:
+            raise PairlabError(
+                f"{ids.at(row)}: the id {quote(name)} is repeated; it is also at {ids.at(before)}. "
+                f"Give each record its own {quote(column or 'id')}, or choose a column with --id"
+            )
+
+
+def _same_columns(table: Table, like: Records) -> dict[str, int]:
+    """Where each field of ``like`` is. Images may have come from a folder, and have no name."""
+    top = zip(*table.peek(20), strict=False)
+    images = [at for at, cells in enumerate(top) if are_images(list(map(as_text, cells)))]
+    columns = {}
+    for name, kind in like.kinds.items():
+        if (found := table.column(name)) is not None:
+            columns[name] = found
+        elif kind == Kind.IMAGE and images:
+            columns[name] = images[-1]
+        else:
+            raise PairlabError(
+                f"{table.name} has no column {quote(name)}. The model reads the columns that "
+                f"{like.name} had: {listing(list(like.cells))}"
+            )
+    return columns
+
+
+def _cell(cell: Any) -> str:
+    if isinstance(cell, Spoiled):
+        return cell.shown
+    if isinstance(cell, LISTS):
+        return ", ".join(map(_cell, cell))
+    text = as_text(cell).encode(errors="replace").decode()
+    if isinstance(cell, float):  # One empty cell makes pandas read 1999 as 1999.0.
+        return text.removesuffix(".0")
+    return "" if text.lower() in MISSING or SPREADSHEET_ERROR.fullmatch(text) else key(text)
+
+
+def _kinds(table: str, cells: Mapping[str, list[str]]) -> dict[str, Kind]:
+    """The kind of each column that says something about its records."""
+    kinds = {}
+    for name, column in cells.items():
+        filled = list(filter(None, column))
+        if not filled:
+            log.warning(f"{table}: ignored the column {quote(name)}, which is empty")
+        elif name.startswith("Unnamed: ") or _counts_rows(column):
+            log.warning(f"{table}: ignored the column {quote(name)}, which numbers the rows")
+        elif not are_images(filled):
+            kinds[name] = Kind.NUMBER if are_amounts(filled) else Kind.TEXT
+        elif Kind.IMAGE in kinds.values() or "://" in filled[0]:
+            log.warning(f"{table}: ignored {quote(name)}: one column of local images is read")
+        else:
+            kinds[name] = Kind.IMAGE
+    if not kinds:
+        raise PairlabError(f"{table} has nothing to compare: it needs a field besides the id")
+    return kinds
+
+
+def _counts_rows(column: Sequence[str]) -> bool:
+    return any(all(c == str(i) for i, c in enumerate(column, start)) for start in (0, 1))
+
+
+def _paths(table: Table, name: str, cells: list[str], lines: list[int]) -> list[str]:
+    if "" in cells:
+        raise PairlabError(f"{table.at(lines[cells.index('')])}: {quote(name)} names no image")
+    paths = image_paths(Names(cells, lambda row: table.at(lines[row])), table.folder)
+    if paths is None:
+        raise PairlabError(f"{table.name}: {quote(name)} must hold the paths of images")
+    return [str(path.absolute()) for path in paths]
+
+
+def _folder(folder: Path, like: Records | None) -> Records:
+    """Every image below the folder. Its id is its path from there."""
+    if like and list(like.kinds.values()) != [Kind.IMAGE]:
+        raise PairlabError(
+            f"{folder} is a folder, and the model reads a table with {listing(list(like.cells))}"
+        )
+    below = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if not path.is_dir())
+    files = [path for path in below if not any(part.startswith(".") for part in path.parts)]
+    images = [path for path in files if path.suffix.lower() in SUFFIXES]
+    if not images:
+        raise PairlabError(f"The folder {folder} holds no image")
+    if others := [path for path in files if path.suffix.lower() not in SUFFIXES]:
+        what = count(len(others), "file that is no image", "files that are no images")
+        log.warning(f"{folder}: ignored {what}: {listing(others, 3)}")
+    field = next(iter(like.cells)) if like else IMAGE
+    cells = {field: [str((folder / path).absolute()) for path in images]}
+    return _records(str(folder), [p.as_posix() for p in images], cells, {field: Kind.IMAGE})
+
+
+def _records(
+    name: str,
+    ids: list[str],
+    cells: Mapping[str, list[str]],
+    kinds: dict[str, Kind],
+    id_column: str | None = None,
+) -> Records:
+    digests = [0] * len(ids)
+    for field, kind in kinds.items():
+        contents = map(_image_bytes if kind == Kind.IMAGE else str.encode, cells[field])
+        digests = [zlib.crc32(c + b"\0", d) for c, d in zip(contents, digests, strict=True)]
+    return Records(name, ids, {field: cells[field] for field in kinds}, kinds, digests, id_column)
+
+
+def _image_bytes(path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise PairlabError(f"Cannot read the image {path}: {error.strerror}") from error

@@ -1,0 +1,148 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from pairlab import PairlabError
+from pairlab.io.amounts import amounts, are_amounts
+from pairlab.io.matches import read_matches, read_record_pairs
+from pairlab.io.reading import Reading
+from pairlab.io.records import Kind, read_records
+
+NAN = float("nan")
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="table.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def tables(file):
+    first = read_records(file("id,name\n0,kettle\n1,lamp\n2,fan\n", "a.csv"))
+    return first, read_records(file("id,name\n1,a fan\n2,a lamp\n7,a kettle\n", "b.csv"))
+
+
+@pytest.mark.parametrize(
+    "cells, expected",
+    [
+        (["$44.00", "$1,299.50", "", "n/a"], [44, 1299.5, NAN, NAN]),
+        (["1.299,00 €", "7,5", "1.299", "2,500"], [1299, 7.5, 1299, 2.5]),
+        (["1,299", "12"], [1299, 12]),
+        (["1.299", "12"], [1.299, 12]),
+        (["1,234,567", "1 234.5", "CHF 1'234.50"], [1234567, 1234.5, 1234.5]),
+        (["-$5", "$-5", "−5", "1e-05", "US$ 3", ".5"], [-5, -5, -5, 1e-5, 3, 0.5]),
+        (["1.2.2020", "3 4", "5 kg", "1e+999"], [NAN] * 4),
+    ],
+)
+def test_amounts(cells, expected):
+    np.testing.assert_array_equal(amounts(cells), expected)
+
+
+@given(st.lists(st.integers(0, 10**10), min_size=1), st.booleans())
+def test_prices_read_back_in_either_convention(cents, european):
+    cells = [f"{value / 100:,.2f} €" for value in cents]
+    if european:
+        cells = [cell.translate(str.maketrans(",.", ".,")) for cell in cells]
+    assert are_amounts(cells) and amounts(cells).tolist() == [value / 100 for value in cents]
+
+
+def test_each_column_gets_its_kind(file, caplog):
+    text = ",id,name,price,ean,notes,row\n"
+    text += "0,a,kettle,$44.00,4006381333931,,1\n1,b,N/A,,4006381333948,,2\n"
+    records = read_records(file(text))
+    assert records.ids == ["a", "b"] and records.cells["name"] == ["kettle", ""]
+    assert records.kinds == {"name": Kind.TEXT, "price": Kind.NUMBER, "ean": Kind.TEXT}
+    assert "'notes', which is empty" in caplog.text and "'row', which numbers" in caplog.text
+
+
+def test_a_dataframe_reads_as_its_file(file):
+    path = file("id,name,year\n5,kettle,1999\n6,,\n7,lamp,2001\n")
+    ours, theirs = read_records(path), read_records(pd.read_csv(path))
+    assert (ours.ids, ours.cells, ours.digests) == (theirs.ids, theirs.cells, theirs.digests)
+
+
+def test_new_tables_are_read_as_the_first(file):
+    like = read_records(file("sku,name,size\na,kettle,large\nb,lamp,12\n"), "sku")
+    new = read_records(file("size,extra,Name,sku\n12,x,lamp,z\n"), like=like)
+    assert (new.ids, new.kinds, new.digests) == (["z"], like.kinds, like.digests[1:])
+    with pytest.raises(PairlabError, match="has no column 'size'"):
+        read_records(file("sku,name\na,kettle\n"), like=like)
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("id,name\na,kettle\nb,lamp\na,fan\n", "line 4: the id 'a' is repeated.*line 2"),
+        ("id,name\na,kettle\n,lamp\n", "line 3: 'id' is empty"),
+        ("id\na\nb\n", "nothing to compare"),
+        ("id,name\na,\nb,\n", "nothing to compare"),
+        ("id,photo\na,gone.png\n", "line 2: there is no image 'gone.png'"),
+    ],
+)
+def test_bad_tables(file, text, message):
+    with pytest.raises(PairlabError, match=message):
+        read_records(file(text))
+
+
+def test_images_in_a_folder_or_a_column(tmp_path, file, caplog):
+    (tmp_path / "photos" / "old").mkdir(parents=True)
+    for shade, name in enumerate(["a.png", "old/b.JPG"]):
+        Image.new("L", (4, 4), 99 * shade).save(tmp_path / "photos" / name)
+    file("", "photos/notes.txt"), file("", "photos/._a.png")
+    folder = read_records(tmp_path / "photos")
+    assert folder.ids == ["a.png", "old/b.JPG"] and "'notes.txt'" in caplog.text
+    table = read_records(file("id,path\nx,photos/a.png\ny,photos/old/b.JPG\n"), like=folder)
+    assert (table.cells, table.digests) == (folder.cells, folder.digests)
+    pairs = [("x", "a"), ("x", "photos/a.png"), ("y", "old/b.JPG")]
+    assert read_record_pairs(pairs, table, folder).tolist() == [[0, 0], [0, 0], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source,target\n0,7\n1,2\n",
+        "0,7\n1,2\n",
+        "idAbt,idBuy\n0,7\n1,2\n0,7\n",
+        "target,source\n7,0\n2,1\n",
+        "b,a\n7,0\n2,1\n",
+        "_id,ltable_id,rtable_id,ltable_name\n5,0,7,kettle\n6,1.0,2.0,lamp\n",
+        "0,7,1\n1,2,1\n2,2,0\n",
+        "left;right;label\n0;7;yes\n1;2;TRUE\n2;2;no\n",
+    ],
+)
+def test_matches_as_people_save_them(file, tables, text):
+    assert read_matches(file(text), *tables).positives.tolist() == [[0, 2], [1, 1]]
+
+
+def test_a_pair_in_two_splits_is_only_trained_on(file, tables):
+    text = "source,target,split\n0,7,test\n1,2,valid\n0,7,train\n"
+    assert read_matches(file(text), *tables).parts.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("source,target\n0,7\n9,2\n", "line 3: the id '9' is in neither .*a.csv nor .*b.csv"),
+        ("9,9\n0,7\n", "line 1: the id '9' is in neither"),
+        ("source,target\n0,7\n1,0\n", "line 3: the id '0' is not in .*b.csv"),
+        ("source,target,label\n0,7,1\n0,7,0\n", "line 3: .* other label on line 2"),
+        ("source,target,same\n0,7,1\n1,7,0\n", "'same' looks like labels"),
+        ("a,b,c\n0,7,x\n", "needs two id columns"),
+    ],
+)
+def test_bad_matches(file, tables, text, message):
+    with pytest.raises(PairlabError, match=message):
+        read_matches(file(text), *tables)
+
+
+def test_the_advice_on_labels_works(file, tables):
+    path = file("source,target,same\n0,7,1\n1,7,0\n")
+    assert read_matches(path, *tables, Reading(label="same")).labels.tolist() == [1, 0]
+    assert read_matches(path, *tables, Reading(label="none")).labels.tolist() == [1, 1]
