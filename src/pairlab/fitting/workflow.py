@@ -7,7 +7,7 @@ import numpy as np
 
 from pairlab.common.errors import Diverged
 from pairlab.common.messages import log
-from pairlab.fitting import findings
+from pairlab.fitting import findings, matching
 from pairlab.fitting.crossmodal import CrossModal
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.options import Options
@@ -27,6 +27,8 @@ FLAT = 0.02  # Probabilities that lie closer together than this tell nothing.
 
 def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Model:
     """Train ``head``, or the task's default heads, and keep the best on validation data."""
+    if options.matches is not None:
+        return matching.fit(tables, head, options)
     recipe = Recipe(options)
     heads = [recipe.check(head)] if head else recipe.default
     problem: Problem = PROBLEMS[options.task](tables, options)

@@ -16,10 +16,11 @@ from pairlab.io.names import Names, read_names
 from pairlab.io.pairs import read_pairs
 from pairlab.io.reading import Columns, Reading
 from pairlab.io.table import key
-from pairlab.model import evaluation, explanation, place, store
+from pairlab.model import evaluation, explanation, match_explanation, matching, place, store
 from pairlab.model.explanation import Explanation
 from pairlab.model.format_1 import was_fitted_reversed
 from pairlab.model.items import Found
+from pairlab.model.match_explanation import MatchExplanation
 from pairlab.model.parts import Parts
 from pairlab.model.quality import Quality
 from pairlab.scoring.scorer import Scorer
@@ -35,7 +36,7 @@ class Model(Parts):
     """
 
     def __repr__(self) -> str:
-        kind = "texts" if self.sources.encoder else "ids"
+        kind = "ids" if self.sources.by_id else "texts"
         return f"<Model: {self.task}, {self.quality.head}, {len(self.items):,} {kind}>"
 
     @property
@@ -159,6 +160,29 @@ class Model(Parts):
         """
         return place.audit(self)
 
+    def match(
+        self,
+        sources: Any = None,
+        targets: Any = None,
+        *,
+        pairs: Any = None,
+        one_to_one: bool = False,
+        precision: float | None = None,
+        id: str | None = None,
+        source: str | None = None,
+        target: str | None = None,
+        header: bool | None = None,
+        charset: str | None = None,
+    ) -> pd.DataFrame:
+        """``source, target, confidence, accepted``, for the training tables or two new ones.
+
+        Each source has a row for each accepted target, or else one for its best candidate. With
+        ``pairs`` of ids, there is a row for each of those, in order. Pairs are accepted at the
+        best held-out F1, or as far as held-out pairs support ``precision``.
+        """
+        reading = Reading(source, target, header=header, charset=charset)
+        return matching.match(self, sources, targets, pairs, one_to_one, precision, reading, id)
+
     def evaluate(
         self,
         pairs: Any,
@@ -176,9 +200,13 @@ class Model(Parts):
 
         ``items`` gives the names and descriptions of new ids.
         """
+        reading = Reading(source, target, label, positive=positive, header=header, charset=charset)
+        if self.task == "matching":
+            if items is not None or vectors is not None:
+                raise PairlabError("A model of two tables takes no --items and no --vectors")
+            return matching.evaluate(self, pairs, reading)
         if self.task != "directed":
             raise PairlabError(f"`evaluate` takes no model of the {self.task} task")
-        reading = Reading(source, target, label, positive=positive, header=header, charset=charset)
         return evaluation.evaluate(self, pairs, items, vectors, reading)
 
     def explain(
@@ -190,8 +218,13 @@ class Model(Parts):
         target_vectors: Any = None,
         features: str | Sequence[str] | None = None,
         charset: str | None = None,
-    ) -> Explanation:
-        """Both directions of one pair, their gap, the curvature, and the nearest training pairs."""
+    ) -> Explanation | MatchExplanation:
+        """Both directions of one pair, their gap, the curvature, and the nearest training pairs.
+
+        For two records, it is their fields side by side, and the other candidates of each.
+        """
+        if self.task == "matching":
+            return match_explanation.explain(self, source, target)
         reading = Reading(features=features, charset=charset)
         first = read_names(source, "source", by_id=self.sources.by_id)
         second = read_names(target, "target", by_id=self.targets.by_id)

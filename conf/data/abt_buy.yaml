@@ -1,0 +1,3 @@
+_target_: pairlab.data.readers.magellan.read
+name: abt_buy
+split: published # or records, or matches_only
