@@ -25,6 +25,11 @@ save_models: false # keep each run in <out_dir>/models
 
 # Candidates, laid out like the config itself: {optimizer: {lr: [1e-3, 1e-2]}}.
 tune: {}
+tuning:
+  trial_share: null # all candidates first train for this share of the steps ...
+  finalists: 2 # ... and only so many of the best go on to the whole budget
+  perfect: null # a validation score that cannot be beaten, and so ends the search
+  shared: {} # settings that candidates take so that all seeds share one choice: {data: {seed: 0}}
 # Parts of the grid to leave out: [{data: [snli], seed: [5, 6]}].
 exclude: []
 # The overrides that shrink an experiment to seconds, for the tests.

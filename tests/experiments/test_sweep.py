@@ -3,6 +3,7 @@ import json
 import os
 import sys
 
+import pandas as pd
 import pytest
 from hydra._internal.core_plugins import basic_launcher
 from support import TINY, read_runs, settings, sweep
@@ -149,3 +150,28 @@ def test_a_table_is_printed_in_any_locale(tmp_path, monkeypatch):
     sweep(tmp_path, *TINY, "head=cosine", "report.title='α − β'")
     sys.stdout.flush()
     assert printed.getvalue().decode().startswith("# α − β")
+
+
+def test_poor_candidates_are_dropped_early_and_all_scores_are_kept(tmp_path):
+    candidates = ["head=bilinear", "+tune.optimizer.lr=[1e-9,0.01,1e30,0.003]", "seed=0,1"]
+    runs = sweep(tmp_path, *TINY, *candidates, "trainer.max_steps=12", "tuning.trial_share=0.5")
+    tried = pd.read_csv(tmp_path / "run/tuning.csv").groupby("steps")
+    trials, finals = (part.set_index("optimizer.lr").val for _, part in tried)
+    assert len(trials) == 4 and trials.isna()[1e30]
+    assert set(finals.index) == set(trials.nlargest(2).index)
+    assert runs.lr.tolist() == [finals.idxmax()] * 2
+    assert runs.val_mean_acc[0] == pytest.approx(finals.max())
+
+
+def test_seeds_that_draw_their_own_data_share_one_choice(tmp_path, trained):
+    cell = ["data.classes=3", "data.uncertain=0.0", "head=structured_exact", "seed=0,1"]
+    small = ["trainer.max_steps=60", "data.val=50", "data.test=50"]
+    sweep(tmp_path, "+experiment=synthetic_grid", *cell, *small)
+    assert [config["data"]["seed"] for config in trained] == [0, 0, 1]  # The first is perfect.
+
+
+def test_a_column_says_when_the_budget_ended_a_run(tmp_path):
+    runs = sweep(
+        tmp_path, *TINY, "head=bilinear", "trainer.max_steps=12", "optimizer.lr=1e-9,0.003"
+    )
+    assert runs.budget_ended.tolist() == [0, 1]

@@ -32,7 +32,7 @@ def write_csvs(rows: list[dict[str, Any]], folder: Path, curve_seeds: int | None
     settings = pd.DataFrame(
         row["settings"] | record.get("tuned", {}) for row, record in zip(rows, records, strict=True)
     )
-    measured = pd.DataFrame(r.get("metrics", {}) | r.get("facts", {}) for r in records)
+    measured = pd.DataFrame(_measured(record) for record in records)
     has_models = any("model" in record for record in records)
     taken = [*measured, "model"] if has_models else list(measured)
     settings = settings.rename(columns=_short_names(list(settings), taken))
@@ -59,7 +59,31 @@ def write_csvs(rows: list[dict[str, Any]], folder: Path, curve_seeds: int | None
         write_text(folder / "curves.csv", text)
     else:
         (folder / "curves.csv").unlink(missing_ok=True)
+    _write_tuning(rows, folder / "tuning.csv")
     write_text(folder / "versions.txt", _versions())
+
+
+def _measured(record: dict[str, Any]) -> dict[str, Any]:
+    parts = {
+        f"{metric}_parts": " ".join(f"{part:.3g}" for part in values)
+        for metric, values in record.get("parts", {}).items()
+    }
+    return record.get("metrics", {}) | record.get("facts", {}) | parts
+
+
+def _write_tuning(rows: list[dict[str, Any]], path: Path) -> None:
+    """Every candidate's validation score, once for all the seeds that share it."""
+    tried = [
+        {key: value for key, value in row["settings"].items() if key != "seed"} | candidate
+        for row in rows
+        for candidate in row.get("record", {}).get("tried", [])
+    ]
+    if tried:
+        frame = pd.DataFrame(tried)
+        frame = frame[~frame.astype(str).duplicated()]
+        write_text(path, frame.to_csv(index=False, float_format="%.7g"))
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _short_names(keys: list[str], taken: list[str]) -> dict[str, str]:

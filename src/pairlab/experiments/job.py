@@ -66,7 +66,7 @@ def _overrides(hydra: Any) -> tuple[dict[str, Any], str]:
             value = override.value()
             plain = not isinstance(value, list | dict) and value is not None
             value = getattr(value, "text", value) if plain else json.dumps(value, default=str)
-            if not key.startswith("tune"):  # What tuning chose gets the column.
+            if key.split(".")[0] != "tune":  # What tuning chose gets the column.
                 given[key] = value
             if key not in axes:
                 changed.append(f"{key}={value}")

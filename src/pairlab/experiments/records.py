@@ -31,7 +31,7 @@ Record = dict[str, Any]
 
 def key(settings: Settings, fingerprint: str) -> str:
     """The name of a run: its settings, its data and features, and all the code that it runs."""
-    deciding = {k: v for k, v in settings.items() if k not in BOOKKEEPING and k != "tune"}
+    deciding = {k: v for k, v in settings.items() if k not in BOOKKEEPING | {"tune", "tuning"}}
     return digest([FORMAT, deciding, fingerprint, code_hash(), outside_source(deciding)])
 
 

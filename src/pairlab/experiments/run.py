@@ -10,9 +10,10 @@ import torch
 from pairlab.common.files import lock
 from pairlab.data.dataset import Dataset
 from pairlab.experiments import logs, models, records
-from pairlab.experiments.tuning import tune
+from pairlab.experiments.tuning import Tuned, tune
 from pairlab.tasks.base import Outcome
 from pairlab.training import build
+from pairlab.training.callbacks import ended_by_budget
 from pairlab.training.loop import threads, train
 from pairlab.training.tuning import apply
 
@@ -24,8 +25,8 @@ def run(settings: build.Settings, pinned: Collection[str] = ()) -> records.Recor
         with threads(settings["threads"]):
             path = folder / f"{records.key(settings, '')}.json"
             return records.once(path, partial(_check, settings))
-    tuned = {} if settings["pipeline"] else tune(settings, pinned)
-    settings = apply(settings, tuned)
+    tuned = Tuned({}, []) if settings["pipeline"] else tune(settings, pinned)
+    settings = apply(settings, tuned.choice)
     data = build.dataset(settings)
     path = folder / f"{records.key(settings, data.fingerprint)}.json"
     model = Path(settings["out_dir"]) / "models" / path.stem
@@ -41,7 +42,7 @@ def run(settings: build.Settings, pinned: Collection[str] = ()) -> records.Recor
     path.with_suffix(".ckpt").unlink(missing_ok=True)
     if settings["save_models"] and (saved := models.find(model)):
         record["model"] = str(saved)
-    return {**record, "tuned": tuned}
+    return {**record, "tuned": tuned.choice, "tried": tuned.tried}
 
 
 def _check(settings: build.Settings) -> records.Record:
@@ -60,6 +61,8 @@ def _fit_and_test(
             outcome = task.test()
         logs.log_test(logger, outcome.metrics, task.history)
     metrics = outcome.metrics | ({} if score is None else {f"val_{task.monitor}": score})
+    if task.monitor and task.history:
+        metrics["budget_ended"] = int(ended_by_budget(task, settings["trainer"]["max_steps"]))
     metrics["params"] = sum(weight.numel() for weight in task.trained.parameters())
     record = _record(settings, start, metrics) | _details(outcome, data)
     if settings["save_models"]:
@@ -86,7 +89,8 @@ def _run_pipeline(
 
 def _details(outcome: Outcome, data: Dataset) -> records.Record:
     tested = list(outcome.metrics)
-    return {"tested": tested, "curves": outcome.curves, "facts": data.facts, "note": data.note}
+    details = {"tested": tested, "curves": outcome.curves, "parts": outcome.parts}
+    return details | {"facts": data.facts, "note": data.note}
 
 
 def _record(settings: build.Settings, start: float, metrics: dict[str, float]) -> records.Record:

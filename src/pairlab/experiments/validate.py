@@ -22,7 +22,7 @@ OBJECTS = {
     "check",
     "pipeline",
 }
-KEYS = OBJECTS | BOOKKEEPING | {"seed", "threads", "tune"}
+KEYS = OBJECTS | BOOKKEEPING | {"seed", "threads", "tune", "tuning"}
 
 
 def check_keys(keys: Iterable[Any]) -> None:

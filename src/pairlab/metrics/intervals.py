@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+PARTS = 20
+
 
 class Interval(NamedTuple):
     """A mean and its interval. ``f"{interval:.2f}"`` prints all three."""
@@ -34,3 +36,27 @@ def interval(values: ArrayLike, level: float = 0.95) -> Interval:
 def difference(ours: ArrayLike, theirs: ArrayLike, level: float = 0.95) -> Interval:
     """The paired interval of ``ours`` − ``theirs``, which hold a value for each seed or query."""
     return interval(np.asarray(ours, float) - np.asarray(theirs, float), level)
+
+
+def error_parts(influence: ArrayLike) -> list[float]:
+    """A metric's sampling error in ``PARTS`` numbers, from each test item's share of it.
+
+    Item i goes to part i mod ``PARTS``. Runs on one test set so have parts that can be subtracted,
+    which pairs them by item without keeping a number for each.
+    """
+    shares = np.asarray(influence, float)
+    return np.bincount(np.arange(len(shares)) % PARTS, shares, PARTS).tolist()
+
+
+def over_seeds_and_items(values: ArrayLike, parts: ArrayLike, level: float = 0.95) -> Interval:
+    """The interval of a mean over seeds ``(n,)``, widened by their :func:`error_parts` ``(n, k)``.
+
+    The two variances add, with Welch's degrees of freedom.
+    """
+    values, shared = np.asarray(values, float), np.asarray(parts, float).mean(0)
+    if len(values) < 2 or not shared.any():
+        return interval(values, level)
+    variances = np.array([values.var(ddof=1) / len(values), shared.var(ddof=1) * len(shared)])
+    freedom = variances.sum() ** 2 / (variances**2 / [len(values) - 1, len(shared) - 1]).sum()
+    mean, half = float(values.mean()), stdtrit(freedom, (1 + level) / 2) * variances.sum() ** 0.5
+    return Interval(mean, mean - float(half), mean + float(half))

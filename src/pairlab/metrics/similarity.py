@@ -67,12 +67,16 @@ class Agreement:
         return float((self.counts[2:].sum(1) / self._pairs()).nanmean())
 
     @property
-    def balanced_error(self) -> float:
-        """The standard error of :attr:`balanced` over draws of the items (Hájek projection)."""
+    def influence(self) -> Tensor:
+        """Each item's share of the sampling error of :attr:`balanced` (Hájek projection)."""
         pairs = self._pairs()[:, None]
         shares = self.counts[2:].sum(1, keepdim=True) / pairs
-        influence = (2 * (self.counts[2:] - shares * self.counts[:2]) / pairs).nanmean(0)
-        return float(influence.norm())
+        return (2 * (self.counts[2:] - shares * self.counts[:2]) / pairs).nanmean(0)
+
+    @property
+    def balanced_error(self) -> float:
+        """The standard error of :attr:`balanced` over draws of the items."""
+        return float(self.influence.norm())
 
     def _pairs(self) -> Tensor:
         if not self.counts.any():

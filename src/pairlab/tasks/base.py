@@ -25,6 +25,8 @@ class Outcome:
     curves: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
     model: Any = None
     """From a ``pipeline``, the model that ``save_models`` keeps."""
+    parts: dict[str, list[float]] = field(default_factory=dict)
+    """For some metrics, their :func:`pairlab.metrics.intervals.error_parts`."""
 
 
 class Task(LightningModule, ABC):

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from pytorch_lightning import Callback, Trainer
 
@@ -12,6 +13,8 @@ from pairlab.common.errors import Diverged, PairlabError
 from pairlab.common.files import atomic
 from pairlab.common.progress import progress
 from pairlab.tasks.base import Task
+
+LEVEL = 0.001  # A validation score that gains no more than this has levelled off.
 
 
 class Selection(Callback):
@@ -60,6 +63,14 @@ class Selection(Callback):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         vars(self).update(state_dict)
+
+
+def ended_by_budget(task: Task, max_steps: int) -> bool:
+    """Whether a run used all its steps while the last quarter of them still raised its score."""
+    steps = np.array([row["step"] for row in task.history])
+    scores = np.array([row[f"val_{task.monitor}"] for row in task.history])
+    earlier = scores[steps <= 0.75 * max_steps]
+    return bool(steps[-1] >= max_steps and scores.max() > earlier.max(initial=-np.inf) + LEVEL)
 
 
 class Checkpoints(Callback):

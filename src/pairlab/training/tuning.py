@@ -14,12 +14,14 @@ Result = TypeVar("Result")
 
 
 def choose(
-    candidates: Sequence[Candidate], attempt: Callable[[Candidate], tuple[float, Result]]
+    candidates: Sequence[Candidate],
+    attempt: Callable[[Candidate], tuple[float, Result]],
+    perfect: float | None = None,
 ) -> Result:
     """The result with the highest validation score; the first, among equals.
 
     ``attempt`` trains a candidate, and returns its score and its result. A candidate that
-    diverges is passed over, unless all do.
+    diverges is passed over, unless all do. The search ends at a ``perfect`` score.
     """
     best: tuple[float, Result] | None = None
     failure = PairlabError("No candidate has a validation score")
@@ -31,6 +33,8 @@ def choose(
             continue
         if found[0] > (best[0] if best else -math.inf):
             best = found
+        if found[0] == perfect:
+            break
     if best is None:
         raise failure
     return best[1]
@@ -38,8 +42,22 @@ def choose(
 
 def candidates(settings: Settings, pinned: Collection[str] = ()) -> list[dict[str, Any]]:
     """Every combination under ``tune:``, as ``{dotted key: value}``, less the ``pinned`` keys."""
-    axes = {key: values for key, values in _axes(settings["tune"] or {}) if key not in pinned}
+    axes = {}
+    for key, values in dotted(settings["tune"] or {}):
+        if values is not None and not (isinstance(values, list) and values):
+            raise PairlabError(f"tune.{key} must list its candidates")
+        if values and key not in pinned:
+            axes[key] = values
     return [dict(zip(axes, row, strict=True)) for row in itertools.product(*axes.values())]
+
+
+def dotted(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value of a nested config, with its dotted key."""
+    for key, value in node.items():
+        if isinstance(value, dict):
+            yield from dotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def apply(settings: Settings, values: dict[str, Any]) -> Settings:
@@ -54,13 +72,3 @@ def apply(settings: Settings, values: dict[str, Any]) -> Settings:
             raise PairlabError(f"tune.{key} names no setting of this run")
         node[leaf] = value
     return settings
-
-
-def _axes(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
-    for key, value in node.items():
-        if isinstance(value, dict):
-            yield from _axes(value, f"{prefix}{key}.")
-        elif isinstance(value, list) and value:
-            yield prefix + key, value
-        elif value is not None:
-            raise PairlabError(f"tune.{prefix}{key} must list its candidates")

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from pairlab.heads.similarity import SimilarityHead
+from pairlab.metrics.intervals import error_parts
 from pairlab.metrics.similarity import Agreement, excess_risk
 from pairlab.scoring.all_pairs import ROWS, AllPairs
 from pairlab.tasks.base import Outcome
@@ -26,9 +27,22 @@ def measure(pairs: AllPairs, chances: np.ndarray | None, threshold: float, tuned
             "constant_accuracy": own.constant,
         }
     )
-    if chances is not None:
+    if chances is None:  # Generated data is drawn anew for each seed, so seeds cover its sampling.
+        outcome.parts["balanced_acc"] = error_parts(own.influence)
+        outcome.parts["tuned_balanced_acc"] = error_parts(retuned.influence)
+    else:
         _against_truth(pairs, chances, threshold, outcome)
     return outcome
+
+
+def bayes_agreement(pairs: AllPairs, probabilities: np.ndarray, threshold: float) -> float:
+    """The balanced agreement with the true metric, without the rest of :func:`measure`."""
+    chances = torch.tensor(probabilities, dtype=torch.float64, device=pairs.labels.device)
+    agreement = Agreement(len(chances))
+    for start, scores, _ in pairs.blocks():
+        eta = chances[start : start + ROWS] @ chances[start:].T
+        agreement.add(start, scores < threshold, eta > 0.5)
+    return agreement.balanced
 
 
 def _against_truth(

@@ -16,7 +16,7 @@ from pairlab.metrics.similarity import best_threshold
 from pairlab.scoring.all_pairs import AllPairs
 from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
 from pairlab.tasks.similarity.batches import SimilarityData
-from pairlab.tasks.similarity.evaluate import measure
+from pairlab.tasks.similarity.evaluate import bayes_agreement, measure
 
 
 class SimilarityTask(PairTask):
@@ -89,14 +89,19 @@ class SimilarityTask(PairTask):
         return best_threshold(*self.held_out())
 
     def validate(self) -> dict[str, float]:
-        pos, neg = self.held_out()
+        pairs = AllPairs(self.scorer, *self.val)
+        pos, neg = pairs.by_kind()
         cut = 0.0 if isinstance(self.head, SimilarityHead) else best_threshold(pos, neg)
         hits, rejections = int((pos < cut).sum()), int((neg >= cut).sum())
-        return {
+        found = {
             "balanced_acc": (hits / len(pos) + rejections / len(neg)) / 2,
             "accuracy": (hits + rejections) / (len(pos) + len(neg)),
             "auc": auc(pos, neg),
         }
+        if (items := self.data.dataset.val).probabilities is not None:
+            chances = items.probabilities[items.sample(self.val_items)]
+            found["bayes_agreement"] = bayes_agreement(pairs, chances, cut)
+        return found
 
     def test(self) -> Outcome:
         self.check_weights()
@@ -106,4 +111,9 @@ class SimilarityTask(PairTask):
         outcome = measure(whole, dataset.test.probabilities, cut, tuned)
         sample = AllPairs(self.scorer, *dataset.sample("test", self.val_items))
         outcome.metrics["auc"] = auc(*sample.by_kind())
+        if self.monitor and self.history:
+            steps, scores = (
+                [row[k] for row in self.history] for k in ("step", f"val_{self.monitor}")
+            )
+            outcome.curves["validation"] = {"step": steps, "val": scores}
         return outcome
