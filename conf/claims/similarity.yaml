@@ -7,6 +7,7 @@ claims:
       _target_: pairlab.papers.similarity.claims.fashion
       data: fashion_medium
       level: 0.9386
+      lead: 0.0019
       tolerance: 0.01
   S2:
     says: On a hard class pair too
@@ -15,6 +16,7 @@ claims:
       _target_: pairlab.papers.similarity.claims.fashion
       data: fashion_hard
       level: 0.7487
+      lead: 0.0057
       tolerance: 0.01
   S3:
     says: On synthetic data it is nearly perfect for every λ and m

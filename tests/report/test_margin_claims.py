@@ -48,3 +48,7 @@ def test_verdicts(tmp_path, claim, partly, never):
     assert not partly or judged(tmp_path, claim, **partly) == PARTLY
     with pytest.raises(NotRun):
         judged(tmp_path, claim, seeds=2)
+
+
+def test_a_run_that_never_separates_is_no_win_for_the_schedule(tmp_path):
+    assert judged(tmp_path, "M6", constant_margin=-0.1) == NOT_REPRODUCED

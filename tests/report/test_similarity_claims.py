@@ -5,7 +5,14 @@ import pytest
 
 from pairlab.papers.similarity import claims
 from pairlab.papers.similarity.figures import slope
-from pairlab.report.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
+from pairlab.report.verdicts import (
+    INCONCLUSIVE,
+    NOT_REPRODUCED,
+    PARTLY,
+    REPRODUCED,
+    NotRun,
+    Results,
+)
 
 
 def save(folder, name, rows):
@@ -29,9 +36,21 @@ def test_fashion_needs_the_level_and_the_lead(tmp_path, ours, theirs, expected):
     assert claims.fashion(results, "d", level=0.9386, tolerance=0.01).verdict == expected
 
 
+@pytest.mark.parametrize(("error", "expected"), [(0.0, REPRODUCED), (0.001, INCONCLUSIVE)])
+def test_a_lead_within_the_test_sets_own_error_decides_nothing(tmp_path, error, expected):
+    rows = [
+        {"data": "d", "head": head, "seed": seed, "balanced_acc": value, "balanced_acc_se": 0.01}
+        | {"balanced_acc_parts": f"{part} {-part} " * 10}
+        for seed in range(5)
+        for head, value, part in [("structured", 0.942 + seed / 1e4, error), ("siamese", 0.94, 0)]
+    ]
+    results = save(tmp_path, "fashion_pairs", rows)
+    assert claims.fashion(results, "d", 0.9386, 0.01, lead=0.0019).verdict == expected
+
+
 @pytest.mark.parametrize(
     ("fall", "ours", "baseline"),
-    [(0, REPRODUCED, NOT_REPRODUCED), (0.02, PARTLY, PARTLY), (0.15, PARTLY, REPRODUCED)],
+    [(0, REPRODUCED, NOT_REPRODUCED), (0.004, PARTLY, PARTLY), (0.15, NOT_REPRODUCED, REPRODUCED)],
 )
 def test_grid_verdicts_follow_the_fall(tmp_path, fall, ours, baseline):
     rows = [

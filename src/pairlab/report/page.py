@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from pairlab.report.experiment import Experiment
 from pairlab.report.tables import Table
-from pairlab.report.verdicts import NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED
+from pairlab.report.verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED
 
 SECTIONS = {
     "similarity": "Structured ReLU similarity networks",
@@ -33,7 +33,8 @@ def page(
         if members := [e for e in experiments if _section(e) == paper]:
             sections[paper or "other"] = title, "".join(map(_experiment, members))
     if (benchmarks := folder / "benchmarks.md").exists():
-        body = MARKDOWN.render(benchmarks.read_text("utf-8").partition("\n")[2])
+        text = benchmarks.read_text("utf-8").partition("\n")[2]
+        body = MARKDOWN.render(text.replace("\n## ", "\n### "))
         sections["benchmarks"] = "Benchmarks", f'<div class="scroll prose">{body}</div>'
     links = "".join(f'<a href="#{name}">{title}</a>' for name, (title, _) in sections.items())
     body = "".join(
@@ -55,7 +56,7 @@ def _section(experiment: Experiment) -> str | None:
 
 def _claims(tables: Sequence[Table], intro: str) -> str:
     counts = Counter(verdict for table in tables for verdict in table.cells["Verdict"])
-    order = (REPRODUCED, PARTLY, NOT_REPRODUCED, NOT_RUN)
+    order = (REPRODUCED, PARTLY, INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN)
     parts = ["<p>", *(_badge(v, f"{counts[v]} {v}") for v in order if counts[v]), "</p>"]
     parts.append(MARKDOWN.render(intro))
     for table in tables:

@@ -13,12 +13,11 @@ from pairlab.report.experiment import read_csv
 from pairlab.report.tables import Table
 from pairlab.training import build
 
-REPRODUCED, PARTLY, NOT_REPRODUCED, NOT_RUN = (
-    "reproduced",
-    "partly reproduced",
-    "not reproduced",
-    "not run",
-)
+REPRODUCED = "reproduced"
+PARTLY = "partly reproduced"
+INCONCLUSIVE = "inconclusive"
+NOT_REPRODUCED = "not reproduced"
+NOT_RUN = "not run"
 PAPERS = ("similarity", "divergence", "crossmodal", "margin")
 
 
@@ -35,12 +34,22 @@ class NotRun(Exception):
     """A run that a claim needs is missing, failed or smaller than its experiment's."""
 
 
-def verdict(holds: Iterable[bool], direction: Iterable[bool] = ()) -> str:
-    """Reproduced if it ``holds`` everywhere; partly if it or its ``direction`` does anywhere."""
+def verdict(holds: Iterable[bool], direction: Iterable[bool] = (), undecided: bool = False) -> str:
+    """The verdict on a claim, from whether it ``holds`` in each setting that it covers.
+
+    ``direction`` says where an interval excludes zero on the paper's side, whatever the size.
+    ``undecided`` says that the interval holds both the paper's effect and no effect.
+    """
+    if undecided:
+        return INCONCLUSIVE
     holds = list(holds)
     if holds and all(holds):
         return REPRODUCED
-    return PARTLY if any(holds) or any(direction) else NOT_REPRODUCED
+    return PARTLY if _half(holds) or _half(list(direction)) else NOT_REPRODUCED
+
+
+def _half(settings: list[bool]) -> bool:
+    return bool(settings) and 2 * sum(settings) >= len(settings)
 
 
 class Results:

@@ -16,19 +16,18 @@ TRAINED = ["auc", "pauc", "hinge", "balanced_hinge"]
 
 def beats_earlier_methods(results: Results, grid: Grid, seeds: int) -> Finding:
     """C1 holds on a data set when the paired AUC gain over every baseline is above 0."""
-    holds, ahead, ours, classic = [], [], [], 0
+    holds, ours, classic = [], [], 0
     for data, runs in _data_sets(results, grid, seeds):
         gains = {m: paired(runs["auc"], runs[m], "auc") for m in runs if m not in TRAINED}
         closest = min(gains, key=lambda method: gains[method].mean)
         holds.append(all(gain.low > 0 for gain in gains.values()))
-        ahead.append(gains[closest].mean > 0)
         classic += gains["cca"].low > 0 and gains["pls"].low > 0
         ours.append(f"{data} {gains[closest]:+.4f} (`{closest}`)")
     note = (
         f"Clearly ahead of every baseline on {sum(holds)} of {len(holds)} data sets, and of "
         f"`cca` and `pls` on {classic}. The CUHK faces are nearly solved without learning."
     )
-    return Finding(verdict(holds, ahead), "AUC less the best baseline's: " + "; ".join(ours), note)
+    return Finding(verdict(holds), "AUC less the best baseline's: " + "; ".join(ours), note)
 
 
 def copes_with_imbalance(

@@ -48,7 +48,9 @@ def roles_beat_plain(results: Results) -> Finding:
         f"{data}: {gains[data, 'unit']:+.3f}, {gains[data, 'standard']:+.3f}" for data in TEXT
     )
     fails = ", ".join(f"{data} ({scale})" for (data, scale), g in gains.items() if g.low <= 0)
-    note = f"Fails on {fails}. " * bool(fails) + _rescaling(results, "bregman", *TEXT)
+    note = _rescaling(results, "bregman", *TEXT)
+    if fails:
+        note = f"Fails on {fails}. {note}"
     holds = (gain.low > 0 for gain in gains.values())
     return Finding(
         verdict(holds), f"Gain at unit length, then standardised. {ours}", note + _notes(results)
@@ -125,7 +127,8 @@ def diagnostics(results: Results, share: float) -> Finding:
     for data in TEXT:
         runs = _table(results, data, "role_bregman")
         least, trace = runs["least_eigenvalue"].min(), interval(runs["trace_acc"])
-        direction.append(least > 0 and runs["d_acc"].mean() >= share)
+        # Convexity is built in, and the gap's sign is d_acc itself. Only the trace can fail.
+        direction.append(least > 0 and runs["d_acc"].mean() >= share and trace.low > 0.5)
         holds.append(direction[-1] and trace.mean >= share)
         ours.append(f"{data}: {least:.2f}, {runs['d_acc'].mean():.2f}, {trace:.2f}")
     intro = "Least eigenvalue; share of negative gaps; share with the lower trace at the target. "
@@ -154,9 +157,10 @@ def _rescaling(results: Results, baseline: str, *names: str) -> str:
         return sum(_ablation(results, head, scale, d)["d_acc"].mean() for d in names) / len(names)
 
     unit, standard = (mean("role_bregman", scale) - mean(baseline, scale) for scale in SCALES)
+    gain = "mean gain" if len(names) > 1 else "gain"
     survives = f" ({max(standard, 0) / unit:.0%} survives)" if unit > 0 else ""
     return (
-        f"The {'mean ' * (len(names) > 1)}gain over `{baseline}` is {unit:+.3f} at unit length and "
+        f"The {gain} over `{baseline}` is {unit:+.3f} at unit length and "
         f"{standard:+.3f} standardised{survives}. The `generality` control, which never sees the "
         f"pair, gets {mean('generality', 'unit'):.3f} and {mean('generality', 'standard'):.3f}."
     )

@@ -78,15 +78,21 @@ def kkt(results: Results, svm_ratio: float, residual: float) -> Finding:
 def schedule(results: Results, factor: float) -> Finding:
     """M6. After equally many steps, the schedule's margin is ``factor`` times the constant's."""
     fast, slow = _settings(results, "loss_based"), _settings(results, "constant")
+    left_out = 0
+    for name in fast:  # A run that never separates has no margin to compare.
+        both = pd.concat([fast[name], slow[name]])
+        failed = both.loc[both["margin"] <= 0, "seed"].unique()
+        fast[name], slow[name] = (r[~r["seed"].isin(failed)] for r in (fast[name], slow[name]))
+        left_out += len(failed)
     ratios = {k: fast[k]["margin"].mean() / slow[k]["margin"].mean() for k in fast}
     ahead = {k: paired(fast[k], slow[k], "margin").low > 0 for k in fast}
-    large = {k: ahead[k] and not 0 < ratios[k] < factor for k in fast}
+    large = {k: ahead[k] and ratios[k] >= factor for k in fast}
     return Finding(
         verdict(large.values(), ahead.values()),
         f"{_span(ratios.values())}× the constant step's margin. {SHOWN}: "
         f"{interval(fast[SHOWN]['margin']):.4f} against {interval(slow[SHOWN]['margin']):.4f}",
-        f"Ahead in {_where(ahead)}; by {factor:g}× in {_where(large)}. A run that never "
-        "separates still counts. The constant step is "
+        f"Ahead in {_where(ahead)}; by {factor:g}× in {_where(large)}. Left out are the seeds "
+        f"in which a run does not separate the data: {left_out}. The constant step is "
         "each run's largest stable one among 1, ½, ¼, …",
     )
 

@@ -9,23 +9,21 @@ from pairlab.report.verdicts import Finding, NotRun, Results, verdict
 CELL = ["uncertain", "classes"]
 
 
-def fashion(results: Results, data: str, level: float, tolerance: float) -> Finding:
-    """Holds if the head reaches the paper's level, and its lead's interval lies above zero.
-
-    The direction holds if it leads on average.
-    """
+def fashion(
+    results: Results, data: str, level: float, tolerance: float, lead: float = 0.0
+) -> Finding:
+    """Holds if the head reaches the paper's level, and its lead's interval lies above zero."""
     ours, baseline = (
-        results.runs("fashion_pairs", 10, data=data, head=head)
-        for head in ("structured", "siamese")
+        results.runs("fashion_pairs", 5, data=data, head=head) for head in ("structured", "siamese")
     )
     mean, gap = ours["balanced_acc"].mean(), paired(ours, baseline, "balanced_acc")
-    reached, differs = mean >= level - tolerance, gap.low > 0 or gap.high < 0
+    reached, ahead = mean >= level - tolerance, gap.low > 0
     return Finding(
-        verdict([reached and gap.low > 0], [gap.mean > 0]),
+        verdict([reached and ahead], [ahead], undecided=gap.low <= 0 and lead <= gap.high),
         f"{mean:.2%} against {baseline['balanced_acc'].mean():.2%}; gap {gap:+.2%}",
-        f"The gap {'differs' if differs else 'does not differ'} from zero. The level is "
-        f"{'' if reached else 'not '}reached, within {tolerance:.0%}; its sampling error is "
-        f"±{1.96 * ours['balanced_acc_se'].mean():.1%}. The class pair is our choice.",
+        f"The paper's level is {'reached' if reached else 'missed'}, with a tolerance of "
+        f"{tolerance:.0%}; its sampling error is ±{1.96 * ours['balanced_acc_se'].mean():.1%}. "
+        "The class pair is our choice.",
     )
 
 
@@ -48,7 +46,7 @@ def baseline_falls(results: Results, level: float, tolerance: float, cells: int)
     """Holds if the grid falls along both axes, and as far as the paper's level.
 
     An axis falls if the paired interval of its last value less its first lies below zero. The
-    direction holds if one axis falls, or if a tighter region brings the baseline to that level.
+    direction holds if one axis falls. Tighter regions are shown, and decide nothing.
     """
     runs = _grid(results, "siamese", cells)
     changes = []
@@ -62,10 +60,7 @@ def baseline_falls(results: Results, level: float, tolerance: float, cells: int)
     tight = spreads.groupby(["uncertain", "spread"])["bayes_agreement"].mean()
     mass, spread = tight.idxmin()
     return Finding(
-        verdict(
-            [all(falls) and grid.min() <= level + tolerance],
-            [*falls, tight.min() <= level + tolerance],
-        ),
+        verdict([all(falls) and grid.min() <= level + tolerance], falls),
         f"lowest {_lowest(grid)}; change along λ {changes[0]:+.1%}, along m {changes[1]:+.1%}",
         "The uncertain region is as wide as a cluster there. Over its spreads, the lowest is "
         f"{tight.min():.1%} (spread {spread:g}, λ = {mass:g}).",
