@@ -46,12 +46,12 @@ def train_and_test(size: str, judged: bool) -> list[Row]:
     from pairlab.scoring.ranks import score_lists
     from pairlab.tasks.directed.evaluate import Evaluation
     from pairlab.training import build
-    from pairlab.training import loop as training
+    from pairlab.training.loop import train
 
     settings = build.resolve(build.compose(["data=citation2", f"trainer.max_steps={STEPS}"]))
     data = build.dataset(settings)
     start = time.perf_counter()
-    task, _ = training.train(settings, data)
+    task, _ = train(settings, data)
     rows = [
         Row(
             f"{STEPS} training steps of 512 pairs, at {size}",
@@ -63,13 +63,11 @@ def train_and_test(size: str, judged: bool) -> list[Row]:
     torch.set_grad_enabled(False)
     head, test, sample = task.head, data.test, 100
     start = time.perf_counter()
-    Evaluation(head, task.data, test).official()
+    Evaluation(task.scorer, data, test).official()
     ours = time.perf_counter() - start
     peak = memory("Peak memory of those two, mapped files included", 8 if judged else None)
 
-    def vectors(ids: np.ndarray) -> torch.Tensor:
-        return task.scaler(task.data.vectors(ids))
-
+    vectors = task.scorer.source
     lists = np.c_[test.pairs[:sample, 1], test.negatives[:sample]]
 
     def aligned() -> torch.Tensor:
@@ -78,7 +76,7 @@ def train_and_test(size: str, judged: bool) -> list[Row]:
 
     sources = head.encode_source(vectors(test.pairs[:sample, 0].copy()))
     positions = torch.arange(lists.size).view(lists.shape)
-    once = score_lists(head, sources, head.encode_target(vectors(lists.ravel())), positions)
+    once = score_lists(task.scorer, sources, head.encode_target(vectors(lists.ravel())), positions)
     torch.testing.assert_close(once, aligned(), atol=1e-3, rtol=1e-3)
     theirs = race(aligned, repeats=3)[0] * len(test.pairs) / sample
     beside = f"aligned batches, timed on {sample} queries"

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import torch
 
 from benchmarks.common import Row, at_most, memory, race
+from pairlab.encoders.items import CachedVectors
 from pairlab.heads import RoleBregman
 from pairlab.metrics import filtered_ranks
-from pairlab.scoring.ranks import encode_in_chunks, rank_among
+from pairlab.scoring.ranks import encoded_blocks, rank_block_
+from pairlab.scoring.scorer import Scorer, Tower
 
 QUERIES, CANDIDATES = 2000, 82_000
 
@@ -15,19 +18,23 @@ QUERIES, CANDIDATES = 2000, 82_000
 @torch.no_grad()
 def run() -> Iterator[Row]:
     torch.manual_seed(0)
-    head = RoleBregman(384)
-    sources = head.encode_source(torch.randn(QUERIES, 384))
-    candidates = encode_in_chunks(
-        lambda _: head.encode_target(torch.randn(2000, 384)), CANDIDATES, 2000
+    items = CachedVectors(torch.randn(CANDIDATES, 384).numpy())
+    tower = Tower(items, torch.nn.Identity())
+    scorer, everything = Scorer(tower, tower, RoleBregman(384)), np.arange(CANDIDATES)
+    sources, candidates = scorer.all_sources(everything[:QUERIES]), scorer.all_targets(everything)
+    # A target, and nine other true answers.
+    known = np.random.default_rng(0).integers(CANDIDATES, size=(QUERIES, 10))
+    pairs, exclude = (
+        np.c_[everything[:QUERIES], known[:, 0]],
+        (np.arange(known.size) // 10, known.ravel()),
     )
-    known = torch.randint(CANDIDATES, (QUERIES, 10))  # A target, and nine other true answers.
-    exclude = torch.arange(QUERIES).repeat_interleave(10), known.flatten()
 
     def ours() -> torch.Tensor:
-        return rank_among(head, sources, candidates, known[:, 0], exclude)
+        blocks = encoded_blocks(scorer, sources, candidates, items.first_equal(everything))
+        return torch.cat([rank_block_(scores, rows, pairs, exclude) for rows, scores in blocks])
 
-    few = exclude[0][:200], exclude[1][:200]
-    expected = filtered_ranks(head.combine_all(sources[:20], candidates), known[:20, 0], few)
+    few, whole = (exclude[0][:200], exclude[1][:200]), scorer.combine_all(sources[:20], candidates)
+    expected = filtered_ranks(whole, torch.tensor(known[:20, 0]), few)
     torch.testing.assert_close(ours()[:20], expected, atol=2, rtol=0)  # Near-ties may round apart.
     peak = memory("Peak memory of that process, torch included", 1)
 

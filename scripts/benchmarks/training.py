@@ -10,7 +10,7 @@ from benchmarks.common import Row, at_most, race
 from pairlab.heads import Cosine
 from pairlab.losses import softmax_loss
 from pairlab.training import build
-from pairlab.training import loop as training
+from pairlab.training.loop import threads, train
 
 STEPS, BATCH = 300, 256
 
@@ -41,9 +41,9 @@ def whole_run() -> Row:
         return task.head
 
     def ours() -> torch.nn.Module:
-        return training.train(settings, data)[0].head
+        return train(settings, data)[0].head
 
-    with training.threads(settings["threads"]):
+    with threads(settings["threads"]):
         torch.testing.assert_close(ours().state_dict(), bare().state_dict())
         times = race(ours, bare, repeats=7)
     return at_most(f"A training run, {STEPS} steps", "the same in a bare PyTorch loop", *times, 1.1)
