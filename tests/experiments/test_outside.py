@@ -2,11 +2,13 @@
 
 import importlib
 import json
+import re
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import TINY, sweep
+from support import ROOT, TINY, sweep
 
 import pairlab
 from pairlab import PairlabError
@@ -139,3 +141,21 @@ def test_compare_takes_a_path_beside_a_name(task):
 def test_a_wrong_path_is_named(head, message):
     with pytest.raises(PairlabError, match=message):
         pairlab.fit([("a", "b")], head=head)
+
+
+def test_the_example_in_the_docs_runs(tmp_path, monkeypatch, capsys):
+    page = (ROOT / "docs/extending.md").read_text().partition("## A reader")[0]
+    monkeypatch.chdir(tmp_path)
+    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.DOTALL):
+        Path(name).parent.mkdir(parents=True)
+        Path(name).write_text(text)
+    importlib.invalidate_caches()
+    pd.DataFrame(taxonomy.edges()[:20]).to_csv(
+        "pairs.csv", header=["source", "target"], index=False
+    )
+    training = ["--encoder", "hashing", "--steps", "1"]
+    quick = {"run": [*TINY, "seed=0"], "compare": training, "fit": training, "score": []}
+    for command in map(str.split, re.findall(r"^pairlab (.*)", page, re.MULTILINE)):
+        main(command + quick.pop(command[0]))
+    printed = capsys.readouterr().out
+    assert not quick and "| manhattan" in printed and "source,target,score" in printed
