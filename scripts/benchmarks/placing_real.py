@@ -1,0 +1,40 @@
+"""The time and memory of `fit` on MeSH and on the Gene Ontology, once their vectors are cached."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import pairlab
+from benchmarks.common import Row, memory
+from benchmarks.placing import Stopwatch
+from pairlab.data.readers import go, mesh
+from pairlab.fitting.directed import Directed
+from pairlab.fitting.options import Options
+
+
+def run() -> Iterator[Row]:
+    logging.getLogger("pairlab").setLevel(logging.ERROR)
+    data = mesh.read()
+    ids = [f"term {number}" for number in range(data.known.size)]
+    items = pd.DataFrame({"id": ids, "name": data.names, "description": data.descriptions})
+    edges = np.concatenate([data.train.pairs, data.val.pairs, data.test.pairs])
+    pairs = pd.DataFrame(np.array(ids)[edges], columns=["child", "parent"])
+    yield from _fit("the real MeSH", 2, pairs, items)
+    with go.SOURCE.open() as (path,):
+        yield from _fit("the real Gene Ontology", 8, path)
+    yield memory("Peak memory of those two", 4)
+
+
+def _fit(name: str, minutes: int, table: Any, items: Any = None) -> Iterator[Row]:
+    Directed([table], Options(items=items))  # It fills the cache.
+    with Stopwatch() as watch:
+        model = pairlab.fit(table, items=items)
+    work = f"`fit` on {name}, {len(model.items):,} terms"
+    yield Row(work, "", str(watch), f"< {minutes} min", watch.seconds < 60 * minutes)
+    hits = model.quality.placing.table.set_index("method")["hits_at_1"]
+    measured = ", ".join(f"{method} {share:.3f}" for method, share in hits.items())
+    met = bool(hits["place"] >= hits["rank"])
+    yield Row("Its accuracy on held-out terms", "`rank`", measured, "`place` ≥ `rank`", met)
