@@ -1,11 +1,14 @@
 """`place`, `audit`, `evaluate` and `explain`, on a made-up taxonomy that can be learnt."""
 
 import io
+import re
+import shlex
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from support import ROOT
 
 import pairlab
 from pairlab.cli.main import main
@@ -69,7 +72,7 @@ def test_descriptions_place_new_terms_and_confident_picks_are_accepted(model):
 
 
 def test_nonsense_and_a_name_that_says_nothing_get_a_low_confidence(model):
-    placed = model.place(["zzqx vvwy", "???", WORDS[255]])
+    placed = model.place(["zzqx vvwy", "???", WORDS[255]], precision=0.6)
     assert placed.confidence.max() < 0.4 and not placed.accepted.any()
 
 
@@ -123,6 +126,47 @@ def test_the_report_and_evaluate_set_place_beside_rank_and_the_rivals(model, cap
     assert "fitted on 10 of these pairs" in caplog.text
 
 
+def test_evaluate_reads_a_later_taxonomy_a_table_of_new_terms_and_a_review(model, caplog):
+    ids = range(KNOWN, 220)
+    wanted = model.evaluate(edges(ids), items=described(ids)).rows
+    terms = described(range(220)).assign(parent_id=["", *edges(range(1, 220)).parent])
+    terms.loc[WRONG, "parent_id"] = "t15"
+    review = model.place(described(ids), top=2)
+    review["label"] = (review["rank"] == 1).astype(int)
+    for file in (terms, terms[KNOWN:], review):
+        assert model.evaluate(file).rows == wanted
+    assert "as text" not in caplog.text
+    model.evaluate(edges(ids))
+    assert "such as 't200' as text" in caplog.text
+
+
+def test_the_guide_runs(tmp_path, monkeypatch, capsys):
+    """Numbers vary by machine, so only the start of each output is compared."""
+    monkeypatch.chdir(tmp_path)
+    page, printed = (ROOT / "docs" / "place.md").read_text("utf-8"), ""
+    for kind, block in re.findall(r"```(python|console)\n(.*?)```", page, re.DOTALL):
+        if kind == "python":
+            exec(block, {})
+            continue
+        command, _, shown = block.partition("\n")
+        main(shlex.split(command)[2:])
+        printed = capsys.readouterr().out
+        assert printed.split()[0] == shown.split()[0]
+    assert "Pruning Saws" in printed.splitlines()[1]
+    assert pd.read_csv("accepted.csv").target_name.tolist() == ["Bowls", "Saws"]
+    assert pd.read_csv("review.csv").source.tolist() == ["n3"] * 3
+    later = [*Path("shop.txt").read_text().splitlines(), "Workshop > Saws > Bow Saws"]
+    assert "Test on 1 source" in str(pairlab.load("model").evaluate(later))
+
+
+def test_a_model_of_format_2_still_places_as_it_did():
+    """Never write this folder again: it stands for the models that users have."""
+    folder = Path(__file__).parent / "format_2"
+    placed = pairlab.load(folder / "placing").place(described([230, 7]).assign(id=["new", "t7"]), 2)
+    expected = pd.read_csv(folder / "placing.csv")
+    pd.testing.assert_frame_equal(placed, expected, atol=1e-3, check_dtype=False)
+
+
 def test_the_commands(folder, tmp_path, capsys):
     described([230]).to_csv(tmp_path / "new.csv", index=False)
     edges([230]).to_csv(tmp_path / "true.csv", index=False)
@@ -141,8 +185,7 @@ def test_bad_options_are_refused(model, options, message):
 
 
 def test_a_format_1_model_is_evaluated_but_must_be_fitted_again_to_place():
-    folders = (path.parent for path in (Path(__file__).parent / "format_1").glob("*/*.safetensors"))
-    old = next(model for model in map(pairlab.load, sorted(folders)) if model.task == "directed")
+    old = pairlab.load(Path(__file__).parent / "format_1" / "directed")
     for command in (lambda: old.place("x"), old.audit):
         with pytest.raises(PairlabError, match="Fit it again"):
             command()

@@ -13,7 +13,7 @@ from pairlab.fitting.options import Options
 from pairlab.fitting.recipe import Recipe
 from pairlab.judge.acceptance import Acceptance
 from pairlab.judge.answers import Answers
-from pairlab.judge.parents import Queries, ranked
+from pairlab.judge.parents import LIKELY, Queries, ranked
 from pairlab.judge.picks import PICKS, Picks
 from pairlab.scoring.scorer import Scorer, untrained
 from pairlab.signals.directed import DirectedSignals
@@ -85,7 +85,7 @@ def _judge(data: TaxonomyData, seed: int, steps: int | None, ablate: bool) -> Ou
     tested = Acceptance.of_top_picks(confidence, answers.right(lists))
     found = _measured(signals, queries, answers, lists)
     found["shortlist_recall"] = float(answers.right(lists).any(1).mean())
-    cuts = {"confident": CONFIDENT, "accepted": held_out.at_precision(PRECISION).threshold}
+    cuts = {"confident": CONFIDENT, "accepted": held_out.at_precision(PRECISION, LIKELY).threshold}
     for name, threshold in cuts.items():
         cut = tested.at(threshold)
         found[f"{name}_share"] = cut.share

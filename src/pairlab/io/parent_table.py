@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -63,8 +64,10 @@ def parent_columns(table: Table, reading: Reading) -> ParentColumns | None:
     return ParentColumns(term, parent, next(names, None))
 
 
-def parent_taxonomy(table: Table, columns: ParentColumns, separator: str | None) -> Taxonomy:
-    """A term may have several rows, one for each parent."""
+def parent_taxonomy(
+    table: Table, columns: ParentColumns, separator: str | None, outside: Container[str] = ()
+) -> Taxonomy:
+    """A term may have several rows, one for each parent. A parent in ``outside`` needs no row."""
     draft = Draft(table.name, table.at)
     has_ids = columns.term.id is not None
     listed: set[str] = set()
@@ -92,7 +95,7 @@ def parent_taxonomy(table: Table, columns: ParentColumns, separator: str | None)
             continue
         elif len(by_name.get(key(parent), ())) == 1:
             (parent,) = by_name[key(parent)]
-        elif not has_ids or columns.term.name is None or parent_name:
+        elif not has_ids or columns.term.name is None or parent_name or key(parent) in outside:
             _refuse_a_list(parent, listed, table.at(line))
             draft.add_term(parent, parent_name or parent, line)
         else:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container
 from itertools import islice
 from typing import Any
 
@@ -21,7 +22,7 @@ from pairlab.io.term_table import read_terms, split
 from pairlab.io.terms import Kind, Taxonomy, Terms
 from pairlab.io.text import File, load
 
-__all__ = ["read_taxonomy", "read_terms"]
+__all__ = ["read_hierarchy", "read_taxonomy", "read_terms"]
 
 RDF_SUFFIXES = (".owl", ".rdf", ".rdfs", ".skos", ".ttl", ".n3", ".nt", ".jsonld", ".xml", ".ofn")
 RDF_START = re.compile(r"<\?xml|<rdf:RDF|(?i:@?prefix\s+\S*:\s*<|@base\s+<)|<\S+> <\S+> .+\.$")
@@ -55,6 +56,18 @@ def read_taxonomy(
     if isinstance(items, str):
         items = load(items, reading.charset)
     return described(taxonomy, read_terms(items, reading.charset))
+
+
+def read_hierarchy(
+    data: Any, separator: str | None, reading: Reading, outside: Container[str]
+) -> Taxonomy | None:
+    """As :func:`read_taxonomy` for loaded ``data``, but ``None`` for a table of pairs.
+
+    A table of terms may name parents that it does not list, if they are in ``outside``.
+    """
+    if taxonomy := _without_columns(data, reading):
+        return taxonomy
+    return _with_columns(pair_table(data, reading), separator, reading, outside)
 
 
 def _without_columns(data: Any, reading: Reading) -> Taxonomy | None:
@@ -94,14 +107,23 @@ def _is_rdf(file: File, top: list[str]) -> bool:
 
 def _tabular(data: Any, separator: str | None, reading: Reading, by_id: bool) -> Taxonomy:
     table = pair_table(data, reading)
+    if taxonomy := _with_columns(table, separator, reading):
+        return taxonomy
+    return _from_pairs(pairs_of(table, reading, by_id=by_id), separator)
+
+
+def _with_columns(
+    table: Table, separator: str | None, reading: Reading, outside: Container[str] = ()
+) -> Taxonomy | None:
+    """A table of terms and their parents, or of paths. ``None`` for a table of pairs."""
     if columns := parent_columns(table, reading):
-        return parent_taxonomy(table, columns, separator)
+        return parent_taxonomy(table, columns, separator, outside)
     if (column := _column_of_paths(table)) is not None:
         if table.guessed and table.header[column].lower() not in paths.HEADINGS:
             table.no_header()
         rows = [(line, table.text(line, cells, column)) for line, cells in table]
         return paths.path_taxonomy(rows, table.name, table.at)
-    return _from_pairs(pairs_of(table, reading, by_id=by_id), separator)
+    return None
 
 
 def _column_of_paths(table: Table) -> int | None:

@@ -49,11 +49,12 @@ class Acceptance:
         confidence, right = np.r_[self.confidence, other.confidence], np.r_[self.right, other.right]
         return Acceptance(confidence, right, self.missed + other.missed)
 
-    def at_precision(self, precision: float) -> Cut:
+    def at_precision(self, precision: float, least: float = 0.0) -> Cut:
         """The lowest threshold at which the picks support ``precision``, or :data:`NOTHING`.
 
         Three right picks of three do not support 0.95, so the test is on a Clopper–Pearson
-        lower bound.
+        lower bound. Where most picks are easy, even a wild guess would fit in the allowance for
+        mistakes: so no confidence counts that is below both ``least`` and ``precision``.
         """
         if isinstance(precision, bool) or not 0 < precision < 1:
             raise PairlabError(f"--precision is {precision}; it must be a share, such as 0.9")
@@ -61,7 +62,7 @@ class Acceptance:
         bound = np.where(
             right > 0, betaincinv(right.clip(min=1), accepted - right + 1, 1 - SURE), 0
         )
-        supported = thresholds[bound >= precision]
+        supported = thresholds[(bound >= precision) & (thresholds >= min(least, precision))]
         return self.at(float(supported[-1])) if len(supported) else NOTHING
 
     def at_best_f1(self) -> Cut:

@@ -12,6 +12,7 @@ from pairlab.signals.entries import Entries
 from pairlab.signals.parents import parent_signals, proposals
 
 WIDTH = 64  # Candidates that the judge sees.
+LIKELY = 0.5  # A pick that is more likely wrong than right is not accepted.
 
 
 class Queries(NamedTuple):

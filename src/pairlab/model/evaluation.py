@@ -13,14 +13,12 @@ from pairlab.data.graph import Graph, matrix_of
 from pairlab.data.relation import Relation
 from pairlab.data.splits import VAL, split_pairs
 from pairlab.encoders.items import CachedVectors
-from pairlab.io.pairs import read_pairs
 from pairlab.io.reading import Reading
-from pairlab.io.table import key
-from pairlab.io.taxonomy import read_terms
-from pairlab.io.terms import Terms
+from pairlab.io.terms import Kind, Taxonomy
 from pairlab.judge.acceptance import Acceptance
 from pairlab.judge.answers import Answers
 from pairlab.judge.parents import Queries
+from pairlab.model.answer_file import read_answers
 from pairlab.model.new_terms import look_up
 from pairlab.model.parts import Parts
 from pairlab.model.placing import Placer
@@ -36,8 +34,9 @@ def evaluate(model: Parts, file: Any, items: Any, vectors: Any, reading: Reading
     """See :meth:`pairlab.Model.evaluate`."""
     placer = model.judge if isinstance(model.judge, Placer) else None
     known, edges = (placer.entries, placer.edges) if placer else (_entries(model), model.pairs)
-    terms, pairs, related, name = _read(model, file, items, reading)
-    entries, own = look_up(terms, model.sources, known, model.sources.read(vectors, reading))
+    asked = read_answers(file, items, model.sources, reading)
+    entries, own = look_up(asked.terms, model.sources, known, model.sources.read(vectors, reading))
+    (pairs, related), name = _to_test(asked, own, Relation.of(edges, len(known))), asked.name
 
     # A target that the model has never seen becomes a candidate without edges.
     added = np.unique(pairs[related & (own[pairs[:, 1]] < 0), 1])
@@ -46,8 +45,8 @@ def evaluate(model: Parts, file: Any, items: Any, vectors: Any, reading: Reading
     candidates = known.followed_by(entries[added])
     sources, query = np.unique(pairs[related, 0], return_inverse=True)
     true = matrix_of(np.c_[query, row[pairs[related, 1]]], (len(sources), len(candidates)))
-    asked = row[pairs[related]]
-    is_asked = Relation.of(asked[asked[:, 0] >= 0], len(candidates)).contains(*edges.T)
+    rows = row[pairs[related]]
+    is_asked = Relation.of(rows[rows[:, 0] >= 0], len(candidates)).contains(*edges.T)
     signals = DirectedSignals(candidates, edges[~is_asked], placer.hierarchy if placer else False)
     graph = signals.graph
     queries = Queries(
@@ -71,6 +70,8 @@ def evaluate(model: Parts, file: Any, items: Any, vectors: Any, reading: Reading
                 "terms only, so it misses those."
             )
     notes += _of_pairs(model.scorer.over(*[CachedVectors(entries.vectors)] * 2), pairs, related)
+    if unanswered := len(np.setdiff1d(pairs[:, 0], sources)):
+        notes.append(f"The table leaves out {count(unanswered, 'source')} with no true pair.")
     if is_asked.any():
         notes.append(
             f"The model was fitted on {is_asked.sum():,} of these pairs, so it looks too good."
@@ -90,41 +91,17 @@ def _entries(model: Parts) -> Entries:
     return Entries(known.matrix, list(map(Words, known.ids)) if model.sources.encoder else None)
 
 
-def _read(
-    model: Parts, file: Any, items: Any, reading: Reading
-) -> tuple[Terms, np.ndarray, np.ndarray, str]:
-    """The file's distinct terms, its pairs as rows of them, which are related, and its name."""
-    side = model.sources
-    by_id = side.by_id or items is not None or bool(side.aliases)
-    table = read_pairs(file, reading, by_id=by_id, fitted=side.columns)
-    cells = [*table.sources.names, *table.targets.names]
-    first: dict[str | int, int] = {}
-    places = [first.setdefault(side.index.get(key(c), key(c)), at) for at, c in enumerate(cells)]
-    distinct, numbers = np.unique(places, return_inverse=True)
-    pairs = numbers.reshape(2, -1).T
-    related = np.ones(len(pairs), bool) if table.labels is None else table.labels == 1
+def _to_test(asked: Taxonomy, own: np.ndarray, fitted: Relation) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs to test, and which are related. Of a whole taxonomy, only new edges count."""
+    pairs = asked.edges
+    related = np.ones(len(pairs), bool) if asked.labels is None else asked.labels == 1
     kept = pairs[:, 0] != pairs[:, 1]
-    if not (related & kept).any():
-        raise PairlabError(f"{table.name} has no related pair of two different items")
-    keys = [cells[place] for place in distinct]
-    terms = Terms.named(keys, lambda term: table.at(int(distinct[term]) % len(pairs)))
-    if items is not None:
-        terms = _described(terms, read_terms(items, reading.charset), model)
-    return terms, pairs[kept], related[kept], table.name
-
-
-def _described(terms: Terms, items: Terms, model: Parts) -> Terms:
-    rows = {key(id_): row for row, id_ in enumerate(items.keys)}
-    words = []
-    for term, id_ in enumerate(terms.keys):
-        if (row := rows.get(key(id_))) is not None:
-            words.append(Words(items.names[row], items.descriptions[row], items.synonyms[row]))
-        elif key(id_) in model.sources.index or not items.has_ids:
-            words.append(Words(id_))
-        else:
-            raise PairlabError(f"{terms.at(term)}: '{id_}' is neither in the model nor in --items")
-    names, descriptions, synonyms = map(list, zip(*words, strict=True))
-    return replace(terms, names=names, descriptions=descriptions, synonyms=synonyms)
+    is_new = (own[pairs] < 0).any(1) | ~fitted.contains(*own[pairs].T)
+    if asked.kind is not Kind.PAIRS and is_new.any():
+        kept &= is_new
+    if not kept.any():
+        raise PairlabError(f"{asked.name} has no edge to test")
+    return pairs[kept], related[kept]
 
 
 def _weights(signals: DirectedSignals) -> WeightedSignals:

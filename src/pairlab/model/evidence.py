@@ -81,7 +81,7 @@ def placement(placer: Placer, items: Items, source: str, target: str, x: Found) 
     return Placement(
         confidence=float(confidence[places].sum()),
         rank=int(places[0]) + 1 if len(places) else None,
-        best=placer.name(candidates[0]) if candidates[0] >= 0 else None,
+        best=placer.names[candidates[0]] if candidates[0] >= 0 else None,
         best_confidence=float(confidence[0]),
         children=len(children),
         nearest_children=_nearest(placer, entry, children),
@@ -96,7 +96,7 @@ def _nearest(placer: Placer, entry: Entries, children: np.ndarray) -> list[Child
     views = [placer.signals.views[part] for part in entry.parts()]
     cosines = np.mean([view.cosines(view.encode(entry), children[None])[0] for view in views], 0)
     order = np.argsort(-cosines, kind="stable")[:CHILDREN]
-    return [Child(placer.name(children[i]), float(cosines[i])) for i in order]
+    return [Child(placer.names[children[i]], float(cosines[i])) for i in order]
 
 
 def _in_words(source: Words, target: Words) -> tuple[list[str], list[str]]:

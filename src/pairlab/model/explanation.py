@@ -14,7 +14,7 @@ from pairlab.heads import Bregman
 from pairlab.io.table import key
 from pairlab.metrics import filtered_ranks
 from pairlab.model.evidence import Placement, placement
-from pairlab.model.items import Found, Items
+from pairlab.model.items import Found
 from pairlab.model.parts import Parts
 from pairlab.model.placing import Placer
 from pairlab.scoring.scorer import Scorer
@@ -107,7 +107,7 @@ def explain(
         float(model.calibration(np.array(score))),
         float(filtered_ranks(scores[None], torch.tensor([0]))),
         len(candidates),
-        nearest((model.sources, model.targets), model.pairs, x.encoder(x.ids), y.encoder(y.ids)),
+        nearest(model, x.encoder(x.ids), y.encoder(y.ids)),
         **facts,
     )
 
@@ -126,10 +126,9 @@ def curvature(scorer: Scorer, source: np.ndarray, target: np.ndarray) -> dict[st
     }
 
 
-def nearest(
-    sides: tuple[Items, Items], pairs: np.ndarray, x: Tensor, y: Tensor, most: int = 5
-) -> list[Neighbour]:
-    """The ``pairs`` ``(n, 2)`` whose source and target are most like x and y, ``(1, dim)``."""
+def nearest(model: Parts, x: Tensor, y: Tensor, most: int = 5) -> list[Neighbour]:
+    """The training pairs whose source and target are most like x and y, ``(1, dim)``."""
+    sides, pairs = (model.sources, model.targets), model.pairs
     similarity = torch.zeros(len(pairs))
     for items, vector, rows in zip(sides, (x, y), pairs.T, strict=True):
         parts = torch.from_numpy(items.known.matrix).split(8192)
@@ -137,6 +136,8 @@ def nearest(
         similarity += torch.cat([normalize(part) @ unit for part in parts])[rows.copy()] / 2
     best = similarity.argsort(descending=True, stable=True)[:most].tolist()
     sources, targets = (items.known.ids for items in sides)
+    if isinstance(model.judge, Placer) and model.sources.encoder:
+        sources = targets = model.judge.names
     return [
         Neighbour(sources[pairs[i, 0]], targets[pairs[i, 1]], float(similarity[i])) for i in best
     ]

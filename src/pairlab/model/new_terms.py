@@ -56,11 +56,11 @@ def _rows(terms: Terms, items: Items, known: Entries) -> np.ndarray:
             why = own[row] < 0 and items.prefixes and stray_id(id_, items.prefixes, items.obsolete)
             if why:
                 raise PairlabError(f"{terms.at(row)}: {quote(id_)} {why}")
-        elif own[row] < 0 and known.words is not None:
+        elif own[row] < 0 and terms.has_ids and known.words is not None:
             # The ids may be the user's own, beside a name that the model goes by.
             term = items.known.index.get(key(name), -1)
             own[row] = -1 if key(id_).startswith(tuple(items.prefixes)) else term
-        elif items.encoder and known.words and key(name) != key(known.words[own[row]].name):
+        elif own[row] >= 0 and items.encoder and not _is_called(known, own[row], name):
             clashes.append(row)
             own[row] = items.index.get(key(name), -1)
     if clashes:
@@ -69,6 +69,10 @@ def _rows(terms: Terms, items: Items, known: Entries) -> np.ndarray:
             f"name given here (first: {terms.at(clashes[0])})"
         )
     return own
+
+
+def _is_called(known: Entries, term: int, name: str) -> bool:
+    return known.words is None or key(known.words[term].name).casefold() == key(name).casefold()
 
 
 def _words(terms: Terms, row: int, known: Words | None) -> Words:

@@ -15,7 +15,7 @@ from pairlab.io.reading import Reading
 from pairlab.io.table import key
 from pairlab.io.taxonomy import read_terms
 from pairlab.io.terms import Terms
-from pairlab.judge.parents import shortlist_parents
+from pairlab.judge.parents import LIKELY, shortlist_parents
 from pairlab.model.new_terms import look_up
 from pairlab.model.parts import Parts
 from pairlab.model.placing import Placer
@@ -29,7 +29,7 @@ def place(
     placer = Placer.of(model, "place")
     if not isinstance(top, int | np.integer) or top < 1:
         raise PairlabError(f"top is {top!r}; it must be a whole number of at least 1")
-    cut = placer.acceptance.at_precision(precision)
+    cut = placer.acceptance.at_precision(precision, LIKELY)
     terms = read_terms(new, reading.charset)
     entries, own = look_up(
         terms, model.sources, placer.entries, model.sources.read(vectors, reading)
@@ -59,7 +59,7 @@ def place(
         "confidence": confidence,
         "accepted": accepted.astype(int),
         "source_name": _column(names, query),
-        "target_name": _column(_names(placer), target),
+        "target_name": _column(placer.names, target),
     }
     for name, cells in terms.others.items():
         while name in table:
@@ -76,7 +76,7 @@ def audit(model: Parts) -> pd.DataFrame:
     parts = [_judged(placer, edges[rows]) for rows in blocks(len(edges), "Auditing")]
     confidence, suggested, its_confidence = map(np.concatenate, zip(*parts, strict=True))
     suggested = np.where(its_confidence > confidence, suggested, -1)
-    names = _names(placer)
+    names = placer.names
     table = {
         "source": _column(placer.keys, edges[:, 0]),
         "target": _column(placer.keys, edges[:, 1]),
@@ -118,10 +118,6 @@ def _namesakes(placer: Placer, terms: Terms, own: np.ndarray) -> sparse.csr_arra
     rows, namesakes = np.array(pairs).T
     which = matrix_of(np.c_[rows, np.arange(len(rows))], (len(terms), len(rows)))
     return which @ placer.signals.subtrees(namesakes)
-
-
-def _names(placer: Placer) -> list[str]:
-    return [placer.name(term) for term in range(len(placer.keys))]
 
 
 def _column(cells: list[str], rows: np.ndarray) -> np.ndarray:

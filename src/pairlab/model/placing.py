@@ -62,9 +62,10 @@ class Placer:
         """They are rebuilt when first needed, which is quicker than loading them."""
         return DirectedSignals(self.entries, self.edges, self.hierarchy)
 
-    def name(self, term: int) -> str:
-        """A term's own name, or its key if it has none."""
-        return self.entries.words[term].name if self.entries.words else self.keys[term]
+    @cached_property
+    def names(self) -> list[str]:
+        """Each term's own name, or its key if it has none."""
+        return [words.name for words in self.entries.words] if self.entries.words else self.keys
 
     def queries(self, entries: Entries, own: np.ndarray) -> Queries:
         """``entries`` with their head's picks, and without descendants or rejected parents."""

@@ -7,7 +7,7 @@ import numpy as np
 from pairlab.common.messages import count
 from pairlab.judge.acceptance import Acceptance
 from pairlab.judge.answers import Answers
-from pairlab.judge.parents import Queries
+from pairlab.judge.parents import LIKELY, Queries
 from pairlab.judge.picks import PICKS, Picks
 from pairlab.metrics.intervals import difference
 from pairlab.model.quality import Quality
@@ -68,7 +68,7 @@ def accepted_shares(held_out: Acceptance, tested: Acceptance | None = None) -> s
     """What ``--precision`` accepts of the ``held_out`` picks, or else of the ``tested`` ones."""
     parts = []
     for precision in PRECISIONS:
-        cut = held_out.at_precision(precision)
+        cut = held_out.at_precision(precision, LIKELY)
         if tested is not None:
             cut = tested.at(cut.threshold)
         share = f"{cut.share:.0%}" if cut.share else "none"

@@ -13,7 +13,6 @@ from pairlab.signals.views import SpellingView, VectorView, dots
 
 Signals = dict[str, np.ndarray]
 
-FAMILIES = ("cosine", "spelling", "children", "relatives", "mentions", "shape")
 SHARP, BROAD = 0.03, 0.1  # Temperatures: about the nearest relative alone, and many of them.
 
 
