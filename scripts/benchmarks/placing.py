@@ -7,9 +7,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import torch
 
 import pairlab
 from benchmarks.common import Row, memory
+from pairlab.common.messages import count
 
 TERMS, NEW = 90_000, 1000
 
@@ -26,7 +28,8 @@ class Stopwatch:
         self.processor = time.process_time() - self._start[1]
 
     def __str__(self) -> str:
-        return f"{self.seconds:,.0f} s ({self.processor:,.0f} s of processor time)"
+        threads = count(torch.get_num_threads(), "thread")
+        return f"{self.processor:,.0f} CPU seconds on {threads}, in {self.seconds:,.0f} s"
 
 
 def run() -> Iterator[Row]:

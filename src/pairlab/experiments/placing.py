@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -72,7 +73,8 @@ def _head(data: TaxonomyData, seed: int, steps: int | None) -> tuple[Scorer, Set
     (settings,) = recipe.candidates(recipe.default[0], len(data.train.pairs))
     settings["datamodule"]["unrelated"] = True
     with torch.random.fork_rng(devices=[]):
-        return train(settings, data)[0].scorer, settings
+        task: Any = train(settings, data)[0]
+    return task.scorer, settings
 
 
 def _judge(data: TaxonomyData, seed: int, steps: int | None, ablate: bool) -> Outcome:

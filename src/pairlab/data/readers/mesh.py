@@ -54,12 +54,13 @@ def read() -> TaxonomyData:
     test = {term for term in test - inner - train if above[term]}
     val = {term for term in val - inner - train - test if above[term]}
     ids = {term: number for number, term in enumerate(sorted(train | val | test))}
-    edges = (
+    train_edges, val_edges, test_edges = (
         distinct(np.array([(ids[term], ids[parent]) for term in part for parent in above[term]]))
         for part in (train, val, test)
     )
     names = [texts[term][0] for term in ids]
-    return with_new_terms(names, [" ".join(texts[term][1].split()) for term in ids], *edges)
+    descriptions = [" ".join(texts[term][1].split()) for term in ids]
+    return with_new_terms(names, descriptions, train_edges, val_edges, test_edges)
 
 
 def _nearest(term: str, parents: dict[str, set[str]], train: set[str]) -> set[str]:
