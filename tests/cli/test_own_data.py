@@ -13,6 +13,7 @@ from pairlab.cli.main import main
 from pairlab.encoders import HashingEncoder
 
 MODEL = ROOT / "tests" / "model" / "format_1" / "directed"
+NUMBER = re.compile(r"[-+]?\d+\.?\d*(?:e-?\d+)?")
 
 
 def imported_by(*arguments, stdin=""):
@@ -104,7 +105,7 @@ def test_errors_are_messages_and_leave_nothing(tmp_path, monkeypatch, command, m
 
 
 def test_the_tutorial_runs(tmp_path, monkeypatch, capsys):
-    """Numbers vary by machine, so only the start of each output is compared."""
+    """Every word must be as shown. Numbers may differ a little, as they do between machines."""
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
     names, checked = {}, 0
@@ -116,7 +117,9 @@ def test_the_tutorial_runs(tmp_path, monkeypatch, capsys):
             capsys.readouterr()
             main(shlex.split(command))
             printed = capsys.readouterr().out
-            assert printed.split()[:1] == shown.split()[:1]
+            assert NUMBER.sub("#", printed).split() == NUMBER.sub("#", shown).split()
+            ours, theirs = (list(map(float, NUMBER.findall(text))) for text in (printed, shown))
+            assert ours == pytest.approx(theirs, rel=0.05, abs=0.04)
             checked += 1
     assert checked == page.count("$ pairlab") > 5
     assert names["found"] == names["model"].rank("sea eagle", top=3).target.tolist()
