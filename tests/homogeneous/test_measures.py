@@ -94,3 +94,18 @@ def test_a_model_that_never_changes_its_answer_is_infinitely_robust():
     for weight, value in zip(model.parameters(), (0, 1, 1), strict=True):
         weight.data.fill_(value)
     assert l2_robustness(model, torch.randn(2, 2), [1, -1]).tolist() == [math.inf, 0]
+
+
+def test_several_classes_have_the_margin_of_the_nearest_wrong_one():
+    model, y = torch.nn.Linear(4, 4, bias=False).double(), torch.arange(9) % 4
+    model.weight.data += 9 * torch.eye(4)
+    x = torch.eye(4).double()[y] + 0.05 * torch.randn(9, 4)
+    found = measure_margins(model, x, y, 1, "logistic", batch_size=2)
+    logits, norm = model(x).detach(), float(model.weight.detach().norm())
+    best, second = logits.topk(2).values.T
+    loss = float(torch.nn.functional.cross_entropy(logits, y, reduction="sum"))
+    assert found["margin"] == pytest.approx(float((best - second).min()) / norm)
+    assert found["log_loss"] == pytest.approx(math.log(loss))
+    assert found["smoothed_margin"] == pytest.approx(-math.log(math.expm1(loss)) / norm)
+    with pytest.raises(ValueError, match="each a class from 0 to 3"):
+        measure_margins(model, x, y + 1, 1)

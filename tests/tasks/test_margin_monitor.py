@@ -72,6 +72,6 @@ def test_refusals():
     with pytest.raises(PairlabError, match="submodule"):
         fit(Classifier(), MarginMonitor(X, Y, submodule="body"))
     with pytest.raises(PairlabError, match="±1 or two classes"):
-        MarginMonitor(X, [0, 1, 2, 2])
+        fit(Classifier(), MarginMonitor(X, [0, 1, 2, 2]))
     with pytest.raises(PairlabError, match="4 inputs and 2 labels"):
         MarginMonitor(X, [0, 1])

@@ -1,4 +1,4 @@
-"""Margins of a binary classifier Φ that is homogeneous of degree L.
+"""Margins of a classifier Φ that is homogeneous of degree L.
 
 With qᵢ = yᵢ Φ(θ; xᵢ), the loss 𝓛 = Σᵢ ℓ(qᵢ) is a sum, not a mean. It is kept as a logarithm in
 float64, so that a loss of 1e-1000 is still exact. An undefined quantity is NaN.
@@ -56,6 +56,29 @@ def signed_margins(outputs: Tensor, labels: Any) -> Tensor:
     if outputs.ndim == 2:
         outputs = outputs[:, 0] if outputs.shape[1] == 1 else outputs[:, 1] - outputs[:, 0]
     return y.to(outputs) * outputs
+
+
+def class_margins(logits: Tensor, labels: Any) -> tuple[Tensor, Tensor]:
+    """q and q̃ for ``logits`` ``(n, k)`` and classes from 0.
+
+    q is the true logit less the largest other. q̃ takes the log-sum-exp of the others
+    instead, so that log(1 + exp(−q̃)) is the cross-entropy.
+
+    >>> class_margins(torch.tensor([[3.0, 1.0, 0.0]]), [0])[0]
+    tensor([2.], dtype=torch.float64)
+    """
+    logits, classes = (
+        logits.double(),
+        np.asarray(labels.cpu() if isinstance(labels, Tensor) else labels),
+    )
+    if classes.shape != (len(logits),) or not np.isin(classes, range(logits.shape[1])).all():
+        raise PairlabError(
+            f"Outputs of the shape {tuple(logits.shape)} need {len(logits)} labels, each a class "
+            f"from 0 to {logits.shape[1] - 1}"
+        )
+    true = torch.from_numpy(classes.astype(np.int64)).to(logits.device)[:, None]
+    others = (logits - logits.gather(1, true)).scatter(1, true, -math.inf)
+    return -others.amax(1), -others.logsumexp(1)
 
 
 def log_exponential_risk(q: Tensor) -> Tensor:

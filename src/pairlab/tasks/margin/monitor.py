@@ -11,16 +11,17 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.validation import at_least
 from pairlab.homogeneous import find_degree, measure_margins
 from pairlab.homogeneous.measure import unfitted_message
-from pairlab.metrics.margins import Risk, signs
+from pairlab.metrics.margins import Risk
 
 
 class MarginMonitor(Callback):
     """After each epoch, logs ``margin``, ``smoothed_margin``, ``log_loss``, ``norm`` and ``angle``.
 
     ``inputs`` ``(n, ...)`` and ``labels`` ``(n,)`` are the training set. The classifier is the
-    LightningModule, or its submodule named ``submodule``; it returns one logit a row, or two.
-    Its degree is found when training starts, unless it is given. ``history`` keeps every row,
-    with its ``step``. The callback changes nothing about the training. See ``measure_margins``.
+    LightningModule, or its submodule named ``submodule``; it returns one logit a row, or one
+    for each class. Its degree is found when training starts, unless it is given. ``history`` keeps
+    every row, with its ``step``. The callback changes nothing about the training. See
+    ``measure_margins``.
     """
 
     def __init__(
@@ -32,7 +33,7 @@ class MarginMonitor(Callback):
         submodule: str = "",
         batch_size: int = 1024,
     ) -> None:
-        self.inputs, self.labels, self.loss = inputs, signs(labels), Risk(loss)
+        self.inputs, self.labels, self.loss = inputs, labels, Risk(loss)
         if len(inputs) != len(self.labels):
             raise PairlabError(f"There are {len(inputs)} inputs and {len(self.labels)} labels")
         self.degree, self.submodule = degree, submodule
@@ -49,17 +50,10 @@ class MarginMonitor(Callback):
                 "normalised margin. Usual causes: a bias after the first layer, a norm layer, "
                 "a skip connection, or an activation such as tanh or GELU"
             )
+        self._measure(module)  # Labels that do not suit the outputs are refused before training.
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
-        assert self.degree
-        row = measure_margins(
-            self._model(module),
-            self.inputs,
-            self.labels,
-            self.degree,
-            self.loss.name,
-            self.batch_size,
-        )
+        row = self._measure(module)
         self.history.append({"step": trainer.global_step, **row})
         module.log_dict(row)
 
@@ -72,6 +66,11 @@ class MarginMonitor(Callback):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.history = state_dict["history"]
+
+    def _measure(self, module: LightningModule) -> dict[str, float]:
+        assert self.degree
+        arguments = self.inputs, self.labels, self.degree, self.loss.name, self.batch_size
+        return measure_margins(self._model(module), *arguments)
 
     def _model(self, module: LightningModule) -> nn.Module:
         try:
