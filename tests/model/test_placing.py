@@ -203,6 +203,13 @@ def test_ids_with_vectors_alone_are_placed(id_model, rotated):
         id_model.place("new0")
 
 
+def test_where_all_vectors_are_equal_the_commonest_parent_is_offered():
+    pairs = [(i, 99 if i % 9 else 98) for i in range(90)]
+    model = pairlab.fit(pairs, vectors=(range(101), np.ones((101, 2))), head="cosine", steps=8)
+    assert model.place("100", vectors={"100": [1.0, 1.0]}).target[0] == "99"
+    assert not model.quality.better
+
+
 def test_a_cycle_is_noted_and_its_terms_are_never_offered_to_each_other(caplog):
     pairs = [(WORDS[i], WORDS[PARENT[i]]) for i in range(1, 20)] + [(WORDS[1], WORDS[17])]
     model = pairlab.fit(pairs, **QUICK)
@@ -210,6 +217,26 @@ def test_a_cycle_is_noted_and_its_terms_are_never_offered_to_each_other(caplog):
     offered = set(model.place(WORDS[9], top=99).target)
     assert WORDS[0] in offered and not offered & {WORDS[1], WORDS[6], WORDS[17], WORDS[9]}
     assert len(model.audit()) == len(pairs)
+
+
+def test_an_ontology_is_placed_by_ids_and_refuses_an_obsolete_one(tmp_path):
+    terms = [f"[Term]\nid: X:0\nname: {WORDS[0]}\n", "[Term]\nid: X:99\nis_obsolete: true\n"]
+    terms += [
+        f'[Term]\nid: X:{i}\nalt_id: X:10{i}\nname: {WORDS[i]}\ndef: "A {WORDS[PARENT[i]]}." []\n'
+        f"is_a: X:{PARENT[i]}\n"
+        for i in range(1, 30)
+    ]
+    (tmp_path / "x.obo").write_text("\n".join(terms))
+    model = pairlab.fit(tmp_path / "x.obo", **QUICK)
+    placed = model.place(["X:20", "X:1020", WORDS[20]])
+    assert placed.target.tolist() == [f"X:{PARENT[20]}"] * 3
+    assert set(placed.source_name) == {WORDS[20]}
+    assert model.score("X:1020", "X:0").score[0] == model.score(WORDS[20], WORDS[0]).score[0]
+    for id_, why in (("X:99", "is obsolete"), ("X:77", "no such term")):
+        with pytest.raises(PairlabError, match=why):
+            model.place(id_)
+        with pytest.raises(PairlabError, match=why):
+            model.score(id_, "X:0")
 
 
 def test_a_path_list_keeps_twins_apart_and_shows_the_encoder_own_names_only():

@@ -66,7 +66,13 @@ def _shortlist(signals: DirectedSignals, queries: Queries, width: int) -> Shortl
         lists.insert(0, picks.items)
     if queries.wanted is not None:
         lists = [*np.hsplit(queries.wanted, queries.wanted.shape[1]), *lists]
-    joined = join([np.where(at(hidden, part), -1, part) for part in lists], width)
+    # Places that no list fills go to the terms with the most children.
+    common = np.argsort(-signals.graph.child_counts, kind="stable")[:width]
+    *lists, fillers = (
+        np.where(at(hidden, part), -1, part)
+        for part in (*lists, np.tile(common, (len(queries.own), 1)))
+    )
+    joined = join([np.hstack([join(lists, width), fillers])], width)
     candidates = np.pad(joined, ((0, 0), (0, width - joined.shape[1])), constant_values=-1)
     found = parent_signals(evidence, candidates)
     return Shortlist.of(candidates, found if picks is None else found | picks.signals(candidates))

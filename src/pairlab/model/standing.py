@@ -74,11 +74,9 @@ def accepted_shares(held_out: Acceptance, tested: Acceptance | None = None) -> s
         share = f"{cut.share:.0%}" if cut.share else "none"
         right = f" ({cut.precision:.0%} of them right)" if cut.share else ""
         parts.append(f"{share} at {precision:g}{right}")
-    picks = (
-        count(len(held_out.right), "held-out pick")
-        if tested is None
-        else f"these {count(len(tested.right), 'pick')}"
-    )
+    picks = count(len(held_out.right), "held-out pick")
+    if tested is not None:
+        picks = f"this file's {count(len(tested.right), 'pick')}"
     return f"Of {picks}, `place --precision` accepts {', '.join(parts[:-1])} and {parts[-1]}."
 
 

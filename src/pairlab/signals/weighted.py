@@ -91,9 +91,8 @@ class WeightedSignals:
             chances = special.log_softmax(values @ weights.astype(np.float32) + offsets, axis=1)
             expected = np.tensordot(np.exp(chances).astype(np.float32), values, 2)
             change = weights - prior
-            return change @ change - chances[:, 0].sum(), 2 * change + expected - values[:, 0].sum(
-                0
-            )
+            gradient = 2 * change + expected - values[:, 0].sum(0)
+            return change @ change - chances[:, 0].sum(), gradient
 
         weights = optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", tol=1e-6).x
         return cls(dict(zip(signals, weights.tolist(), strict=True)))

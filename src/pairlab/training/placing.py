@@ -36,6 +36,8 @@ REJECTED = 8  # The most rejected parents of a term that it is shown.
 FOLDS = 3
 # With fewer training terms or steps a head learns next to nothing, and the judge does without it.
 FEWEST_TERMS, FEWEST_STEPS = 100, 20
+# With more, a head takes too long to score all pairs: as a matrix product, and in any other way.
+MOST_FACTORISED, MOST_OTHERWISE = 200_000, 10_000
 FOLD_HEAD = {"width": 128, "expand": 32}  # The three cost less than the head that they stand for.
 
 
@@ -115,7 +117,9 @@ class Placing:
     def __init__(self, data: TaxonomyData, scorer: Scorer, settings: Settings) -> None:
         self.site, self.seed, self.heads = Site(data), settings["seed"], None
         self.steps = settings["trainer"]["max_steps"]
-        if len(np.unique(data.train.pairs[:, 0])) >= FEWEST_TERMS and self.steps >= FEWEST_STEPS:
+        terms = len(np.unique(data.train.pairs[:, 0]))
+        most = MOST_FACTORISED if scorer.factorised else MOST_OTHERWISE
+        if FEWEST_TERMS <= terms <= most and self.steps >= FEWEST_STEPS:
             self.heads = Heads(self.site, scorer, settings)
         order = np.random.default_rng([self.seed, 1]).permutation(len(self.site.entries))
         self.members = order % SCHEDULE.members
