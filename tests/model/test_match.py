@@ -173,6 +173,13 @@ def test_images_against_numbers_leave_it_to_the_head(tmp_path):
         fitted.match(table, photos)
 
 
+def test_a_saved_matcher_of_format_2_still_opens():
+    """Never write this folder again: it stands for the models that users have."""
+    folder = ROOT / "tests" / "model" / "format_2"
+    found = pairlab.load(folder / "matching").match()
+    pd.testing.assert_frame_equal(found, pd.read_csv(folder / "matching.csv"), atol=1e-3)
+
+
 @pytest.mark.parametrize(
     "change, message",
     [

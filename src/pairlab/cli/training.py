@@ -39,7 +39,10 @@ def _add_shared(parser: ArgumentParser) -> None:
     add("tables", type=Path, nargs="+", metavar="PAIRS", help=text)
     text = "ordered pairs (default), one labelled table, or two tables whose rows go together"
     add("--task", choices=TASKS, default="directed", help=text)
-    text = "for texts: minilm (default), hashing (no download), a hub name or a folder"
+    text = (
+        "for texts: minilm (default), hashing (no download), a hub name or a folder; "
+        "for images: a timm model (default: resnet18), hog or pixels"
+    )
     add("--encoder", metavar="E", help=text)
     add("--prompt", metavar="TEXT", help="what the encoder needs before each text, as 'query: '")
     text = "for ids: a table with an id column, GloVe or word2vec text, or an .npz file"

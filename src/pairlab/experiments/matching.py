@@ -58,9 +58,10 @@ def run(
         exam = Exam(candidates, lesson.differences, judge, test, others)
         threshold = judge.acceptance.at_best_f1().threshold
         metrics["reported_precision"] = exam.picks(exam.full_size, judge).at(threshold).precision
-    for name in _wanted(ablations, lesson, data) if method == "judge" else ():
-        without = PairJudge.fit(lesson, partial(_is_not, name), rounds)
-        metrics[f"f1_without_{name}"] = measure(without)["f1"]
+    if method == "judge":
+        for name in _wanted(ablations, lesson, data):
+            without = PairJudge.fit(lesson, partial(_is_not, name), rounds)
+            metrics[f"f1_without_{name}"] = measure(without)["f1"]
     return Outcome(metrics)
 
 
@@ -90,7 +91,7 @@ def _measure(
         missed = ~candidates.among(data.truth, pairs) & np.isin(data.truth[:, 0], sources)
         right = candidates.among(pairs, data.truth)
         samples["table_"] = Acceptance(np.nan_to_num(score(pairs)), right, int(missed.sum()))
-    metrics = {}
+    metrics: dict[str, float] = {}
     for prefix, picks in samples.items():
         best = picks.at(held_out.at_best_f1().threshold)
         strict = picks.at(held_out.at_precision(PRECISION).threshold)

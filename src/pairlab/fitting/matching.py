@@ -12,6 +12,7 @@ from pairlab.data.two_tables import TwoTables
 from pairlab.fitting.matching_data import checked_parts, encode, read_two_tables
 from pairlab.fitting.options import Options
 from pairlab.fitting.trials import RECORDED
+from pairlab.io.records import Kind
 from pairlab.judge.candidates import HEAD, Candidates, TrainedHead
 from pairlab.judge.exam import Exam
 from pairlab.judge.pair_judge import Lesson, PairJudge
@@ -108,7 +109,13 @@ def _test(
     notes.append(
         f"The saved model was then fitted again, on all {count(len(known), 'known pair')}."
     )
-    return quality_of(exam, judge, _thresholds(lesson, judge), "held-out pairs", notes)
+    quality = quality_of(exam, judge, _thresholds(lesson, judge), "held-out pairs", notes)
+    if data.targets.fields(Kind.IMAGE) and not signals.has_text and not quality.better:
+        quality.findings.append(
+            "Without text to compare, much rests on the encoder. For images that are all framed "
+            "alike, such as portraits, try --encoder hog."
+        )
+    return quality
 
 
 def _thresholds(lesson: Lesson, judge: PairJudge) -> dict[Signal, float]:

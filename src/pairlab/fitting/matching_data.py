@@ -31,9 +31,14 @@ def read_two_tables(tables: Sequence[Any], options: Options) -> TwoTables:
         read_records(table, column, options.reading.charset)
         for table, column in zip(tables, id_columns(options.id), strict=True)
     )
-    if sources.name == targets.name and sources.ids != targets.ids:  # Two DataFrames.
+    if sources.name == targets.name:  # Two DataFrames.
         sources = replace(sources, name="the first table")
         targets = replace(targets, name="the second table")
+    if sources.ids == targets.ids and sources.digests == targets.digests:
+        log.warning(
+            "Both tables hold the same records, so each one's closest candidate is itself. "
+            "To find duplicates within one table, use --task similarity"
+        )
     fields = pair_fields(sources, targets, _columns(options.columns))
     for records, paired in (
         (sources, [f.source for f in fields]),
@@ -136,6 +141,8 @@ def _items(records: Records, vectors: np.ndarray, encoder: Encoder | None) -> It
     known = Vectors(records.ids, vectors, "the model")
     if encoder is None:
         return Items(known, named_by_id=True)
-    probes = [(str(text), None) for text in encoder_inputs(records)[:PROBES]]
+    probes: list[tuple[str, str | None]] = []
+    if not isinstance(encoder, ImageEncoder):
+        probes = [(str(text), None) for text in encoder_inputs(records)[:PROBES]]
     described = spec.describe(encoder)
     return Items(known, described, records.aliases, probes, given_encoder=encoder, named_by_id=True)

@@ -44,7 +44,7 @@ def amounts(cells: Sequence[str]) -> np.ndarray:
 def mention_doubts(cells: Sequence[str], where: str) -> None:
     """Say which cells of a column are no numbers, and how an ambiguous comma is read."""
     values, guessed = _read(cells)
-    unread = (cells[row] for row in np.flatnonzero(np.isnan(values)))
+    unread = (cells[row] for row in np.flatnonzero(np.isnan(values)).tolist())
     if words := [cell for cell in unread if cell.lower() not in MISSING]:
         what = count(len(words), "cell holds no number and counts", "cells hold none and count")
         log.warning(f"{where} holds numbers; {what} as empty, such as {quote(words[0])}")

@@ -58,7 +58,7 @@ def read_matches(
     if labels is None:
         labels = np.ones(len(rows), int)
     if split is not None:
-        parts = np.array([table.choice(*row, split, SPLITS) for row in rows])
+        parts = np.array([table.choice(line, cells, split, SPLITS) for line, cells in rows])
 
     _, first, same = np.unique(pairs @ [len(targets), 1], return_index=True, return_inverse=True)
     for row in np.flatnonzero(labels != labels[first[same]])[:1]:
@@ -139,7 +139,10 @@ def _read(
 ) -> tuple[list[Any], np.ndarray]:
     rows = list(table)
     first, second = (
-        Names([table.text(*row, end) for row in rows], lambda row: table.at(rows[row][0]))
+        Names(
+            [table.text(line, cells, end) for line, cells in rows],
+            lambda row: table.at(rows[row][0]),
+        )
         for end in ends
     )
     if not (reading.source or reading.target) and _are_swapped(first, second, sources, targets):

@@ -109,7 +109,7 @@ def id_columns(option: str | None) -> tuple[str | None, str | None]:
 def _id_column(table: Table, name: str | None, like: Records | None) -> int:
     if name:
         return table.require(name)
-    for usual in filter(None, [like and like.id_column, "id"]):
+    for usual in filter(None, [like.id_column if like else None, "id"]):
         if (found := table.column(usual)) is not None:
             return found
     found = next((i for i, name in enumerate(table.header) if ID_LIKE.search(name)), 0)

@@ -61,7 +61,8 @@ class Differences:
         if not self.words:
             return np.zeros(len(pairs), np.float32)
         by_fold = _unshared(candidates, pairs) @ self.over(candidates)
-        return np.float32(by_fold[np.arange(len(pairs)), candidates.folds[pairs[:, 0]]].round(4))
+        own = by_fold[np.arange(len(pairs)), candidates.folds[pairs[:, 0]]]
+        return own.round(4).astype(np.float32)
 
 
 def _unshared(candidates: Candidates, pairs: np.ndarray) -> sparse.csr_array:

@@ -145,6 +145,16 @@ class Items:
         """The vectors of new texts."""
         return spec.encode(self._checked_encoder, texts, names)
 
+    @property
+    def lacks_encoder(self) -> bool:
+        """Whether the encoder's folder is gone, or it was an object, which is not saved."""
+        try:
+            if self.encoder:
+                spec.restore(self.encoder)
+        except PairlabError:
+            return True
+        return False
+
     def use_encoder(self, encoder: Any) -> None:
         """Encode new items with this object, or with the model of this name or folder."""
         if isinstance(encoder, str | os.PathLike):

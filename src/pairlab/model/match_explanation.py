@@ -101,7 +101,9 @@ def explain(model: Parts, source: Any, target: Any) -> MatchExplanation:
         threshold,
         confidence >= threshold,
         _fields(matcher, i, j),
-        *(_rarest_first(matcher, words) for words in (ours & theirs, ours - theirs, theirs - ours)),
+        shared_words=_rarest_first(matcher, ours & theirs),
+        source_words=_rarest_first(matcher, ours - theirs),
+        target_words=_rarest_first(matcher, theirs - ours),
         rivals=_rivals(matcher, pair[0], 0) + _rivals(matcher, pair[0], 1),
     )
 

@@ -16,6 +16,7 @@ from pairlab.signals.fields import TF_IDF, Signal
 NAMES = {TF_IDF: "TF-IDF", ENCODER: "encoder's cosine", HEAD: "head (`rank`)"}
 PRECISION = 0.95  # The one that the report tries.
 RESAMPLES = 500
+USEFUL_F1 = 0.5  # What counts as better where there is no rival.
 
 
 def quality_of(
@@ -29,9 +30,11 @@ def quality_of(
     cut = judge.acceptance.at_best_f1().threshold
     methods: dict[str, tuple[Any, float]] = {"judge (`match`)": (judge, cut)}
     methods |= {NAMES[signal]: (signal, value) for signal, value in thresholds.items()}
-    rows = []
-    for name, sample in (("full size", exam.full_size), ("as labelled", exam.listed)):
-        for method, (by, threshold) in methods.items() if sample else ():
+    samples, rows = {"full size": exam.full_size}, []
+    if exam.listed:
+        samples["as labelled"] = exam.listed
+    for name, sample in samples.items():
+        for method, (by, threshold) in methods.items():
             found = exam.picks(sample, by).at(threshold)
             figures = {"precision": found.precision, "recall": found.recall, "f1": found.f1}
             rows.append({"pairs": name, "method": method, **figures})
@@ -44,7 +47,6 @@ def quality_of(
         f"About {exam.orphan_share:.0%} of all sources seem to have no match, and what would be "
         "accepted for them counts as wrong. So does any true match that is not listed."
     ]
-    better = True
     if untrained := [signal for signal in thresholds if signal != HEAD]:
         picks = {s: exam.picks(exam.full_size, s) for s in untrained}
         rival = max(picks, key=lambda signal: picks[signal].at(thresholds[signal]).f1)
@@ -56,7 +58,7 @@ def quality_of(
             f"between {low:+.3f} and {high:+.3f} (95%)."
         )
     else:
-        better = ours.at(cut).f1 > 0.5
+        better = ours.at(cut).f1 > USEFUL_F1
         findings.append("The tables share no text and no encoder, so nothing untrained is a rival.")
     findings.append(_at_precision(judge, ours))
     title = f"Matches accepted among {tested}, each method at its best F1 on validation pairs"

@@ -301,6 +301,8 @@ def load(
         encoded = [side for side in model.sides if side.encoder]
         if not encoded:
             raise PairlabError("This model's items are ids, so it takes --vectors, not --encoder")
+        if encoded[0].encoder != encoded[-1].encoder:  # Two tables, each with its own.
+            encoded = [side for side in encoded if side.lacks_encoder] or encoded[:1]
         for side in encoded:
             side.use_encoder(encoder)
     return model

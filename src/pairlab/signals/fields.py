@@ -198,7 +198,7 @@ def _holds(rows: Iterable[list[str]], columns: dict[str, int]) -> sparse.csr_arr
     for row in rows:
         indices.extend({columns.setdefault(unit, len(columns)) for unit in row})
         ends.append(len(indices))
-    parts = np.ones(len(indices), np.float32), np.int32(indices), np.int32(ends)
+    parts = np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(ends, np.int32)
     return sparse.csr_array(parts, shape=(len(ends) - 1, max(len(columns), 1)))
 
 

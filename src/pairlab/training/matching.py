@@ -1,5 +1,7 @@
 """Train the cross-modal heads of two tables, and lay out what their judge learns from."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
@@ -51,8 +53,9 @@ def train_head(settings: Settings, data: TwoTables, matches: np.ndarray) -> Trai
     if Kind.NUMBER in map(encoded_kind, (data.sources, data.targets)):  # Each has its own unit.
         settings = settings | {"datamodule": settings["datamodule"] | {"standardize": True}}
     with torch.random.fork_rng(devices=[]):
-        scorer = train(settings, matched)[0].scorer
-    scorer = scorer.cpu().over(CachedVectors(data.x), CachedVectors(data.y)).requires_grad_(False)
+        task: Any = train(settings, matched)[0]
+    scorer = task.scorer.cpu().over(CachedVectors(data.x), CachedVectors(data.y))
+    scorer.requires_grad_(False)
     scores = scorer.pairs(random_pairs(data))
     return TrainedHead(scorer, float(scores.mean()), float(scores.std()) or 1.0)
 
