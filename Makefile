@@ -8,8 +8,10 @@ divergence := hyperlex sick snli go wordnet citation_small role_ablation \
 	role_learning_rate direction_weight
 crossmodal := faces wikipedia mfeat solver_stability
 margin := margin
-best := hyperlex_best go_best wordnet_best citation_best recipe_ablation
-GROUPS := $(addprefix reproduce-,similarity divergence crossmodal margin best)
+best := hyperlex_best go_best wordnet_best citation_best signals_best recipe_ablation
+place := texeval mesh
+match := matching
+GROUPS := $(addprefix reproduce-,similarity divergence crossmodal margin best place match)
 
 .PHONY: help install quick test lint bench report reproduce $(GROUPS)
 
@@ -42,7 +44,7 @@ bench: install ## Measure speed and memory beside the peers, into results/benchm
 report: install ## Redraw results/: tables, figures, CLAIMS.md and report.html
 	$(BIN)/pairlab report results
 
-reproduce: $(GROUPS) ## Everything in results/; or reproduce-{similarity,divergence,crossmodal,margin,best}
+reproduce: $(GROUPS) ## Everything in results/; or reproduce-{similarity,divergence,crossmodal,margin,best,place,match}
 
 $(GROUPS): reproduce-%: install
 	failed=0; for name in $($*) checks; do $(REPRODUCE)$$name || failed=1; done; \

@@ -41,7 +41,7 @@ def test_a_lead_within_the_test_sets_own_error_decides_nothing(tmp_path, error, 
     rows = [
         {"data": "d", "head": head, "seed": seed, "balanced_acc": value, "balanced_acc_se": 0.01}
         | {"balanced_acc_parts": f"{part} {-part} " * 10}
-        for seed in range(5)
+        for seed in range(10)
         for head, value, part in [("structured", 0.942 + seed / 1e4, error), ("siamese", 0.94, 0)]
     ]
     results = save(tmp_path, "fashion_pairs", rows)

@@ -11,8 +11,8 @@ from pairlab.report.verdicts import NOT_RUN, judge
 
 INTRO = (
     "Computed from the `runs.csv` files by `make report`. Brackets hold 95% intervals, and those "
-    "of differences are paired. They cover the seeds; for S1 and S2 they also cover the sampling "
-    "of test items, as they do wherever each seed draws its own data."
+    "of differences are paired. Unless a row says otherwise they cover the seeds, and not the "
+    "sampling of a fixed test set."
 )
 
 

@@ -14,16 +14,21 @@ def fashion(
 ) -> Finding:
     """Holds if the head reaches the paper's level, and its lead's interval lies above zero."""
     ours, baseline = (
-        results.runs("fashion_pairs", 5, data=data, head=head) for head in ("structured", "siamese")
+        results.runs("fashion_pairs", 10, data=data, head=head)
+        for head in ("structured", "siamese")
     )
     mean, gap = ours["balanced_acc"].mean(), paired(ours, baseline, "balanced_acc")
     reached, ahead = mean >= level - tolerance, gap.low > 0
+    # An interval over seeds alone is too narrow to rule the paper's lead out.
+    covers_items = "balanced_acc_parts" in ours
+    undecided = not ahead and (lead <= gap.high or (gap.high >= 0 and not covers_items))
+    covered = "seeds and test images" if covers_items else "seeds only"
     return Finding(
-        verdict([reached and ahead], [ahead], undecided=gap.low <= 0 and lead <= gap.high),
+        verdict([reached and ahead], [ahead], undecided),
         f"{mean:.2%} against {baseline['balanced_acc'].mean():.2%}; gap {gap:+.2%}",
         f"The paper's level is {'reached' if reached else 'missed'}, with a tolerance of "
         f"{tolerance:.0%}; its sampling error is ±{1.96 * ours['balanced_acc_se'].mean():.1%}. "
-        "The class pair is our choice.",
+        f"The gap's interval covers {covered}. The class pair is our choice.",
     )
 
 
@@ -63,7 +68,8 @@ def baseline_falls(results: Results, level: float, tolerance: float, cells: int)
         verdict([all(falls) and grid.min() <= level + tolerance], falls),
         f"lowest {_lowest(grid)}; change along λ {changes[0]:+.1%}, along m {changes[1]:+.1%}",
         "The uncertain region is as wide as a cluster there. Over its spreads, the lowest is "
-        f"{tight.min():.1%} (spread {spread:g}, λ = {mass:g}).",
+        f"{tight.min():.1%} (spread {spread:g}, λ = {mass:g}). The baseline's learning rate was "
+        "not tuned for each cell, so its fall may be a failure to train.",
     )
 
 

@@ -111,9 +111,4 @@ class SimilarityTask(PairTask):
         outcome = measure(whole, dataset.test.probabilities, cut, tuned)
         sample = AllPairs(self.scorer, *dataset.sample("test", self.val_items))
         outcome.metrics["auc"] = auc(*sample.by_kind())
-        if self.monitor and self.history:
-            steps, scores = (
-                [row[k] for row in self.history] for k in ("step", f"val_{self.monitor}")
-            )
-            outcome.curves["validation"] = {"step": steps, "val": scores}
         return outcome

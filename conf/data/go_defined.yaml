@@ -1,0 +1,4 @@
+# @package _global_
+defaults: [go_unseen, _self_]
+data:
+  definitions: true
