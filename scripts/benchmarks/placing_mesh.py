@@ -1,4 +1,4 @@
-"""The time and memory of `fit` on MeSH and on the Gene Ontology, once their vectors are cached."""
+"""The time and memory of `fit` on MeSH, once its vectors are cached."""
 
 import logging
 from collections.abc import Iterator
@@ -10,25 +10,24 @@ import pandas as pd
 import pairlab
 from benchmarks.common import Row, memory
 from benchmarks.placing import Stopwatch
-from pairlab.data.readers import go, mesh
+from pairlab.data.readers import mesh
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.options import Options
 
 
 def run() -> Iterator[Row]:
-    logging.getLogger("pairlab").setLevel(logging.ERROR)
     data = mesh.read()
     ids = [f"term {number}" for number in range(data.known.size)]
     items = pd.DataFrame({"id": ids, "name": data.names, "description": data.descriptions})
     edges = np.concatenate([data.train.pairs, data.val.pairs, data.test.pairs])
     pairs = pd.DataFrame(np.array(ids)[edges], columns=["child", "parent"])
-    yield from _fit("the real MeSH", 2, pairs, items)
-    with go.SOURCE.open() as (path,):
-        yield from _fit("the real Gene Ontology", 8, path)
-    yield memory("Peak memory of those two", 4)
+    yield from timed_fit("the real MeSH", 2, pairs, items)
+    yield memory("Its peak memory")
 
 
-def _fit(name: str, minutes: int, table: Any, items: Any = None) -> Iterator[Row]:
+def timed_fit(name: str, minutes: int, table: Any, items: Any = None) -> Iterator[Row]:
+    """The time of `fit`, and how its `place` stands beside its `rank`."""
+    logging.getLogger("pairlab").setLevel(logging.ERROR)
     Directed([table], Options(items=items))  # It fills the cache.
     with Stopwatch() as watch:
         model = pairlab.fit(table, items=items)
