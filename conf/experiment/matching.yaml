@@ -16,7 +16,8 @@ pipeline:
   rounds: 120
   ablations: [rivals, spelling, codes, numbers, differences, encoder, head]
 exclude:
-  - {data.split: [matches_only], method: [signals]}
+  - {data.split: [matches_only], method: [signals, tfidf]}
+  - {data.split: [matches_only], seed: [3, 4]}
 smoke:
   - seed=0
   - data=abt_buy
@@ -33,7 +34,7 @@ report:
     pairs, each scored by trees that saw no pair of its source. `published` is the split of
     Mudgal et al. (2018). `records` splits the same pairs, in the same shares, so that a test source
     is in no other part; the target of a non-match may be. `matches_only` also drops the pairs
-    labelled 0. The `table_` metrics compare the test sources, some of which have no match, with
+    labelled 0, and has three seeds. The `table_` metrics compare the test sources, some of which have no match, with
     the whole second table, by the full list of true matches. `reported_precision` is `fit`'s
     estimate of `table_precision`, made without that list.
   metrics: [f1, precision, recall, table_f1, table_precision, table_recall, reported_precision]
