@@ -36,7 +36,8 @@ report:
     is in no other part; the target of a non-match may be. `matches_only` also drops the pairs
     labelled 0, and has three seeds. The `table_` metrics compare the test sources, some of which have no match, with
     the whole second table, by the full list of true matches. `reported_precision` is `fit`'s
-    estimate of `table_precision`, made without that list.
+    estimate of `table_precision`, made without that list. `tfidf` reads all of a record's text;
+    on a well-chosen field alone it may do better.
   metrics: [f1, precision, recall, table_f1, table_precision, table_recall, reported_precision]
   tables:
     - _target_: pairlab.report.matching.f1
@@ -65,7 +66,11 @@ report:
           before the judge. Sparkly is from Paulsen et al., VLDB 2023, Table 2; it uses no labels,
           whereas our dense neighbours come from the head, out of fold.
     - _target_: pairlab.report.matching.precision
-      notes: [The sampling error is half the 95% interval of one run whose true precision is 0.95.]
+      notes:
+        - >-
+          The sampling error is half the 95% interval of one run whose true precision is 0.95. With
+          matches alone, nothing shows the judge two look-alikes that both lack a match, so the
+          precision can fall short.
     - _target_: pairlab.report.matching.shares
       notes:
         - >-

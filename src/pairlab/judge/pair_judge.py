@@ -1,6 +1,6 @@
 """The judge of two tables: from a pair's evidence to the chance that it is a match.
 
-It is boosted trees, which beat the network that places terms on these signals' validation pairs.
+It is boosted trees: on Amazon-Google's validation pairs they beat the network that places terms.
 """
 
 from collections.abc import Callable
