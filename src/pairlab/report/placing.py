@@ -91,7 +91,7 @@ def reliability(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
         axes.plot([0, 1], [0, 1], ":", color="0.4", label="perfect")
         axes.plot(binned["x"].mean(), binned["y"].mean(), "o-", clip_on=False, label="share right")
         axes.set(title=data, xlabel="confidence of the first pick", xlim=(0, 1), ylim=(0, 1))
-    legend_below(figure, 3)
+    legend_below(figure, 1 + len(groups))
     return figure
 
 
