@@ -104,8 +104,17 @@ def test_errors_are_messages_and_leave_nothing(tmp_path, monkeypatch, command, m
     assert [path.name for path in tmp_path.iterdir()] == ["bad.csv"]
 
 
+def assert_as_shown(printed, shown):
+    """Every word must be as shown, but for `...`. Numbers differ a little between machines."""
+    words = NUMBER.split(" ".join(shown.split()))
+    pattern = f"({NUMBER.pattern})".join(map(re.escape, words)).replace(r"\.\.\.", ".*?")
+    found = re.fullmatch(pattern, " ".join(printed.split()))
+    assert found, printed
+    expected = pytest.approx(list(map(float, NUMBER.findall(shown))), rel=0.05, abs=0.04)
+    assert list(map(float, found.groups())) == expected
+
+
 def test_the_tutorial_runs(tmp_path, monkeypatch, capsys):
-    """Every word must be as shown. Numbers may differ a little, as they do between machines."""
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
     names, checked = {}, 0
@@ -117,9 +126,7 @@ def test_the_tutorial_runs(tmp_path, monkeypatch, capsys):
             capsys.readouterr()
             main(shlex.split(command))
             printed = capsys.readouterr().out
-            assert NUMBER.sub("#", printed).split() == NUMBER.sub("#", shown).split()
-            ours, theirs = (list(map(float, NUMBER.findall(text))) for text in (printed, shown))
-            assert ours == pytest.approx(theirs, rel=0.05, abs=0.04)
+            assert_as_shown(printed, shown)
             checked += 1
     assert checked == page.count("$ pairlab") > 5
     assert names["found"] == names["model"].rank("sea eagle", top=3).target.tolist()

@@ -129,7 +129,7 @@ def test_citation2_reads_as_ogb_does(citation2_mock, monkeypatch, no_network):
     np.testing.assert_array_equal(data.train.pairs, graph["edge_index"].T)
 
     task = build.task(settings("head=bilinear"), data)
-    x = task.scaler(torch.from_numpy(data.features))
+    x = task.scorer.source(np.arange(len(data.features)))
     scores = task.head.matrix(x[data.test.pairs[:, 0].tolist()], x)
     lists = torch.tensor(np.c_[data.test.pairs[:, 1], data.test.negatives]).long()
     ranks = metrics.filtered_ranks(scores.gather(1, lists), torch.zeros(len(lists), dtype=int))

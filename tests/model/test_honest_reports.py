@@ -20,11 +20,12 @@ from pairlab.tasks.directed import DirectedTask
 def test_equal_vectors_tie_and_win_nothing():
     pairs = [(f"a{i}", f"b{i}") for i in range(31)]
     vectors = {name: [0.3, 0.7, 0.1] for pair in pairs for name in pair}
-    model = pairlab.fit(pairs, vectors=vectors, steps=5)
+    model = pairlab.fit(pairs, vectors=vectors, steps=5, max_fpr=0.5)
     table = model.quality.table.set_index("head")
     assert np.allclose(
         table.mrr[["role_bregman", "untrained", "target_only", "generality"]], 1 / 31
     )
+    assert table.auc["role_bregman"] == 0.5
     assert not model.quality.better and "means nothing" in str(model.quality)
     ranked = model.rank("a0", top=5)
     assert ranked.score.nunique() == 1 and ranked.target.tolist() == model.items[1:6]

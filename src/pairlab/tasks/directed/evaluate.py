@@ -85,7 +85,8 @@ class Evaluation:
     def against_labelled(self) -> tuple[Tensor, Tensor]:
         """The scores of the related pairs, and of those labelled as not related."""
         assert self.split.unrelated is not None
-        return self.exact.pairs(self.pairs), self.exact.pairs(self.split.unrelated)
+        scores = self.exact.pairs(np.r_[self.pairs, self.split.unrelated])  # So that equals tie.
+        return scores[: len(self.pairs)], scores[len(self.pairs) :]
 
     def against_random(self) -> tuple[Tensor, Tensor]:
         """The scores of the related pairs, and of their sources with random targets."""
@@ -95,7 +96,14 @@ class Evaluation:
         unrelated[self.known.not_negatives(sources, pool)] = False
         related = self.exact.pairs(self.pairs)
         if unrelated.any():
-            return related, self.exact.matrix(sources, pool).cpu()[unrelated]
+            related, scores = related.cpu(), self.exact.matrix(sources, pool).cpu()
+            # A related pair with the inputs of a cell takes its score, so that the two tie.
+            rows = self.scorer.source.encoder.first_equal(np.r_[sources, self.pairs[:, 0]])
+            columns = self.scorer.target.encoder.first_equal(np.r_[pool, self.pairs[:, 1]])
+            rows, columns = rows[len(sources) :], columns[len(pool) :]
+            shared = (rows < len(sources)) & (columns < len(pool))
+            related[shared] = scores[rows[shared], columns[shared]]
+            return related, scores[unrelated]
         if not len(self.one_way):
             raise PairlabError("Every held-out source is related to every item: add more items")
         # At the foot of a chain every other item is an ancestor, and only the reverse is unrelated.
