@@ -6,6 +6,8 @@ import pytest
 import torch
 from hypothesis import settings
 
+from pairlab.data.readers import wordnet
+
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -17,6 +19,21 @@ def isolated(tmp_path_factory):
     os.environ["PAIRLAB_OFFLINE"] = "1"
     os.environ["OMP_NUM_THREADS"] = "1"
     torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def wordnet_is_parsed_once():
+    """A parse takes up to half a minute, and six tests need the same one."""
+    parse, parsed = wordnet.synsets, {}
+
+    def synsets(*parts_of_speech):
+        keys = [(wordnet.SOURCE.find(), part) for part in parts_of_speech]
+        parsed.update({key: parse(key[1]) for key in keys if key not in parsed})
+        return [synset for key in keys for synset in parsed[key]]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wordnet, "synsets", synsets)
+        yield
 
 
 @pytest.fixture(autouse=True)

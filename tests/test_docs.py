@@ -1,6 +1,7 @@
 import importlib
 import re
 
+import pandas as pd
 import pytest
 from support import ROOT
 
@@ -29,3 +30,17 @@ def test_the_example_in_the_reference_trains():
 def test_local_links_resolve(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readmes_figures_are_those_of_the_runs():
+    def row(*means):
+        return "| " + " | ".join(f"{mean:.3f}" for mean in means) + " |"
+
+    readme, results = (ROOT / "README.md").read_text(), ROOT / "results"
+    placed = pd.concat(pd.read_csv(results / name / "runs.csv") for name in ("texeval", "mesh"))
+    for method, name in (("judge", "`place`"), ("signals", "trains no network")):
+        runs = placed[placed["method"] == method].groupby("data", sort=False)
+        assert f"{name} {row(*runs['hits_at_1'].mean())}" in readme
+    matched = pd.read_csv(results / "matching/runs.csv")
+    runs = matched.query("method == 'judge' and split == 'published'").groupby("data")
+    assert f"`match` {row(*runs['f1'].mean())}" in readme

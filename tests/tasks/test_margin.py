@@ -79,7 +79,7 @@ def test_falls_are_counted_from_the_fit():
         ("optimizer=adam", "needs optimizer"),
         ("loss=ranking", "needs loss"),
         ("loss.name=hinge", "choose exponential"),
-        ("datamodule.test_size=9999", "were asked for"),
+        ("datamodule.train_size=9999", "train_size is 9999"),
     ],
 )
 def test_bad_settings_are_refused(override, message):
