@@ -135,7 +135,7 @@ class Items:
             ids[missing] = [first + new.setdefault(keys[i], len(new)) for i in missing]
             if self.named_by_id or not self.encoder:
                 raise self._no_vector(names, int(missing[0]), len(new) - 1, given)
-            for row in missing if self.prefixes else ():
+            for row in missing.tolist() if self.prefixes else ():
                 if why := stray_id(keys[row], self.prefixes, self.obsolete):
                     raise PairlabError(f"{names.at(row)}: {quote(names.names[row])} {why}")
             matrices.append(self.encode(list(new)))
