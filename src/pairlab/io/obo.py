@@ -90,7 +90,8 @@ def _draft(stanzas: dict[str, _Term], name: str, relations: Sequence[str]) -> Dr
 def _parse(lines: Iterable[str], name: str) -> tuple[dict[str, _Term], str]:
     """Each term by id, and the ``data-version``."""
     terms: dict[str, _Term] = {}
-    version, heading, stanza = "unversioned", None, []
+    version, heading = "unversioned", None
+    stanza: list[syntax.Clause] = []
     kinds: Counter[str] = Counter()
     for clause in syntax.clauses(lines, name):
         if clause.tag == "[":

@@ -52,7 +52,8 @@ def clauses(lines: Iterable[str], name: str) -> Iterator[Clause]:
 
 def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """The lines that say something. One that ends in a backslash goes on in the next."""
-    start, parts = 0, []
+    start = 0
+    parts: list[str] = []
     for number, raw in enumerate(lines, 1):
         line = raw.strip()
         if parts and STRUCTURE.match(line):  # The backslash was only text, as in C:\.

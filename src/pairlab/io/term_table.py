@@ -18,8 +18,20 @@ from pairlab.io.text import File, load
 
 # Each role's headings, the likeliest first.
 IDS = ("id", "code", "uri", "iri")
-NAMES = ("name", "term", "title", "pref label", "preferred label", "child", "text", "query")
-NAMES += ("label", "item", "category", "source")
+NAMES = (
+    "name",
+    "term",
+    "title",
+    "pref label",
+    "preferred label",
+    "child",
+    "text",
+    "query",
+    "label",
+    "item",
+    "category",
+    "source",
+)
 DESCRIPTIONS = ("description", "definition", "def", "desc", "gloss")
 SYNONYMS = ("synonyms", "synonym", "aliases", "alt labels", "alt label")
 UPWARD = {"parent", "parents", "broader"}

@@ -112,7 +112,8 @@ def _train(
         optimizer.param_groups[0]["lr"] = schedule.rate * min(1, 2 * (1 - step / steps))
         optimizer.zero_grad()
         batch = inputs.index_select(0, rows.flatten()).unflatten(0, rows.shape)
-        loss = judge.loss(*judge(batch, present[rows]), answers[rows])
+        odds, logits = judge(batch, present[rows])
+        loss = judge.loss(odds, logits, answers[rows])
         (loss + penalty * sum(weight.square().sum() for weight in weights)).backward()
         optimizer.step()
 

@@ -117,7 +117,10 @@ class Experiment:
 
     def write(self) -> str:
         """Write ``table.md``, ``table.tex`` and the figures, and return the Markdown."""
-        parts = [f"# {escaped(str(self.layout['title']))}", escaped(self.layout["note"] or "")]
+        parts = [
+            f"# {escaped(str(self.layout['title']))}",
+            escaped(self.layout["note"] or "", bold=True),
+        ]
         text = "\n\n".join(filter(None, parts + [t.markdown() for t in self.tables])) + "\n"
         write_text(self.folder / "table.md", text)
         write_text(self.folder / "table.tex", "".join(f"{t.latex()}\n" for t in self.tables))

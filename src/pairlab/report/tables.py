@@ -10,7 +10,9 @@ from pylatexenc.latexencode import unicode_to_latex
 from pairlab.report.stats import paired
 
 # A code span, or a character that would start HTML, an entity, a link, emphasis or a formula.
-MARKUP = re.compile(r"(?P<code>`[^`]+`)|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<!\w)_|[*$\\`]")
+MARKUP = re.compile(
+    r"(?P<code>`[^`]+`)|(?P<bold>\*\*)|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<!\w)_|[*$\\`]"
+)
 
 
 @dataclass
@@ -29,7 +31,9 @@ class Table:
         rows.insert(1, ["-" * width for width in widths])
         lines = ("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
         title = [f"## {escaped(self.title)}"] if self.title else []
-        return "\n\n".join([*title, "\n".join(lines), *map(escaped, self.notes)])
+        return "\n\n".join(
+            [*title, "\n".join(lines), *(escaped(note, bold=True) for note in self.notes)]
+        )
 
     def latex(self) -> str:
         """A ``table`` for the booktabs package, with the notes in its caption."""
@@ -50,12 +54,14 @@ def _tex(text: str) -> str:
     return guard + unicode_to_latex(text.replace("`", ""), unknown_char_warning=False)
 
 
-def escaped(text: str) -> str:
-    """One line of Markdown that shows ``text`` as it is, but for its `code` spans."""
+def escaped(text: str, bold: bool = False) -> str:
+    """One line of Markdown that shows ``text`` as it is, but for `code`, and perhaps **bold**."""
 
     def escape(found: re.Match[str]) -> str:
-        if found["code"]:
+        if found["code"] or (bold and found["bold"]):
             return found[0]
+        if found["bold"]:
+            return r"\*\*"
         return {"<": "&lt;", "&": "&amp;"}.get(found[0], f"\\{found[0]}")
 
     return MARKUP.sub(escape, " ".join(text.split()))

@@ -28,11 +28,17 @@ def best_targets(scorer: Scorer, sources: np.ndarray, targets: np.ndarray, k: in
             yield scorer.all_targets(ids)
             bar.update(len(ids))
 
+    def order(queries: Tensor, block: Tensor) -> Tensor:
+        out = buffer[: len(queries) * len(block)].view(len(queries), len(block))
+        return scorer.order(queries, block, out)
+
     parts, starts = [], range(0, len(sources), SOURCES)
     with progress("Ranking", len(distinct) * len(starts), unit="candidate") as bar:
         for start in starts:
             queries = scorer.all_sources(sources[start : start + SOURCES])
-            parts.append(topk.top_k(scorer.order, queries, blocks(), min(k, len(distinct)))[1])
+            # A new block of scores for each product would leave gigabytes of holes in the heap.
+            buffer = queries.new_empty(topk.QUERIES * topk.CANDIDATES)
+            parts.append(topk.top_k(order, queries, blocks(), min(k, len(distinct)))[1])
     best = distinct[torch.cat(parts).cpu().numpy()]
     return best if len(distinct) == len(targets) else _with_copies(best, first, k)
 
