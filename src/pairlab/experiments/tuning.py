@@ -39,8 +39,8 @@ def tune(settings: build.Settings, pinned: Collection[str] = ()) -> Tuned:
         data = build.dataset(trial)
         path = folder / f"{records.key(trial, data.fingerprint)}.json"
         tried.append(row := choice | {"steps": trial["trainer"]["max_steps"], "val": None})
-        row["val"] = records.once(path, partial(_validate, trial, data))["val"]
-        return row["val"], choice
+        row["val"] = score = records.once(path, partial(_validate, trial, data))["val"]
+        return score, choice
 
     if plan["trial_share"] and len(choices) > at_least(1, finalists=plan["finalists"]):
         scores = [-math.inf] * len(choices)

@@ -62,7 +62,8 @@ class Recipe:
         overrides = [*conf["overrides"], *own, "threads=null"]
         if options.max_fpr:
             overrides += [text.format(max_fpr=options.max_fpr) for text in conf["max_fpr"]]
-        settings = build.settings_for(overrides) | {"seed": options.seed}
+        settings = build.settings_for(overrides)
+        settings["seed"] = options.seed
         if options.max_fpr:
             # A head's temperature is the unit of its scores.
             margin = settings["loss"].get("temperature", 1.0)

@@ -104,7 +104,7 @@ class WeightedSignals:
     def whole_rows(self, summands: Summands, rows: slice) -> torch.Tensor:
         """The scores of some of the queries for every item."""
         scores = sum(self.weights[name] * matrix[rows] for name, matrix in summands.sparse.items())
-        scores = torch.from_numpy(scores.toarray()).float()  # type: ignore[attr-defined]
+        scores = torch.from_numpy(scores.toarray()).float()  # type: ignore[union-attr]
         for name, near in summands.dense.items():
             assert isinstance(near.view, VectorView)
             cosines = (near.queries[rows] @ near.view.vectors.T).round_(decimals=4)

@@ -4,6 +4,7 @@ import copy
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -187,4 +188,5 @@ def _train(settings: Settings, data: TaxonomyData, is_kept: np.ndarray) -> Score
     known = implied(pairs, size) if data.hierarchy else Relation.of(pairs, size)
     part = replace(data, train=Split(pairs, data.train.pool, unrelated), known_in_training=known)
     with torch.random.fork_rng(devices=[]), threads(settings["threads"]):
-        return train(settings, part)[0].scorer.cpu()
+        task: Any = train(settings, part)[0]
+    return task.scorer.cpu()

@@ -101,7 +101,7 @@ class Evaluation:
             rows = self.scorer.source.encoder.first_equal(np.r_[sources, self.pairs[:, 0]])
             columns = self.scorer.target.encoder.first_equal(np.r_[pool, self.pairs[:, 1]])
             rows, columns = rows[len(sources) :], columns[len(pool) :]
-            shared = (rows < len(sources)) & (columns < len(pool))
+            shared = np.flatnonzero((rows < len(sources)) & (columns < len(pool))).tolist()
             related[shared] = scores[rows[shared], columns[shared]]
             return related, scores[unrelated]
         if not len(self.one_way):

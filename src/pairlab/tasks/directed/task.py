@@ -96,7 +96,7 @@ class DirectedTask(PairTask):
             sources, back_sources = sources.split(size)
             targets, back_targets = targets.split([len(targets) - size, size])
         if "unrelated" in batch:
-            unrelated = self._encoded(*batch["unrelated"].T, reverse=False)
+            unrelated = self._encoded(batch["unrelated"][:, 0], batch["unrelated"][:, 1], False)
         with self.full_precision():
             if self.data.in_batch:
                 neg = head.combine_all(sources, targets)
