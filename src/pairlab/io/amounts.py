@@ -29,7 +29,7 @@ def are_amounts(cells: Sequence[str]) -> bool:
     codes = sum(bool(re.fullmatch(r"0\d+|\+?\d[\d ]{6,}", cell)) for cell in filled)
     if not filled or codes >= len(filled) / 2:
         return False
-    return np.isfinite(_read(filled)[0]).mean() >= MOSTLY
+    return bool(np.isfinite(_read(filled)[0]).mean() >= MOSTLY)
 
 
 def amounts(cells: Sequence[str]) -> np.ndarray:
