@@ -28,6 +28,7 @@ smoke:
   - pipeline.rounds=3
 report:
   title: Matching two tables
+  paper: best
   note: >-
     One recipe for all sets, chosen on the published training and validation pairs. The judge
     trains on the training pairs. Its threshold has the best F1 on the training and validation

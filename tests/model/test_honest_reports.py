@@ -25,6 +25,8 @@ def test_equal_vectors_tie_and_win_nothing():
     assert np.allclose(
         table.mrr[["role_bregman", "untrained", "target_only", "generality"]], 1 / 31
     )
+    placing = model.quality.placing.table.set_index("method")
+    assert placing.mrr["rank"] == placing.mrr["untrained"] == pytest.approx(1 / 29)
     assert table.auc["role_bregman"] == 0.5
     assert not model.quality.better and "means nothing" in str(model.quality)
     ranked = model.rank("a0", top=5)

@@ -35,7 +35,8 @@ def with_placer(
         f"{count(len(site.terms), 'term')}, where a further ancestor counts as wrong:"
     )
     rivals = rankings(model.scorer, rival, site.signals, queries, site.terms)
-    quality = standing(model.quality.head, title, answers, {"place": lists, **rivals})
+    ties = model.scorer.target.encoder.first_equal(site.terms)
+    quality = standing(model.quality.head, title, answers, {"place": lists, **rivals}, ties)
     quality.findings.append(accepted_shares(acceptance))
 
     # From here on nothing is held out: the saved model places terms in the whole taxonomy.

@@ -20,14 +20,24 @@ class Answers:
         """Whether each of the ``(n, k)`` candidates is a true parent."""
         return at(self.parents, candidates) > 0
 
-    def ranks(self, ranked: np.ndarray) -> np.ndarray:
-        """The place, from 1, of each query's first true parent; infinite if none is listed."""
-        right = self.right(ranked)
-        return np.where(right.any(1), 1 + right.argmax(1), np.inf)
+    def ranks(self, ranked: np.ndarray, first_equal: np.ndarray | None = None) -> np.ndarray:
+        """The place, from 1, of each query's first true parent; infinite if none is listed.
 
-    def metrics(self, ranked: np.ndarray) -> dict[str, float]:
+        ``first_equal`` gives each term the first one that ties with it. They share their places.
+        """
+        right = self.right(ranked)
+        place = right.argmax(1)
+        if first_equal is not None:
+            groups = first_equal[ranked]
+            own = groups[np.arange(len(ranked)), place]
+            place = (groups == own[:, None]).argmax(1) + (np.bincount(first_equal)[own] - 1) / 2
+        return np.where(right.any(1), 1 + place, np.inf)
+
+    def metrics(
+        self, ranked: np.ndarray, first_equal: np.ndarray | None = None
+    ) -> dict[str, float]:
         """``hits_at_1``, ``hits_at_10``, ``mrr`` and ``wu_palmer``."""
-        ranks = self.ranks(ranked)
+        ranks = self.ranks(ranked, first_equal)
         return {
             "hits_at_1": float(np.mean(ranks == 1)),
             "hits_at_10": float(np.mean(ranks <= 10)),

@@ -81,7 +81,8 @@ def evaluate(model: Parts, file: Any, items: Any, vectors: Any, reading: Reading
         f"Test on {count(len(sources), 'source')} of {name}, each placed among "
         f"{count(len(candidates), 'item')}:"
     )
-    found = standing(model.quality.head, title, answers, ranked)
+    ties = scorer.target.encoder.first_equal(everything)
+    found = standing(model.quality.head, title, answers, ranked, ties)
     return replace(found, findings=found.findings + notes)
 
 

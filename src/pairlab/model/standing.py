@@ -41,12 +41,18 @@ def rankings(
     }
 
 
-def standing(head: str, title: str, answers: Answers, ranked: dict[str, np.ndarray]) -> Quality:
-    """A row for each of ``ranked``, and which command to use. A win is a win in first picks."""
-    rows = [
-        {"method": n, "kind": KINDS[n], **answers.metrics(lists)} for n, lists in ranked.items()
-    ]
-    hits = {name: answers.ranks(lists) == 1 for name, lists in ranked.items()}
+def standing(
+    head: str, title: str, answers: Answers, ranked: dict[str, np.ndarray], first_equal: np.ndarray
+) -> Quality:
+    """A row for each of ``ranked``, and which command to use. A win is a win in first picks.
+
+    Terms with equal vectors, as ``first_equal`` gives them, tie for whatever reads vectors alone.
+    """
+    ties = {"rank": first_equal, "untrained": first_equal}
+    rows, hits = [], {}
+    for name, lists in ranked.items():
+        rows.append({"method": name, "kind": KINDS[name], **answers.metrics(lists, ties.get(name))})
+        hits[name] = answers.ranks(lists, ties.get(name)) == 1
     ours = "rank"
     findings = []
     if "place" in ranked:
