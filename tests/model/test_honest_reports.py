@@ -27,7 +27,7 @@ def test_equal_vectors_tie_and_win_nothing():
     )
     placing = model.quality.placing.table.set_index("method")
     assert placing.mrr["rank"] == placing.mrr["untrained"] == pytest.approx(1 / 29)
-    assert table.auc["role_bregman"] == 0.5
+    assert table.auc.iloc[0] == 0.5
     assert not model.quality.better and "means nothing" in str(model.quality)
     ranked = model.rank("a0", top=5)
     assert ranked.score.nunique() == 1 and ranked.target.tolist() == model.items[1:6]
