@@ -1,6 +1,5 @@
 """Trials → a table and a verdict."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ from pairlab.common.messages import count
 from pairlab.fitting.problem import Measured, Problem, Rival
 from pairlab.fitting.trials import TRACE, Trial
 from pairlab.metrics.intervals import difference
-from pairlab.model.quality import Quality
+from pairlab.model.quality import Quality, margin_of
 
 FEW = 30
 
@@ -64,9 +63,7 @@ def verdict(
     unbeaten = [rival for rival in rivals if not _beats(test, rival.test)]
     rival = max(unbeaten or rivals, key=lambda rival: rival.test.metrics[metric])
     gain = difference(test.each, rival.test.each)
-    margin = f"{metric} {gain.mean:+.3f}"
-    if not math.isnan(gain.high):
-        margin += f" ± {gain.high - gain.mean:.3f} (95% interval)"
+    margin = margin_of(metric, gain)
     if not unbeaten:
         among = ", the strongest of its rivals" if len(rivals) > 1 else ""
         lines = [f"{subject} beats {rival.called}{among}: {margin}."]

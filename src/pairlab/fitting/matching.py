@@ -80,7 +80,7 @@ def _settings(options: Options) -> build.Settings:
         overrides.append(f"trainer.max_steps={options.steps}")
     if options.max_fpr:
         overrides.append(f"task.max_fpr={options.max_fpr}")
-    return build.resolve(build.compose(overrides))
+    return build.settings_for(overrides)
 
 
 def _test(

@@ -1,10 +1,12 @@
 """Held-out quality, as a table and in plain words."""
 
+import math
 import textwrap
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from pairlab.common.messages import aligned
+from pairlab.metrics.intervals import Interval
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,6 +48,14 @@ class Quality:
         return f"{text}\n\n{self.placing}" if self.placing else text
 
     __repr__ = __str__
+
+
+def margin_of(metric: str, gain: Interval) -> str:
+    """``mrr +0.059 ± 0.037 (95% interval)``. A single test case has no interval."""
+    margin = f"{metric} {gain.mean:+.3f}"
+    if math.isnan(gain.high):
+        return margin
+    return f"{margin} ± {gain.high - gain.mean:.3f} (95% interval)"
 
 
 def _cell(value: Any) -> str:

@@ -1,7 +1,5 @@
 """How ``place`` and ``rank`` stand beside their rivals, on terms whose parents are known."""
 
-import math
-
 import numpy as np
 
 from pairlab.common.messages import count
@@ -10,7 +8,7 @@ from pairlab.judge.answers import Answers
 from pairlab.judge.parents import LIKELY, Queries
 from pairlab.judge.picks import PICKS, Picks
 from pairlab.metrics.intervals import difference
-from pairlab.model.quality import Quality
+from pairlab.model.quality import Quality, margin_of
 from pairlab.scoring.scorer import Scorer
 from pairlab.signals.directed import DirectedSignals
 from pairlab.signals.weighted import WeightedSignals
@@ -88,9 +86,7 @@ def accepted_shares(held_out: Acceptance, tested: Acceptance | None = None) -> s
 
 def _beside(hits: dict[str, np.ndarray], ours: str, theirs: str) -> str:
     gain = difference(hits[ours], hits[theirs])
-    margin = f"hits_at_1 {gain.mean:+.3f}"
-    if not math.isnan(gain.high):
-        margin += f" ± {gain.high - gain.mean:.3f} (95% interval)"
+    margin = margin_of("hits_at_1", gain)
     if gain.low > 0:
         return f"beats {CALLED[theirs]}: {margin}."
     if gain.high < 0:
