@@ -52,3 +52,20 @@ def kkt_residual(model: nn.Module, x: Tensor, labels: Any, degree: float) -> flo
     # The QR factor poses the same problem with at most n + 1 rows.
     small = torch.linalg.qr(system / system.norm(dim=0), mode="r").R.cpu().numpy()
     return float(nnls(small[:, :-1], small[:, -1], maxiter=50 * len(q))[1])
+
+
+def path_residual(theta: Tensor, earlier: Tensor) -> float:
+    """The sine of the angle between the flat weights ``theta`` and their move from ``earlier``.
+
+    Descent moves along Σ λᵢ∇qᵢ with λ ≥ 0, mixing the gradients on both sides of every kink that
+    it follows. So for a short move at a small loss, this is the ε of :func:`kkt_residual` with
+    the subgradients that training itself found. It is 1 for a move that does not lengthen θ.
+
+    >>> round(path_residual(torch.tensor([4.0, 3.0]), earlier=torch.tensor([3.0, 3.0])), 6)
+    0.6
+    """
+    move = theta - earlier
+    along = theta @ move
+    if not along > 0:
+        return 1.0
+    return float((theta - along / (move @ move) * move).norm() / theta.norm())

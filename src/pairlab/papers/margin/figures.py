@@ -91,6 +91,24 @@ def pairs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
     return _finished(figure)
 
 
+def residuals(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+    """Both KKT residuals against log t, with a line for each seed."""
+    if "path_residual" not in curves:
+        return None
+    heads = curves[curves["log_time"] > 1].groupby("head", sort=False)
+    if not len(heads):
+        return None
+    figure, grid = panels(1, len(heads), (2.6, 2.6), sharey=True)
+    for axes, (head, part) in zip(grid[0], heads, strict=True):
+        for _, line in part.groupby("seed"):
+            for metric, colour in zip(("path_residual", "kkt_residual"), COLOURS, strict=False):
+                known = line.dropna(subset=metric)
+                axes.plot(known["log_time"], known[metric], ".-", color=colour, lw=1, label=metric)
+        axes.set(xscale="log", yscale="log", xlabel="log t", title=head)
+    grid[0, 0].set_ylabel("distance from a KKT point")
+    return _finished(figure)
+
+
 def _draw_rates(row: Any, end: pd.Series, degree: float, longest: float) -> None:
     """The theory leaves the constants open, so its curves go through the flow's last point."""
     time, rates = np.geomspace(1, longest), predicted(degree)

@@ -17,12 +17,14 @@ from pairlab.homogeneous import (
     l2_robustness,
     measure_margins,
 )
+from pairlab.homogeneous.optimum import path_residual
 from pairlab.metrics.margins import Risk
 from pairlab.tasks.base import Outcome
 from pairlab.tasks.margin.batches import BinaryData
 
 SPACING = 1.25  # The ratio between the steps of two checkpoints.
 ATTACKS = 5  # Checkpoints that are attacked, from the fit to the end.
+MOVE = 0.05  # The least share of the steps so far over which θ's move is measured.
 ROUNDING = 1e-12  # A smaller relative fall of γ̃ is no fall.
 
 
@@ -71,6 +73,9 @@ def evaluate(
         row = {"step": step, "log_time": log_time}
         row |= measure_margins(model, x, y, head.degree, loss.name)
         row["test_acc"] = float(((test_y * model(test_x)).sign() + 1).mean() / 2)
+        earlier = [weights for then, _, weights in points if then <= (1 - MOVE) * step]
+        if earlier and step >= trajectory.fit_step:
+            row["path_residual"] = path_residual(theta, earlier[-1])
         if step in attack:
             distances = l2_robustness(model, test_x[:attacked], test_y[:attacked])
             row["robustness"] = float(distances.quantile(0.5, interpolation="lower"))
