@@ -1,12 +1,14 @@
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
+from pairlab.report import claims_page, effects
+from pairlab.report.judging import judge
 from pairlab.report.stats import paired
-from pairlab.report.verdicts import judge
 
 HEADS = ("bregman", "shared_bregman", "role_bregman", "generality", "bregman_wide")
 
@@ -22,7 +24,7 @@ def ablation(folder, unit, standard, seeds=5, **columns):
     ]
     (folder / "role_ablation").mkdir()
     pd.DataFrame(rows).to_csv(folder / "role_ablation/runs.csv", index=False)
-    return pd.concat(table.cells for table in judge(folder)).set_index("Id")
+    return {claim.id: claim.finding for paper in judge(folder) for claim in paper.claims}
 
 
 @pytest.mark.parametrize(
@@ -36,9 +38,22 @@ def ablation(folder, unit, standard, seeds=5, **columns):
 )
 def test_the_verdict_follows_the_runs(tmp_path, unit, standard, expected):
     claims = ablation(tmp_path, unit, standard)
-    assert claims.loc["D1", "Verdict"] == claims.loc["D4", "Verdict"] == expected
-    assert "`generality` control" in claims.loc["D1", "Notes"]
-    assert set(claims.drop(["D1", "D4"])["Verdict"]) == {"not run"}
+    assert "`generality`" in claims["D1"].note
+    assert claims.pop("D1").verdict == claims.pop("D4").verdict == expected
+    assert {claim.verdict for claim in claims.values()} == {"not run"}
+
+
+def test_a_row_is_a_sentence_and_its_intervals_are_in_the_csv_and_the_figure(tmp_path):
+    ablation(tmp_path, (0.6, 0.8), (0.7, 0.8))
+    effects.write(papers := judge(tmp_path), tmp_path)
+    text = claims_page.markdown(papers)
+    (row,) = (line for line in text.splitlines() if line.startswith("| D1 "))
+    assert "the plain one gets 0.65 and the role-aware one 0.80." in row and "[" not in row
+    numbers = pd.read_csv(tmp_path / effects.CSV).set_index(["claim", "setting"])
+    gain = numbers.loc[("D1", "unit"), ["mean", "low", "high", "paper"]]
+    assert list(gain) == pytest.approx([0.2, 0.2, 0.2, 0.52])
+    assert re.findall(r"!\[.*\]\((.*)\)", text) == ["effects/divergence.png"]
+    assert [path.name for path in tmp_path.glob("effects/*.png")] == ["divergence.png"]
 
 
 def test_untuned_runs_are_shown_but_decide_nothing(tmp_path):
@@ -50,9 +65,9 @@ def test_untuned_runs_are_shown_but_decide_nothing(tmp_path):
     ]
     (tmp_path / "role_learning_rate").mkdir()
     pd.DataFrame(rows).to_csv(tmp_path / "role_learning_rate/runs.csv", index=False)
-    claim = ablation(tmp_path, (0.9, 0.8), (0.9, 0.85)).loc["D1"]
-    assert claim["Verdict"] == "not reproduced"
-    assert "plain 0.400, shared 0.500, role-aware 0.900" in claim["Notes"]
+    claim = ablation(tmp_path, (0.9, 0.8), (0.9, 0.85))["D1"]
+    assert claim.verdict == "not reproduced"
+    assert "gets 0.40, the shared one 0.50 and the role-aware one 0.90" in claim.note
 
 
 @pytest.mark.parametrize(
@@ -64,8 +79,8 @@ def test_untuned_runs_are_shown_but_decide_nothing(tmp_path):
     ],
 )
 def test_a_small_or_failed_run_decides_nothing(tmp_path, fault, reason):
-    claim = ablation(tmp_path, (0.4, 0.9), (0.4, 0.9), **fault).loc["D1"]
-    assert claim["Verdict"] == "not run" and reason in claim["Notes"]
+    claim = ablation(tmp_path, (0.4, 0.9), (0.4, 0.9), **fault)["D1"]
+    assert claim.verdict == "not run" and reason in claim.ours
 
 
 def test_the_paired_interval_equals_scipys():

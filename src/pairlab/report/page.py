@@ -9,7 +9,10 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
+from pairlab.report.claims_page import INTRO
+from pairlab.report.effects import figure_path
 from pairlab.report.experiment import Experiment
+from pairlab.report.judging import Claim, Paper
 from pairlab.report.tables import Table
 from pairlab.report.verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED
 
@@ -24,11 +27,10 @@ SECTIONS = {
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "emphasis"])
 
 
-def page(
-    claims: Sequence[Table], intro: str, experiments: Sequence[Experiment], folder: Path
-) -> str:
+def page(papers: Sequence[Paper], experiments: Sequence[Experiment], folder: Path) -> str:
     """The whole document. It loads nothing from anywhere."""
-    sections = {"claims": ("Claims", _claims(claims, intro))} if claims else {}
+    judged = [paper for paper in papers if paper.was_run]
+    sections = {"claims": ("Claims", _claims(judged, folder))} if judged else {}
     for paper, title in SECTIONS.items():
         if members := [e for e in experiments if _section(e) == paper]:
             sections[paper or "other"] = title, "".join(map(_experiment, members))
@@ -54,25 +56,28 @@ def _section(experiment: Experiment) -> str | None:
     return paper if paper in SECTIONS else None
 
 
-def _claims(tables: Sequence[Table], intro: str) -> str:
-    counts = Counter(verdict for table in tables for verdict in table.cells["Verdict"])
+def _claims(papers: Sequence[Paper], folder: Path) -> str:
+    counts = Counter(claim.finding.verdict for paper in papers for claim in paper.claims)
     order = (REPRODUCED, PARTLY, INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN)
     parts = ["<p>", *(_badge(v, f"{counts[v]} {v}") for v in order if counts[v]), "</p>"]
-    parts.append(MARKDOWN.render(intro))
-    for table in tables:
-        parts.append(f"<h3>{escape(table.title)}</h3>")
-        for claim in table.cells.to_dict("records"):
-            details = "".join(
-                f"<dt>{column}</dt><dd>{MARKDOWN.renderInline(str(claim[column]))}</dd>"
-                for column in ("Paper", "Ours", "Notes")
-                if claim[column] not in ("", "–")
-            )
-            parts.append(
-                f'<article><header><b>{claim["Id"]}</b><span class="says">'
-                f"{MARKDOWN.renderInline(claim['Claim'])}</span>"
-                f"{_badge(claim['Verdict'], claim['Verdict'])}</header><dl>{details}</dl></article>"
-            )
+    parts.append(MARKDOWN.render(INTRO))
+    for paper in papers:
+        parts += [f"<h3>{escape(paper.title)}</h3>", *map(_claim, paper.claims)]
+        parts.append(_figure(folder / figure_path(paper), f"{paper.title}: effects"))
     return "\n".join(parts)
+
+
+def _claim(claim: Claim) -> str:
+    found = claim.finding
+    details = "".join(
+        f"<dt>{name}</dt><dd>{MARKDOWN.renderInline(text)}</dd>"
+        for name, text in (("Paper", claim.paper), ("Ours", claim.ours), ("Notes", found.note))
+        if text
+    )
+    return (
+        f'<article><header><b>{claim.id}</b><span class="says">{MARKDOWN.renderInline(claim.says)}'
+        f"</span>{_badge(found.verdict, found.verdict)}</header><dl>{details}</dl></article>"
+    )
 
 
 def _badge(verdict: str, text: str) -> str:
@@ -87,11 +92,16 @@ def _experiment(experiment: Experiment) -> str:
         *map(_table, experiment.tables),
     ]
     for name in experiment.layout["figures"]:
-        if (path := experiment.folder / f"{name}.png").exists():
-            data = base64.b64encode(path.read_bytes()).decode()
-            alt = escape(f"{experiment.layout['title']}: {name}")
-            parts.append(f'<figure><img alt="{alt}" src="data:image/png;base64,{data}"></figure>')
+        alt = f"{experiment.layout['title']}: {name}"
+        parts.append(_figure(experiment.folder / f"{name}.png", alt))
     return "\n".join(parts)
+
+
+def _figure(path: Path, alt: str) -> str:
+    if not path.exists():
+        return ""
+    data = base64.b64encode(path.read_bytes()).decode()
+    return f'<figure><img alt="{escape(alt)}" src="data:image/png;base64,{data}"></figure>'
 
 
 def _table(table: Table) -> str:

@@ -1,33 +1,50 @@
 """Verdicts on the papers' claims. ``conf/claims`` names a function and its tolerances for each."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from omegaconf import OmegaConf
 
-from pairlab.common.files import conf_dir
+from pairlab.metrics.intervals import Interval
 from pairlab.report.experiment import read_csv
-from pairlab.report.tables import Table
-from pairlab.training import build
 
 REPRODUCED = "reproduced"
 PARTLY = "partly reproduced"
 INCONCLUSIVE = "inconclusive"
 NOT_REPRODUCED = "not reproduced"
 NOT_RUN = "not run"
-PAPERS = ("similarity", "divergence", "crossmodal", "margin")
+
+
+@dataclass
+class Effects:
+    """One measure in several settings, each with its 95% interval: a panel of a paper's figure."""
+
+    measure: str
+    values: Mapping[str, Interval]
+    paper: float | Mapping[str, float] | None = None
+    """The paper's value, for all settings or for some."""
+    reference: float | None = 0.0
+    """The value that means no effect, or the target that the verdict uses."""
+
+    def paper_value(self, setting: str) -> float | None:
+        """What the paper gives for ``setting``, if anything."""
+        return self.paper.get(setting) if isinstance(self.paper, Mapping) else self.paper
 
 
 @dataclass
 class Finding:
-    """A verdict, our figures with their intervals, and what a reader should know beside them."""
+    """A verdict, and the numbers behind it.
+
+    ``ours`` is one plain sentence with no interval in it: those belong in ``effects``. ``note``
+    says how the claim was judged, and what a reader should know beside it.
+    """
 
     verdict: str
     ours: str
     note: str = ""
+    effects: list[Effects] = field(default_factory=list)
 
 
 class NotRun(Exception):
@@ -52,15 +69,25 @@ def _half(settings: list[bool]) -> bool:
     return bool(settings) and 2 * sum(settings) >= len(settings)
 
 
+def how_many(holds: Iterable[bool], things: str) -> str:
+    """``all 5 data sets``, ``2 of 5 data sets`` or ``none of 5 data sets``."""
+    holds = list(holds)
+    count, total = sum(holds), len(holds)
+    if count < total:
+        return f"{count or 'none'} of {total} {things}"
+    return f"both {things}" if total == 2 else f"all {total} {things}"
+
+
 class Results:
     """The ``runs.csv`` and ``curves.csv`` files below one folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._files: dict[Path, pd.DataFrame] = {}
 
     def runs(self, experiment: str, seeds: int, **where: Any) -> pd.DataFrame:
         """The runs with these column values, which must cover ``seeds`` seeds at full size."""
-        runs = read_csv(self.folder / experiment / "runs.csv")
+        runs = self._read(experiment, "runs.csv")
         command = f"`python run.py +experiment={experiment}`"
         if runs.empty:
             raise NotRun(f"Needs {command}.")
@@ -78,39 +105,25 @@ class Results:
 
     def curves(self, experiment: str, curve: str) -> pd.DataFrame:
         """The rows of one curve."""
-        curves = read_csv(self.folder / experiment / "curves.csv")
+        curves = self._read(experiment, "curves.csv")
         if not (curves["curve"] == curve).any():
             raise NotRun(f"{experiment} has no curve '{curve}'.")
         return curves[curves["curve"] == curve]
 
+    def _read(self, experiment: str, name: str) -> pd.DataFrame:
+        if (path := self.folder / experiment / name) not in self._files:
+            self._files[path] = read_csv(path)
+        return self._files[path]
+
 
 def identity(results: Results, checks: list[str], tolerance: float, seeds: int = 3) -> Finding:
     """An identity holds when the worst ``error_max`` of each of its checks is within tolerance."""
-    runs = [results.runs("checks", seeds, check=check) for check in checks]
-    errors = [run["error_max"].max(skipna=False) for run in runs]
-    ours = "; ".join(
-        f"`{check}`: worst error {error:.1e} in {run['cases'].sum():,.0f} cases"
-        for check, error, run in zip(checks, errors, runs, strict=True)
+    runs = pd.concat(results.runs("checks", seeds, check=check) for check in checks)
+    worst = runs["error_max"].max(skipna=False)
+    error = "there is no error" if worst == 0 else f"the worst error is {worst:.0e}"
+    names = " and ".join(f"`{check}`" for check in checks)
+    return Finding(
+        verdict([worst <= tolerance]),
+        f"In {runs['cases'].sum():,.0f} generated cases {error}.",
+        f"Checked by {names}, with a tolerance of {tolerance:g}.",
     )
-    return Finding(verdict(error <= tolerance for error in errors), ours, f"Tolerance {tolerance}.")
-
-
-def judge(folder: Path) -> list[Table]:
-    """A table of verdicts for each paper."""
-    tables = []
-    for path in (conf_dir() / "claims" / f"{paper}.yaml" for paper in PAPERS):
-        if not path.exists():
-            continue
-        paper: Any = OmegaConf.to_container(OmegaConf.load(path))
-        rows = []
-        for name, claim in paper["claims"].items():
-            try:
-                found = build.instantiate(claim["judge"], results=Results(folder))
-            except NotRun as reason:
-                found = Finding(NOT_RUN, "–", str(reason))
-            rows.append(
-                [name, claim["says"], claim["paper"], found.ours, found.verdict, found.note]
-            )
-        columns = ["Id", "Claim", "Paper", "Ours", "Verdict", "Notes"]
-        tables.append(Table(paper["title"], pd.DataFrame(rows, columns=columns)))
-    return tables

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from pairlab.metrics.intervals import Interval, interval
 from pairlab.papers.crossmodal.figures import with_progress
 from pairlab.report.stats import paired
-from pairlab.report.verdicts import Finding, Results, verdict
+from pairlab.report.verdicts import Effects, Finding, Results, how_many, verdict
 
 Grid = dict[str, dict[str, list[str]]]
 """For each experiment, its ``data`` and its ``baselines``."""
@@ -16,18 +17,20 @@ TRAINED = ["auc", "pauc", "hinge", "balanced_hinge"]
 
 def beats_earlier_methods(results: Results, grid: Grid, seeds: int) -> Finding:
     """C1 holds on a data set when the paired AUC gain over every baseline is above 0."""
-    holds, ours, classic = [], [], 0
+    holds, classic, leads = [], [], {}
     for data, runs in _data_sets(results, grid, seeds):
         gains = {m: paired(runs["auc"], runs[m], "auc") for m in runs if m not in TRAINED}
         closest = min(gains, key=lambda method: gains[method].mean)
         holds.append(all(gain.low > 0 for gain in gains.values()))
-        classic += gains["cca"].low > 0 and gains["pls"].low > 0
-        ours.append(f"{data} {gains[closest]:+.4f} (`{closest}`)")
-    note = (
-        f"Clearly ahead of every baseline on {sum(holds)} of {len(holds)} data sets, and of "
-        f"`cca` and `pls` on {classic}. The CUHK faces are nearly solved without learning."
+        classic.append(gains["cca"].low > 0 and gains["pls"].low > 0)
+        leads[f"{data}, {closest}"] = gains[closest]
+    return Finding(
+        verdict(holds),
+        f"Its AUC is ahead of every baseline's on {how_many(holds, 'data sets')}.",
+        f"It is ahead of `cca` and `pls` on {how_many(classic, 'data sets')}. The CUHK faces are "
+        "nearly solved without learning.",
+        [Effects("AUC less the best baseline's", leads)],
     )
-    return Finding(verdict(holds), "AUC less the best baseline's: " + "; ".join(ours), note)
 
 
 def copes_with_imbalance(
@@ -40,30 +43,41 @@ def copes_with_imbalance(
 
     change = paired(at("auc", skewed), at("auc", even), "auc")
     plain, balanced = (paired(at("auc", skewed), at(m, skewed), "auc") for m in TRAINED[2:])
-    ours = (
-        f"From {even} to {skewed:,} negatives a positive, AUC changes by {change:+.3f}; "
-        f"there it differs from the plain hinge's by {plain:+.3f}"
+    effects = {
+        f"change from {even} to {skewed:,}": change,
+        "less the plain hinge's": plain,
+        "less the balanced hinge's": balanced,
+    }
+    return Finding(
+        verdict([change.mean >= -tolerance, plain.low > 0]),
+        f"From {even} to {skewed:,} negatives a positive its AUC moves by {change.mean:+.3f}, and "
+        f"ends {plain.mean:+.3f} from the plain hinge's.",
+        f"It may fall by {tolerance:g}. Against a hinge that balances the two classes it ends "
+        f"{balanced.mean:+.3f}.",
+        [Effects(f"AUC at {skewed:,} negatives a positive", effects)],
     )
-    note = f"Tolerance {tolerance}. Against the class-balanced hinge: {balanced:+.3f}."
-    return Finding(verdict([change.mean >= -tolerance, plain.low > 0]), ours, note)
 
 
 def partial_auc_competes(results: Results, grid: Grid, tolerance: float, seeds: int) -> Finding:
     """C3 holds where ``pauc`` is within ``tolerance`` of the best other method, in both metrics."""
-    holds, misses = [], []
+    leads: dict[str, dict[str, Interval]] = {"rank1": {}, "vr_at_1e-3": {}}
     for data, runs in _data_sets(results, grid, seeds):
         own = runs.pop("pauc")
-        for metric in ("rank1", "vr_at_1e-3"):
+        for metric in leads:
             gaps = {method: paired(own, other, metric) for method, other in runs.items()}
             best = min(gaps, key=lambda method: gaps[method].mean)
-            holds.append(gaps[best].mean >= -tolerance)
-            if not holds[-1]:
-                misses.append(f"{data} `{metric}` {gaps[best]:+.3f} (`{best}`)")
-    ours = (
-        f"Within {tolerance} of the best other method, or ahead, in Rank-1 on {sum(holds[::2])} of "
-        f"{len(holds) // 2} data sets, and in verification rate on {sum(holds[1::2])}"
+            leads[metric][f"{data}, {best}"] = gaps[best]
+    rank1, rate = ([gap.mean >= -tolerance for gap in part.values()] for part in leads.values())
+    return Finding(
+        verdict(rank1 + rate),
+        f"It keeps up with the best other method in Rank-1 on {how_many(rank1, 'data sets')}, and "
+        f"in verification rate on {sum(rate) or 'none'}.",
+        f"To keep up is to trail by at most {tolerance:g}.",
+        [
+            Effects("Rank-1 less the best other method's", leads["rank1"]),
+            Effects("verification rate less the best other method's", leads["vr_at_1e-3"]),
+        ],
     )
-    return Finding(verdict(holds), ours, f"Behind: {'; '.join(misses)}." if misses else "")
 
 
 def solver_is_stable(
@@ -79,13 +93,18 @@ def solver_is_stable(
     groups = runs.groupby(["batch", "step_size"])
     mean, spread = groups["progress"].mean(), groups["progress"].std()
     holds = (mean >= progress) & (spread <= sd) & (groups["min_eigenvalue"].min() > 0)
-    ours = (
-        f"{holds.sum()} of {len(holds)} settings get {progress:.0%} of the way to the lowest "
-        f"objective; sd over seeds at most {spread.max():.3f}; lowest eigenvalue "
-        f"{runs['min_eigenvalue'].min():.1e}; at most {runs['cpu_seconds'].max():.1f} CPU seconds"
+    shares = {
+        f"batch {batch:g}, step size {step:g}": interval(group["progress"])
+        for (batch, step), group in groups
+    }
+    return Finding(
+        verdict(holds),
+        f"In {how_many(holds, 'settings')} it gets {progress:.0%} of the way to the lowest "
+        f"objective, and no run takes more than {runs['cpu_seconds'].max():.1f} CPU seconds.",
+        f"That share's sd over seeds is at most {spread.max():.3f}, and the lowest eigenvalue of "
+        f"any M is {runs['min_eigenvalue'].min():.1e}.",
+        [Effects("share of the way to the lowest objective", shares, reference=progress)],
     )
-    short = [f"batch {b:g}, step size {s:g} ({v:.0%})" for (b, s), v in mean[~holds].items()]
-    return Finding(verdict(holds), ours, f"Short: {'; '.join(short)}." if short else "")
 
 
 def _data_sets(

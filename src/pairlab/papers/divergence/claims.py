@@ -1,168 +1,232 @@
-"""D1 to D9."""
+"""Verdicts on the role-aware heads' claims. ``data`` and ``scales`` narrow a claim's settings."""
 
 import itertools
+from collections.abc import Sequence
 
 import pandas as pd
 
-from pairlab.metrics.intervals import interval
-from pairlab.report.stats import paired
-from pairlab.report.verdicts import NOT_RUN, Finding, NotRun, Results, verdict
+from pairlab.metrics.intervals import Interval, interval
+from pairlab.report.stats import mean_of, paired
+from pairlab.report.verdicts import NOT_RUN, Effects, Finding, NotRun, Results, how_many, verdict
 
 # Data set → its experiment, and the seeds that it must have.
 TEXT = {
-    "hyperlex_random": ("hyperlex", 10),
-    "wordnet_unseen": ("wordnet", 5),
-    "sick": ("sick", 10),
-    "snli": ("snli", 5),
-    "go_unseen": ("go", 5),
+    "hyperlex_random": ("hyperlex", 5),
+    "wordnet_unseen": ("wordnet", 3),
+    "sick": ("sick", 5),
+    "snli": ("snli", 3),
+    "go_unseen": ("go", 3),
 }
 SCALES = ("unit", "standard")
+DIVERGENCES = ("bregman", "shared_bregman", "role_bregman")
 SYMMETRIC = ("euclidean", "cosine", "mahalanobis", "poincare")
 CITATION2_NODES = 2_927_963
 
 
-def hyperlex_direction(results: Results, plain: float, role: float, tolerance: float) -> Finding:
+def hyperlex_direction(
+    results: Results, plain: float, role: float, tolerance: float, scales: Sequence[str] = SCALES
+) -> Finding:
     """Holds at a scale if role-aware reaches the paper's figure and so does its gain."""
-    holds, direction, ours = [], [], []
-    for scale in SCALES:
-        without, with_roles = (_ablation(results, h, scale) for h in ("bregman", "role_bregman"))
-        gain, top = paired(with_roles, without, "d_acc"), interval(with_roles["d_acc"])
-        holds.append(top.mean >= role - tolerance and gain.mean >= role - plain - 2 * tolerance)
-        direction.append(gain.low > 0)
-        ours.append(f"{scale}: {interval(without['d_acc'])} → {top}")
-    note = _rescaling(results, "bregman") + _untuned(results)
-    return Finding(verdict(holds, direction), "; ".join(ours), note)
+    levels, paper, gains, holds = {}, {}, {}, []
+    for scale in scales:
+        runs = {head: _ablation(results, head, scale) for head in ("bregman", "role_bregman")}
+        levels |= {f"{head}, {scale}": mean_of(runs[head], "d_acc") for head in runs}
+        paper |= {f"bregman, {scale}": plain, f"role_bregman, {scale}": role}
+        gains[scale] = gain = paired(runs["role_bregman"], runs["bregman"], "d_acc")
+        top = runs["role_bregman"]["d_acc"].mean()
+        holds.append(top >= role - tolerance and gain.mean >= role - plain - 2 * tolerance)
+    without, with_roles = (_mean(results, head, scales) for head in ("bregman", "role_bregman"))
+    undecided = all(gain.low <= 0 and role - plain <= gain.high for gain in gains.values())
+    return Finding(
+        verdict(holds, (gain.low > 0 for gain in gains.values()), undecided),
+        f"With each head tuned, the plain one gets {without:.2f} and the role-aware one "
+        f"{with_roles:.2f}.",
+        "These are means over unit-length and standardised inputs."
+        + _control(results, scales)
+        + _untuned(results),
+        [
+            Effects("direction accuracy on HyperLex", levels, paper, reference=0.5),
+            Effects("direction accuracy, role-aware − plain", gains, role - plain),
+        ],
+    )
 
 
-def roles_beat_plain(results: Results) -> Finding:
+def roles_beat_plain(
+    results: Results, data: Sequence[str] = tuple(TEXT), scales: Sequence[str] = SCALES
+) -> Finding:
     """Holds for a data set and scale if the paired gain's interval is above zero."""
     gains = {
-        (data, scale): paired(
-            _ablation(results, "role_bregman", scale, data),
-            _ablation(results, "bregman", scale, data),
+        f"{name}, {scale}": paired(
+            _ablation(results, "role_bregman", scale, name),
+            _ablation(results, "bregman", scale, name),
             "d_acc",
         )
-        for data, scale in itertools.product(TEXT, SCALES)
+        for name, scale in itertools.product(data, scales)
     }
-    ours = "; ".join(
-        f"{data}: {gains[data, 'unit']:+.3f}, {gains[data, 'standard']:+.3f}" for data in TEXT
-    )
-    fails = ", ".join(f"{data} ({scale})" for (data, scale), g in gains.items() if g.low <= 0)
-    note = _rescaling(results, "bregman", *TEXT)
-    if fails:
-        note = f"Fails on {fails}. {note}"
-    holds = (gain.low > 0 for gain in gains.values())
+    ahead = [gain.low > 0 for gain in gains.values()]
+    behind = sum(gain.high < 0 for gain in gains.values())
+    mean = sum(gain.mean for gain in gains.values()) / len(gains)
+    # A data set's own note says, for one, that it is a sample.
+    notes = (_ablation(results, "bregman", scales[0], name)["note"].iloc[0] for name in data)
     return Finding(
-        verdict(holds), f"Gain at unit length, then standardised. {ours}", note + _notes(results)
+        verdict(ahead),
+        f"The role-aware head is ahead in {how_many(ahead, 'settings')} and behind in "
+        f"{behind or 'none'}, with a mean gain of {mean:+.3f}.",
+        "A setting is a data set at one input scale."
+        + _control(results, scales, data)
+        + "".join(f" {note}" for note in notes if note),
+        [Effects("direction accuracy, role-aware − plain", gains)],
     )
 
 
-def never_negative(results: Results, often: float) -> Finding:
+def never_negative(results: Results, often: float, data: Sequence[str] = tuple(TEXT)) -> Finding:
     """Judged on unclamped float64 scores of true, reversed and corrupted test pairs."""
-    divergences = pd.concat(
-        _table(results, data, head)
-        for data in TEXT
-        for head in ("bregman", "shared_bregman", "role_bregman")
+    runs = pd.concat(_table(results, name, head) for name in data for head in DIVERGENCES)
+    bilinear = {name: interval(_table(results, name, "bilinear")["neg_rate"]) for name in data}
+    rates, negative = [rate.mean for rate in bilinear.values()], runs["neg_rate"] != 0
+    never = not negative.any()
+    return Finding(
+        verdict((never and rate >= often for rate in rates), [never]),
+        f"A divergence is negative in {how_many(negative, 'runs')}, while {min(rates):.0%} to "
+        f"{max(rates):.0%} of a data set's bilinear scores are.",
+        "Scores are unclamped, in float64.",
+        [Effects("share of bilinear scores below zero", bilinear, reference=often)],
     )
-    bilinear = [_table(results, data, "bilinear")["neg_rate"].mean() for data in TEXT]
-    worst = divergences["neg_rate"].max()
-    ours = (
-        f"largest `neg_rate` in {len(divergences)} Bregman runs: {worst:g}; "
-        f"bilinear: {min(bilinear):.2f} to {max(bilinear):.2f} by data set"
-    )
-    holds = (worst == 0 and rate >= often for rate in bilinear)
-    return Finding(verdict(holds, [worst == 0]), ours, "Unclamped scores in float64.")
 
 
-def shared_falls_back(results: Results, tolerance: float) -> Finding:
+def shared_falls_back(
+    results: Results, tolerance: float, scales: Sequence[str] = SCALES
+) -> Finding:
     """Holds at a scale if shared is near plain, and below role-aware by more than the tolerance."""
-    holds, direction, ours = [], [], []
-    for scale in SCALES:
-        plain, shared, role, wide = (
-            _ablation(results, head, scale)
-            for head in ("bregman", "shared_bregman", "role_bregman", "bregman_wide")
-        )
-        near, below = paired(shared, plain, "d_acc"), paired(role, shared, "d_acc")
+    gaps, holds, direction = {}, [], []
+    for scale in scales:
+        plain, shared, role = (_ablation(results, head, scale) for head in DIVERGENCES)
+        gaps[f"shared − plain, {scale}"] = near = paired(shared, plain, "d_acc")
+        gaps[f"role-aware − shared, {scale}"] = below = paired(role, shared, "d_acc")
         holds.append(abs(near.mean) <= tolerance and below.mean > tolerance)
         direction.append(below.low > 0)
-        ours.append(
-            f"{scale}: shared − plain {near:+.3f}, role-aware − shared {below:+.3f}, "
-            f"plain at equal parameters {wide['d_acc'].mean():.3f}"
-        )
-    note = "HyperLex `d_acc`. " + _rescaling(results, "shared_bregman") + _untuned(results)
-    return Finding(verdict(holds, direction), "; ".join(ours), note)
+    means = [_mean(results, head, scales) for head in DIVERGENCES]
+    note = f"About equal means within {tolerance:g}, in direction accuracy."
+    try:
+        wide = _mean(results, "bregman_wide", scales)
+        note += f" The plain head with as many parameters as the role-aware one gets {wide:.2f}."
+    except NotRun:
+        pass
+    return Finding(
+        verdict(holds, direction),
+        f"On HyperLex the shared head gets {means[1]:.2f} and the plain one {means[0]:.2f}, and "
+        f"the role-aware head's {means[2]:.2f} is ahead of the shared one at "
+        f"{how_many(direction, 'input scales')}.",
+        note,
+        [Effects("differences in direction accuracy on HyperLex", gaps)],
+    )
 
 
-def direction_weight(results: Results, low: float, high: float, small_cost: float) -> Finding:
+def direction_weight(
+    results: Results,
+    low: float,
+    high: float,
+    small_cost: float,
+    data: Sequence[str] = ("hyperlex_random", "sick"),
+) -> Finding:
     """Holds for a data set if direction rises from α = ``low`` to ``high`` and ranking holds up."""
-    holds, direction, ours = [], [], []
-    for data in ("hyperlex_random", "sick"):
-        pair = [results.runs("direction_weight", 5, data=data, alpha=a) for a in (high, low)]
-        gain, cost = (paired(pair[0], pair[1], metric) for metric in ("d_acc", "r_acc"))
-        holds.append(gain.low > 0 and cost.mean >= -small_cost)
-        direction.append(gain.low > 0)
-        ours.append(f"{data}: `d_acc` {gain:+.3f}, `r_acc` {cost:+.3f}")
-    return Finding(verdict(holds, direction), "; ".join(ours), f"From α = {low:g} to {high:g}.")
+    gains, costs = {}, {}
+    for name in data:
+        more, less = (results.runs("direction_weight", 5, data=name, alpha=a) for a in (high, low))
+        gains[name], costs[name] = paired(more, less, "d_acc"), paired(more, less, "r_acc")
+    rises = [gains[name].low > 0 for name in data]
+    holds = [gains[name].low > 0 and costs[name].mean >= -small_cost for name in data]
+    change = f"as α goes from {low:g} to {high:g}"
+    return Finding(
+        verdict(holds, rises),
+        f"Direction accuracy rises on {how_many(rises, 'data sets')} {change}, by {_span(gains)}, "
+        f"while ranking accuracy moves by {_span(costs)}.",
+        f"A small cost is at most {small_cost:g}.",
+        [
+            Effects(f"change in direction accuracy {change}", gains),
+            Effects(f"change in ranking accuracy {change}", costs),
+        ],
+    )
 
 
 def citations(results: Results) -> Finding:
     """Judged on the real graph only. The small graphs are shown beside it."""
+    effects, note = [], ""
     try:
-        small = (_lead(results, "citation_small", data)[1] for data in ("cora_ml", "citeseer"))
-        note = "Stand-ins, which decide nothing: " + "; ".join(small) + "."
+        small = _leads(results, "citation_small", "cora_ml")
+        small |= _leads(results, "citation_small", "citeseer")
+        effects.append(Effects("stand-ins: best baseline − role-aware", small))
+        note = (
+            "Cora-ML and CiteSeer are stand-ins, which decide nothing. There the best baseline is "
+            f"ahead in {how_many((lead.low > 0 for lead in small.values()), 'comparisons')}."
+        )
     except NotRun:
-        note = ""
+        pass
     try:
-        if (results.runs("citation2", 10)["nodes"] != CITATION2_NODES).any():
+        if (results.runs("citation2", 3)["nodes"] != CITATION2_NODES).any():
             raise NotRun("The citation2 runs are not of the real graph.")
-        holds, ours = _lead(results, "citation2", "citation2")
+        leads = _leads(results, "citation2", "citation2")
     except NotRun as reason:
-        return Finding(NOT_RUN, "–", f"{reason} {note}".strip())
-    return Finding(verdict(holds), ours, note)
-
-
-def diagnostics(results: Results, share: float) -> Finding:
-    """Holds for a data set if φ is convex, and both the gap and the trace favour the true way."""
-    holds, direction, ours = [], [], []
-    for data in TEXT:
-        runs = _table(results, data, "role_bregman")
-        least, trace = runs["least_eigenvalue"].min(), interval(runs["trace_acc"])
-        # Convexity is built in, and the gap's sign is d_acc itself. Only the trace can fail.
-        direction.append(least > 0 and runs["d_acc"].mean() >= share and trace.low > 0.5)
-        holds.append(direction[-1] and trace.mean >= share)
-        ours.append(f"{data}: {least:.2f}, {runs['d_acc'].mean():.2f}, {trace:.2f}")
-    intro = "Least eigenvalue; share of negative gaps; share with the lower trace at the target. "
-    note = (
-        f"Our reading: both shares must reach {share}, since near a target the divergence grows "
-        "with the curvature there."
+        return Finding(NOT_RUN, str(reason), note, effects)
+    holds = [lead.low > 0 for lead in leads.values()]
+    return Finding(
+        verdict(holds),
+        f"The best such baseline is ahead of the role-aware head in {how_many(holds, 'metrics')}.",
+        note,
+        [Effects("best baseline − role-aware", leads), *effects],
     )
-    return Finding(verdict(holds, direction), intro + "; ".join(ours), note)
+
+
+def diagnostics(results: Results, share: float, data: Sequence[str] = tuple(TEXT)) -> Finding:
+    """Holds for a data set if φ is convex, and both the gap and the trace favour the true way."""
+    traces, holds, direction, least = {}, [], [], []
+    for name in data:
+        runs = _table(results, name, "role_bregman")
+        traces[name] = trace = mean_of(runs, "trace_acc")
+        least.append(runs["least_eigenvalue"].min())
+        # Convexity is built in, and the gap's sign is d_acc itself. Only the trace can fail.
+        direction.append(least[-1] > 0 and runs["d_acc"].mean() >= share and trace.low > 0.5)
+        holds.append(direction[-1] and trace.mean >= share)
+    wrong = sum(trace.high < 0.5 for trace in traces.values())
+    return Finding(
+        verdict(holds, direction),
+        f"The Hessian's trace points the right way on {how_many(direction, 'data sets')}, and the "
+        f"wrong way on {wrong or 'none'}.",
+        f"Our reading: the trace must be lower at the target for {share:.0%} of pairs, since near "
+        "a target the divergence grows with the curvature there. Convexity is built in (the least "
+        f"eigenvalue is {min(least):.2f}), and the gap's sign is the head's own answer.",
+        [Effects("share of pairs with the lower trace at the target", traces, reference=0.5)],
+    )
 
 
 def _ablation(
     results: Results, head: str, scale: str, data: str = "hyperlex_random"
 ) -> pd.DataFrame:
-    return results.runs("role_ablation", 5, data=data, head=head, scale=scale, alpha=1)
+    return results.runs("role_ablation", TEXT[data][1], data=data, head=head, scale=scale, alpha=1)
 
 
 def _table(results: Results, data: str, head: str) -> pd.DataFrame:
     return results.runs(*TEXT[data], data=data, head=head)
 
 
-def _rescaling(results: Results, baseline: str, *names: str) -> str:
-    """How much of the role-aware gain survives standardising, and what the control gets."""
-    names = names or ("hyperlex_random",)
+def _mean(
+    results: Results, head: str, scales: Sequence[str], data: Sequence[str] = ("hyperlex_random",)
+) -> float:
+    """A head's direction accuracy, with equal weight on each scale and data set."""
+    means = [_ablation(results, head, s, name)["d_acc"].mean() for s in scales for name in data]
+    return sum(means) / len(means)
 
-    def mean(head: str, scale: str) -> float:
-        return sum(_ablation(results, head, scale, d)["d_acc"].mean() for d in names) / len(names)
 
-    unit, standard = (mean("role_bregman", scale) - mean(baseline, scale) for scale in SCALES)
-    gain = "mean gain" if len(names) > 1 else "gain"
-    survives = f" ({max(standard, 0) / unit:.0%} survives)" if unit > 0 else ""
+def _control(
+    results: Results, scales: Sequence[str], data: Sequence[str] = ("hyperlex_random",)
+) -> str:
+    try:
+        control, role = (_mean(results, h, scales, data) for h in ("generality", "role_bregman"))
+    except NotRun:
+        return ""
     return (
-        f"The {gain} over `{baseline}` is {unit:+.3f} at unit length and "
-        f"{standard:+.3f} standardised{survives}. The `generality` control, which never sees the "
-        f"pair, gets {mean('generality', 'unit'):.3f} and {mean('generality', 'standard'):.3f}."
+        f" The head `generality`, which looks at each item alone, gets {control:.2f} where the "
+        f"role-aware head gets {role:.2f}."
     )
 
 
@@ -171,27 +235,24 @@ def _untuned(results: Results, lr: float = 0.001) -> str:
     try:
         plain, shared, role = (
             results.runs("role_learning_rate", 5, head=head, lr=lr)["d_acc"].mean()
-            for head in ("bregman", "shared_bregman", "role_bregman")
+            for head in DIVERGENCES
         )
     except NotRun:
         return ""
     return (
-        f" Untuned, at unit length and a learning rate of {lr:g}: plain {plain:.3f}, "
-        f"shared {shared:.3f}, role-aware {role:.3f}."
+        f" Untuned, at unit length and a learning rate of {lr:g}, the plain head gets {plain:.2f}, "
+        f"the shared one {shared:.2f} and the role-aware one {role:.2f}."
     )
 
 
-def _notes(results: Results) -> str:
-    """What the data sets say of themselves, such as being a sample."""
-    runs = pd.concat(_ablation(results, "bregman", "unit", data) for data in TEXT)
-    return "".join(f" {note}" for note in runs["note"].unique() if note)
-
-
-def _lead(results: Results, experiment: str, data: str) -> tuple[list[bool], str]:
-    """Whether the symmetric head with the best MRR beats role-aware, in MRR and in Hits@10."""
-    role = results.runs(experiment, 10, data=data, head="role_bregman")
-    rivals = {head: results.runs(experiment, 10, data=data, head=head) for head in SYMMETRIC}
+def _leads(results: Results, experiment: str, data: str) -> dict[str, Interval]:
+    """The lead over role-aware of the symmetric head with the best MRR, in MRR and Hits@10."""
+    role = results.runs(experiment, 3, data=data, head="role_bregman")
+    rivals = {head: results.runs(experiment, 3, data=data, head=head) for head in SYMMETRIC}
     best = max(rivals, key=lambda head: rivals[head]["mrr"].mean())
-    holds = [paired(rivals[best], role, metric).low > 0 for metric in ("mrr", "hits_at_10")]
-    theirs, ours = interval(rivals[best]["mrr"]), interval(role["mrr"])
-    return holds, f"{data} MRR: `{best}` {theirs}, `role_bregman` {ours}"
+    return {f"{data}, {best}, {m}": paired(rivals[best], role, m) for m in ("mrr", "hits_at_10")}
+
+
+def _span(changes: dict[str, Interval]) -> str:
+    means = sorted(change.mean for change in changes.values())
+    return " to ".join(dict.fromkeys(f"{mean:+.2f}" for mean in (means[0], means[-1])))

@@ -1,22 +1,21 @@
 """Verdicts on the claims about homogeneous networks. A setting is a data set with a network."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from pairlab.metrics.intervals import interval
 from pairlab.papers.margin.tables import gain, predicted
-from pairlab.report.stats import paired
-from pairlab.report.verdicts import Finding, Results, verdict
+from pairlab.report.stats import paired, ratio
+from pairlab.report.verdicts import Effects, Finding, Results, how_many, verdict
 
 SEEDS = 5
 SMOOTH = ("linear_net", "smooth_net")
+EXPONENTS = {"norm_exponent": "exponent of the norm", "loss_exponent": "exponent of the loss"}
+PAPERS_RATIO = 1.2e-3 / 1.8e-4
 SETTINGS = [
     (data, head)
     for data in ("separable", "fashion_binary")
     for head in ("linear_net", "relu_net", "leaky_net", "smooth_net", "conv_net")
 ]
-SHOWN = "fashion_binary/conv_net"  # The setting nearest to the paper's.
 
 
 def monotone(results: Results, at_kinks: float) -> Finding:
@@ -29,12 +28,11 @@ def monotone(results: Results, at_kinks: float) -> Finding:
     share = (schedule["falls"] / (schedule["steps"] - schedule["fit_step"])).mean()
     return Finding(
         verdict([*(smooth["falls"] == 0), *(kinked["largest_fall"] <= at_kinks)]),
-        f"Linear and smooth networks: {smooth['falls'].sum():.0f} falls in {len(smooth)} runs. "
-        f"With kinks: at most {kinked['largest_fall'].max():.1e} below its peak in "
-        f"{len(kinked)} runs",
-        f"Small steps, both losses; tolerance {at_kinks:g} with kinks. "
-        f"{len(every) - len(runs)} runs never fitted and are left out. Under the loss-based "
-        f"schedule γ̃ falls on {share:.0%} of steps.",
+        f"γ̃ falls in {how_many(smooth['falls'] > 0, 'runs')} of linear and smooth networks, and "
+        f"by at most {kinked['largest_fall'].max():.2%} in {len(kinked)} runs with kinks.",
+        f"Steps are small, and both losses count. A finite step can cross a kink, so there a fall "
+        f"of {at_kinks:.1%} is allowed. {len(every) - len(runs)} runs never fitted and are left "
+        f"out. Under the loss-based schedule γ̃ falls on {share:.0%} of steps.",
     )
 
 
@@ -46,15 +44,21 @@ def rates(results: Results, relative: float, absolute: float) -> Finding:
             abs(runs[metric].mean() - value) <= max(relative * value, absolute)
             for metric, value in predicted(runs["degree"].iloc[0]).items()
         )
-    ours = "; ".join(
-        f"L = {degree:g}: {interval(runs['norm_exponent']):.2f} and "
-        f"{interval(runs['loss_exponent']):z.2f}"
-        for degree, runs in pd.concat(settings.values()).groupby("degree")
-    )
+    effects = [
+        Effects(
+            measure,
+            {name: interval(runs[metric]) for name, runs in settings.items()},
+            {name: predicted(runs["degree"].iloc[0])[metric] for name, runs in settings.items()},
+            reference=None,
+        )
+        for metric, measure in EXPONENTS.items()
+    ]
     return Finding(
         verdict(holds.values()),
-        f"Exponents of norm and loss. {ours}",
-        f"Within {relative:.0%} (or {absolute:g}) in {_where(holds)}.",
+        f"Both fitted exponents lie near the predicted ones in "
+        f"{how_many(holds.values(), 'settings')}.",
+        f"Near means within {relative:.0%} or {absolute:g}.",
+        effects,
     )
 
 
@@ -64,14 +68,17 @@ def kkt(results: Results, svm_ratio: float, residual: float) -> Finding:
     deep = {k: v for k, v in _settings(results, "flow").items() if "linear_net" not in k}
     small = {name: runs["kkt_residual"].mean() <= residual for name, runs in deep.items()}
     shrinks = {name: interval(gain(runs, "kkt_residual")).high < 0 for name, runs in deep.items()}
+    residuals = {name: interval(runs["kkt_residual"]) for name, runs in deep.items()}
     runs = pd.concat(deep.values())
     return Finding(
         verdict([linear.min() >= svm_ratio, *small.values()], shrinks.values()),
-        f"L = 1: {interval(linear):.4f} of the SVM's margin, at worst {linear.min():.4f}. "
-        f"L > 1: the KKT residual goes from {runs['kkt_residual_at_fit'].mean():.2f} at the fit "
-        f"to {interval(runs['kkt_residual']):.2f}",
-        f"Targets {svm_ratio:g} and {residual:g}. For L > 1 the residual shrinks in "
-        f"{_where(shrinks)}, and meets its target in {_where(small)}.",
+        f"Linear networks reach at least {linear.min():.1%} of the SVM's margin, and for deeper "
+        f"ones the KKT residual falls from {runs['kkt_residual_at_fit'].mean():.2f} to "
+        f"{runs['kkt_residual'].mean():.2f}.",
+        f"The targets are {svm_ratio:.0%} and {residual:g}. The residual shrinks in "
+        f"{how_many(shrinks.values(), 'settings')}, and meets its target in "
+        f"{sum(small.values()) or 'none'}.",
+        [Effects("KKT residual at the last step", residuals, reference=residual)],
     )
 
 
@@ -84,16 +91,18 @@ def schedule(results: Results, factor: float) -> Finding:
         failed = both.loc[both["margin"] <= 0, "seed"].unique()
         fast[name], slow[name] = (r[~r["seed"].isin(failed)] for r in (fast[name], slow[name]))
         left_out += len(failed)
-    ratios = {k: fast[k]["margin"].mean() / slow[k]["margin"].mean() for k in fast}
+    ratios = {k: ratio(fast[k], slow[k], "margin") for k in fast}
     ahead = {k: paired(fast[k], slow[k], "margin").low > 0 for k in fast}
-    large = {k: ahead[k] and ratios[k] >= factor for k in fast}
+    large = {k: ahead[k] and ratios[k].mean >= factor for k in fast}
+    means = pd.Series([times.mean for times in ratios.values()])
     return Finding(
         verdict(large.values(), ahead.values()),
-        f"{_span(ratios.values())}× the constant step's margin. {SHOWN}: "
-        f"{interval(fast[SHOWN]['margin']):.4f} against {interval(slow[SHOWN]['margin']):.4f}",
-        f"Ahead in {_where(ahead)}; by {factor:g}× in {_where(large)}. Left out are the seeds "
-        f"in which a run does not separate the data: {left_out}. The constant step is "
-        "each run's largest stable one among 1, ½, ¼, …",
+        f"The schedule is ahead in {how_many(ahead.values(), 'settings')}, with {means.min():.1f} "
+        f"to {means.max():.1f} times the constant step's margin.",
+        f"Much faster means {factor:g} times. The constant step is each run's largest stable one "
+        f"among 1, ½, ¼, … Seeds in which a run does not separate the data ({left_out}) are left "
+        "out.",
+        [Effects("margin, as a multiple of the constant step's", ratios, PAPERS_RATIO, 1.0)],
     )
 
 
@@ -104,13 +113,17 @@ def robustness(results: Results) -> Finding:
         {name: interval(gain(runs, metric)) for name, runs in settings.items()}
         for metric in ("train_robustness", "robustness")
     )
-    grows = [sum(change.low > 0 for change in part.values()) for part in (train, test)]
+    weakest, median = ([change.low > 0 for change in part.values()] for part in (train, test))
+    loses = sum(change.high < 0 for change in test.values())
     return Finding(
-        verdict(change.low > 0 for change in (*train.values(), *test.values())),
-        f"Change in L2 distance, {SHOWN}: weakest training input {train[SHOWN]:+.3f}; "
-        f"median test input {test[SHOWN]:+.3f}",
-        f"Of {len(settings)} settings, the weakest training input gains in {grows[0]}. The median "
-        f"test input gains in {grows[1]} and loses in {sum(c.high < 0 for c in test.values())}.",
+        verdict(weakest + median),
+        f"The weakest training input grows more robust in {how_many(weakest, 'settings')}, while "
+        f"the median test input gains in {sum(median) or 'none'} and loses in {loses or 'none'}.",
+        "Robustness is the L2 distance to a wrong answer, from the fit to the last step.",
+        [
+            Effects("change in robustness, weakest training input", train),
+            Effects("change in robustness, median test input", test),
+        ],
     )
 
 
@@ -119,15 +132,3 @@ def _settings(results: Results, method: str) -> dict[str, pd.DataFrame]:
         f"{data}/{head}": results.runs("margin", SEEDS, data=data, head=head, method=method)
         for data, head in SETTINGS
     }
-
-
-def _where(holds: dict[str, bool]) -> str:
-    """How many settings hold, naming those on the shorter side."""
-    yes, no = ([name for name in holds if bool(holds[name]) is side] for side in (True, False))
-    names = ", ".join(yes) if len(yes) < len(no) else "not " + ", ".join(no)
-    return f"{len(yes)} of {len(holds)} settings" + (f" ({names})" if yes and no else "")
-
-
-def _span(values: Iterable[float]) -> str:
-    positive = [value for value in values if value > 0] or [float("nan")]
-    return f"{min(positive):.2f}–{max(positive):.2f}"
