@@ -2,7 +2,7 @@
 
 from pairlab.homogeneous.degree import find_degree
 from pairlab.homogeneous.measure import measure_margins
-from pairlab.homogeneous.networks import CNN, MLP, Homogeneous, Linear, TwoTower
+from pairlab.homogeneous.networks import CNN, MLP, Homogeneous, Linear, PooledCNN, TwoTower
 from pairlab.homogeneous.optimum import hard_margin, kkt_residual
 from pairlab.homogeneous.robustness import l2_robustness
 
@@ -11,6 +11,7 @@ __all__ = [
     "MLP",
     "Homogeneous",
     "Linear",
+    "PooledCNN",
     "TwoTower",
     "find_degree",
     "hard_margin",

@@ -82,6 +82,12 @@ def flatten(tensors: Iterable[Tensor]) -> Tensor:
     return torch.cat([tensor.flatten() for tensor in tensors]).double()
 
 
+def layer_norms(model: nn.Module) -> list[float]:
+    """The norm of each layer's weights, with its bias."""
+    layers = ([w.detach() for w in part.parameters(recurse=False)] for part in model.modules())
+    return [float(flatten(layer).norm()) for layer in layers if layer]
+
+
 def unfitted_message(margins: Iterable[float]) -> str:
     """Why a run with these normalised ``margins`` has no smoothed margin."""
     if any(margin > 0 for margin in margins):

@@ -1,9 +1,10 @@
-"""Binary classifiers of known degree. Each maps ``(n, *shape)`` to ``(n,)``."""
+"""Classifiers of known degree. A binary one maps ``(n, *shape)`` to ``(n,)``."""
 
 import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 
 from pairlab.common.errors import PairlabError
@@ -74,6 +75,49 @@ class CNN(Homogeneous):
         pixels = math.prod(math.ceil(side / 2 ** (depth - 1)) for side in shape[1:])
         layers.append(nn.Sequential(nn.Flatten(), nn.Linear(width * pixels, 1, bias=False)))
         self.layers, self.degree = _stack(layers, activation)
+
+
+class PooledCNN(Homogeneous):
+    """Lyu and Li's network for MNIST, of degree 4, with a logit for each of ``classes``.
+
+    A 5 × 5 and a 3 × 3 convolution of so many ``filters``, each with ReLU and 2 × 2 max-pooling,
+    then ``width`` ReLU units. The weights start He-normal, and the one bias at zero.
+    """
+
+    def __init__(
+        self,
+        shape: Sequence[int],
+        classes: int,
+        filters: Sequence[int] = (32, 64),
+        width: int = 1024,
+    ) -> None:
+        super().__init__()
+        if len(shape) != 3:
+            raise PairlabError(f"A CNN needs images (channels, height, width), not {tuple(shape)}")
+        first, second = filters
+        self.degree = 4
+        # Pooling before ReLU gives the same values for less work.
+        self.layers = nn.Sequential(
+            nn.Conv2d(shape[0], first, 5, padding=2),
+            nn.MaxPool2d(2),
+            nn.ReLU(),
+            nn.Conv2d(first, second, 3, padding=1, bias=False),
+            nn.MaxPool2d(2),
+            nn.ReLU(),
+            nn.Flatten(),
+            nn.Linear(second * (shape[1] // 4) * (shape[2] // 4), width, bias=False),
+            nn.ReLU(),
+            nn.Linear(width, classes, bias=False),
+        )
+        for name, weight in self.named_parameters():
+            if name.endswith("bias"):
+                nn.init.zeros_(weight)
+            else:
+                nn.init.kaiming_normal_(weight, nonlinearity="relu")
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]  # Twice as fast.
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.layers(x)
 
 
 class TwoTower(Homogeneous):

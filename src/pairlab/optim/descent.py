@@ -17,6 +17,8 @@ from torch import Tensor
 from pairlab.common.errors import Diverged, PairlabError
 
 Closure = Callable[[], Tensor]
+# What the loss-based schedule multiplies α by, after a step that it keeps and one that it undoes.
+GROWTH, RETREAT = 2 ** (1 / 5), 2 ** (-1 / 10)
 
 
 class Descent(torch.optim.Optimizer, ABC):
@@ -140,7 +142,7 @@ class LossBasedStep(Descent):
 
     def _accept(self, log_loss: float) -> bool:
         lower = -math.inf < log_loss < self.log_loss
-        self.param_groups[0]["lr"] *= 2 ** (1 / 5) if lower else 2 ** (-1 / 10)
+        self.param_groups[0]["lr"] *= GROWTH if lower else RETREAT
         return lower
 
 

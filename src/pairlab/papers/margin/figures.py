@@ -109,6 +109,34 @@ def residuals(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
     return _finished(figure)
 
 
+def epochs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+    """The loss, the margin, accuracy and both distances against epochs; a line for each seed."""
+    if "layer_margin" not in curves:
+        return None
+    curves = curves.assign(
+        log_loss=curves["log_loss"] / np.log(10),
+        layer_margin=curves["layer_margin"].where(curves["layer_margin"] > 0),
+    )
+    titles = {
+        "log_loss": "log₁₀ of the training loss",
+        "layer_margin": "margin over the layers' norms",
+        "test_acc": "test accuracy",
+        "train_robustness": "L2 distance, weakest training input",
+        "robustness": "L2 distance, median test input",
+    }
+    figure, grid = panels(2, 3, (3.0, 2.4), sharex=True)
+    grid[1, 2].remove()
+    for axes, (metric, title) in zip(grid.flat, titles.items(), strict=False):
+        known = curves.dropna(subset=metric)
+        for (method, _), line in known.groupby(["method", "seed"], sort=False):
+            colour = METHODS.get(str(method).removeprefix("sgd_"), "grey")
+            axes.plot(line["step"], line[metric], ".-", ms=3, lw=1, color=colour, label=method)
+        axes.set(xscale="log", xlabel="epoch", title=title)
+        axes.tick_params(labelbottom=True)
+    grid[0, 1].ticklabel_format(axis="y", scilimits=(0, 0))
+    return _finished(figure)
+
+
 def _draw_rates(row: Any, end: pd.Series, degree: float, longest: float) -> None:
     """The theory leaves the constants open, so its curves go through the flow's last point."""
     time, rates = np.geomspace(1, longest), predicted(degree)

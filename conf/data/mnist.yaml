@@ -1,0 +1,2 @@
+_target_: pairlab.data.readers.mnist.read
+train_size: 60000

@@ -1,0 +1,3 @@
+_target_: pairlab.homogeneous.PooledCNN
+filters: [32, 64]
+width: 1024
