@@ -164,14 +164,8 @@ def _head_spaces(
 def _nearest(spaces: Sequence[Space], k: int) -> np.ndarray:
     """Pairs: each source with its k best targets, and each target with its k best sources."""
 
-    # A new block of scores for each product would leave gigabytes of holes in the heap.
-    block = torch.empty(topk.QUERIES * topk.CANDIDATES)
-
-    def products(a: Tensor, b: Tensor) -> Tensor:
-        return torch.mm(a, b.T, out=block[: len(a) * len(b)].view(len(a), len(b)))
-
     def search(queries: Tensor, others: Tensor) -> tuple[Tensor, Tensor]:
-        return topk.top_k(products, -queries, others.split(topk.CANDIDATES), k)
+        return topk.top_k(torch.inner, -queries, others.split(topk.CANDIDATES), k)
 
     forward, scores, backward = [], [], []
     with progress("Shortlisting", len(spaces), unit="fold") as bar:

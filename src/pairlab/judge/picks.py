@@ -3,12 +3,11 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-import torch
 from scipy import sparse
 
 from pairlab.encoders.items import CachedVectors
-from pairlab.scoring import topk
 from pairlab.scoring.scorer import Scorer
+from pairlab.scoring.search import search
 from pairlab.signals.directed import at
 
 PICKS = 64
@@ -22,17 +21,14 @@ class Picks(NamedTuple):
     scores: np.ndarray
 
     @classmethod
-    @torch.no_grad()
     def of(cls, scorer: Scorer, vectors: np.ndarray, targets: np.ndarray) -> Self:
         """For queries with these ``vectors``. An item is a position in ``targets``."""
         if not len(vectors):
             shape = 0, min(PICKS, len(targets))
             return cls(np.empty(shape, np.int64), np.empty(shape, np.float32))
         scorer = scorer.over(CachedVectors(vectors), scorer.target.encoder)
-        parts = np.array_split(targets, range(topk.CANDIDATES, len(targets), topk.CANDIDATES))
-        queries = scorer.all_sources(np.arange(len(vectors)))
-        scores, items = topk.top_k(scorer.order, queries, map(scorer.all_targets, parts), PICKS)
-        return cls(items.cpu().numpy(), scores.float().cpu().numpy())
+        scores, items = search(scorer, np.arange(len(vectors)), targets, PICKS)
+        return cls(items, scores.astype(np.float32))
 
     def rows(self, queries: np.ndarray) -> "Picks":
         """The picks of some of the queries."""

@@ -13,7 +13,6 @@ from pairlab.scoring.scorer import Scorer
 SOURCES = 64 * topk.QUERIES  # Encoded at once. The targets are encoded again for each such part.
 
 
-@torch.no_grad()
 def best_targets(scorer: Scorer, sources: np.ndarray, targets: np.ndarray, k: int) -> np.ndarray:
     """The positions ``(n, k)`` in ``targets`` of each source's best k, or of all if fewer.
 
@@ -21,26 +20,30 @@ def best_targets(scorer: Scorer, sources: np.ndarray, targets: np.ndarray, k: in
     """
     k, first = min(k, len(targets)), scorer.target.encoder.first_equal(targets)
     distinct = np.flatnonzero(first == np.arange(len(targets)))
+    best = distinct[search(scorer, sources, targets[distinct], k)[1]]
+    return best if len(distinct) == len(targets) else _with_copies(best, first, k)
+
+
+@torch.no_grad()
+def search(
+    scorer: Scorer, sources: np.ndarray, targets: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each source's k lowest :meth:`Scorer.order`, and their positions in ``targets``."""
 
     def blocks() -> Iterator[Tensor]:
-        for start in range(0, len(distinct), topk.CANDIDATES):
-            ids = targets[distinct[start : start + topk.CANDIDATES]]
+        for start in range(0, len(targets), topk.CANDIDATES):
+            ids = targets[start : start + topk.CANDIDATES]
             yield scorer.all_targets(ids)
             bar.update(len(ids))
 
-    def order(queries: Tensor, block: Tensor) -> Tensor:
-        out = buffer[: len(queries) * len(block)].view(len(queries), len(block))
-        return scorer.order(queries, block, out)
-
+    order = torch.inner if scorer.factorised else scorer.order
     parts, starts = [], range(0, len(sources), SOURCES)
-    with progress("Ranking", len(distinct) * len(starts), unit="candidate") as bar:
+    with progress("Ranking", len(targets) * len(starts), unit="candidate") as bar:
         for start in starts:
             queries = scorer.all_sources(sources[start : start + SOURCES])
-            # A new block of scores for each product would leave gigabytes of holes in the heap.
-            buffer = queries.new_empty(topk.QUERIES * topk.CANDIDATES)
-            parts.append(topk.top_k(order, queries, blocks(), min(k, len(distinct)))[1])
-    best = distinct[torch.cat(parts).cpu().numpy()]
-    return best if len(distinct) == len(targets) else _with_copies(best, first, k)
+            parts.append(topk.top_k(order, queries, blocks(), k))
+    scores, positions = (torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True))
+    return scores, positions
 
 
 def _with_copies(best: np.ndarray, first: np.ndarray, k: int) -> np.ndarray:
