@@ -11,20 +11,22 @@ import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.encoders.items import ItemEncoder
-from pairlab.io.limits import within
 from pairlab.io.names import Names, read_names
-from pairlab.io.pairs import read_pairs
-from pairlab.io.reading import Columns, Reading
-from pairlab.io.table import key
-from pairlab.model import evaluation, explanation, match_explanation, matching, place, store
+from pairlab.io.reading import Reading
+from pairlab.model import (
+    evaluation,
+    explanation,
+    match_explanation,
+    matching,
+    place,
+    ranking,
+    store,
+)
 from pairlab.model.explanation import Explanation
-from pairlab.model.format_1 import was_fitted_reversed
-from pairlab.model.items import Found
 from pairlab.model.match_explanation import MatchExplanation
 from pairlab.model.parts import Parts
 from pairlab.model.quality import Quality
 from pairlab.scoring.scorer import Scorer
-from pairlab.scoring.search import best_targets
 
 
 class Model(Parts):
@@ -66,28 +68,7 @@ class Model(Parts):
         ``pairs`` is a path, a DataFrame or a list of pairs; with ``targets``, it is the sources.
         """
         reading = Reading(source, target, header=header, features=features, charset=charset)
-        if targets is None:
-            by_id, known = self.sources.by_id or self.targets.by_id, self.sources.index
-            table = read_pairs(pairs, reading, by_id=by_id, known=known, fitted=self._fitted_ends)
-            first, second = table.sources, table.targets
-            if not (source or target) and was_fitted_reversed(self, table):
-                first, second = second, first
-        else:
-            first = read_names(pairs, "source", reading, by_id=self.sources.by_id)
-            second = read_names(targets, "target", reading, by_id=self.targets.by_id)
-            if len(first.names) != len(second.names):
-                sizes = f"{len(first.names)} sources and {len(second.names)} targets"
-                raise PairlabError(f"There are {sizes}; `score` takes them in pairs")
-        x, y = self._find(first, second, vectors, target_vectors, reading)
-        exact, ids = self._exact.over(x.encoder, y.encoder), np.c_[x.ids, y.ids]
-        forward = reverse = exact.pairs(ids).numpy()
-        if self.two_tables:
-            reverse = np.full(len(ids), np.nan)
-        elif not exact.symmetric:
-            reverse = self._exact.over(y.encoder, x.encoder).pairs(ids[:, ::-1]).numpy()
-        names = {"source": first.names, "target": second.names}
-        scores = {"score": forward, "reverse_score": reverse}
-        return pd.DataFrame(names | scores | {"probability": self.calibration(forward)})
+        return ranking.score(self, self._exact, pairs, targets, (vectors, target_vectors), reading)
 
     def rank(
         self,
@@ -106,35 +87,9 @@ class Model(Parts):
 
         The default candidates are :attr:`items`, less the query itself.
         """
-        if not isinstance(top, int | np.integer) or top < 1:
-            raise PairlabError(f"top is {top!r}; it must be a whole number of at least 1")
         reading = Reading(text=text, header=header, features=features, charset=charset)
-        asked, offered = self.sources.names(queries, "source", reading), None
-        if candidates is not None:
-            offered = _distinct(self.targets.names(candidates, "candidate", reading))
-        names = offered.names if offered else self.items
-        within("rows of a ranking", len(asked.names) * min(top, len(names)), "rank")
-        x, y = self._find(asked, offered, vectors, target_vectors, reading)
-        own = np.full(len(x.ids), -1)
-        if not offered and not self.two_tables:
-            own = np.array([self.sources.index.get(key(name), -1) for name in asked.names])
-        found = best_targets(self.scorer.over(x.encoder, y.encoder), x.ids, y.ids, top + 1)
-        query, target = np.repeat(np.arange(len(found)), found.shape[1]), found.ravel()
-        other = target != own[query]
-        query, target = query[other], target[other]
-        exact = self._exact.over(x.encoder, y.encoder)
-        scores = exact.pairs(np.c_[x.ids[query], y.ids[target]]).numpy()
-        order = np.lexsort((target, scores, query))
-        ranks = 1 + np.arange(len(query)) - np.searchsorted(query, query)
-        kept = order[ranks <= top]
-        return pd.DataFrame(
-            {
-                "source": np.array(asked.names, object)[query[kept]],
-                "rank": ranks[ranks <= top],
-                "target": np.array(names, object)[target[kept]],
-                "score": scores[kept],
-            }
-        )
+        given = vectors, target_vectors
+        return ranking.rank(self, self._exact, queries, candidates, top, given, reading)
 
     def place(
         self,
@@ -230,7 +185,7 @@ class Model(Parts):
         second = read_names(target, "target", by_id=self.targets.by_id)
         if len(first.names) + len(second.names) > 2:
             raise PairlabError("`explain` takes one source and one target")
-        x, y = self._find(first, second, vectors, target_vectors, reading)
+        x, y = ranking.find(self, first, second, (vectors, target_vectors), reading)
         return explanation.explain(self, self._exact, first.names[0], second.names[0], x, y)
 
     def query_vectors(self, queries: Any, *, vectors: Any = None) -> np.ndarray:
@@ -256,32 +211,6 @@ class Model(Parts):
             )
         return self.scorer.over(sources, targets)
 
-    def _find(
-        self,
-        first: Names,
-        second: Names | None,
-        vectors: Any,
-        target_vectors: Any,
-        reading: Reading,
-    ) -> tuple[Found, Found]:
-        given = self.sources.read(vectors, reading)
-        x = self.sources.find(first, given)
-        if self.two_tables or target_vectors is not None:
-            given = self.targets.read(target_vectors, reading)
-        if second is None and given is None:
-            return x, self.targets.everything()
-        return x, self.targets.find(second or Names(self.items, str), given)
-
-    @property
-    def _fitted_ends(self) -> Columns:
-        """What the sources' and the targets' columns were called in training."""
-        if not self.two_tables:
-            return self.sources.columns
-        first, second = (
-            side.columns.get("text") or side.columns.get("id") or [] for side in self.sides
-        )
-        return {"source": first, "target": second} if first != second else {}
-
     @cached_property
     def _exact(self) -> Scorer:
         """In float64, a pair's score does not depend on what it is scored with."""
@@ -306,12 +235,3 @@ def load(
         for side in encoded:
             side.use_encoder(encoder)
     return model
-
-
-def _distinct(found: Names) -> Names:
-    """Each candidate once, in order."""
-    first: dict[str, int] = {}
-    for row, name in enumerate(found.names):
-        first.setdefault(key(name), row)
-    rows = list(first.values())
-    return Names([found.names[row] for row in rows], lambda row: found.at(rows[row]))
