@@ -36,6 +36,8 @@ class TrainedHead(NamedTuple):
     scorer: Scorer
     mean: float
     spread: float
+    vectors: tuple[np.ndarray, np.ndarray] | None = None
+    """Both tables under its own encoder, if that was tuned along with it."""
 
 
 class Space(NamedTuple):
@@ -154,9 +156,9 @@ def _head_spaces(
     heads: Sequence[TrainedHead], vectors: tuple[np.ndarray, np.ndarray], folds: np.ndarray
 ) -> Iterator[Space]:
     """The inner product is (mean − score) / spread, which puts the heads on one scale."""
-    for fold, (scorer, mean, spread) in enumerate(heads):
+    for fold, (scorer, mean, spread, tuned) in enumerate(heads):
         if (rows := np.flatnonzero(folds == fold)).size:
-            scorer = scorer.over(*map(CachedVectors, vectors))
+            scorer = scorer.over(*map(CachedVectors, tuned or vectors))
             x, y = scorer.all_sources(rows), scorer.all_targets(np.arange(len(vectors[1])))
             yield Space(rows, pad(-x, (0, 1), value=mean) / spread, pad(y, (0, 1), value=1.0))
 
