@@ -7,6 +7,7 @@ the shards' keys, and the vectors only of a shard that has an item still wanted.
 import hashlib
 import re
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -25,12 +26,19 @@ def features_folder(model: str, revision: str) -> Path:
 
 
 def cached_vectors(
-    folder: Path, items: Sequence[str], compute: Callable[[list[str]], np.ndarray]
+    folder: Path,
+    items: Sequence[str],
+    compute: Callable[[list[str]], np.ndarray],
+    also: Sequence[Path] = (),
 ) -> np.ndarray:
-    """One float32 row an item. ``compute`` sees only the items that ``folder`` lacks."""
+    """One float32 row an item. ``compute`` sees only the items that ``folder`` lacks.
+
+    The folders in ``also`` hold vectors that serve as well. They are read, and never written.
+    """
     items = list(items)
     found = _Found(items)
-    for path in sorted(folder.glob("*.npz"), reverse=True):
+    shards = (sorted(place.glob("*.npz"), reverse=True) for place in (folder, *also))
+    for path in chain.from_iterable(shards):
         if not found.missing:
             break
         found.read(path)

@@ -7,17 +7,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import digest
+from pairlab.encoders.bert_folder import BertFolder
 from pairlab.encoders.cache import cached_vectors, features_folder
 from pairlab.encoders.model_files import Download, folder_digest
 from pairlab.encoders.outside import sentence_vectors
 
+if TYPE_CHECKING:
+    from pairlab.encoders.bert import Bert
+
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+RUNTIMES = ("library", "float32", "bfloat16")
+MANY = 2000  # Texts from which bfloat16 saves more than a few seconds.
+FEW = 256  # Texts that a CPU encodes before the library has started on a GPU.
 
 
 class SentenceEncoder:
@@ -25,19 +32,57 @@ class SentenceEncoder:
 
     ``prompt`` goes before each text, as ``query: `` must for an E5 model. ``None`` keeps the
     model's own default prompt, if it has one, and ``""`` drops it.
+
+    With the ``runtime`` ``float32`` or ``bfloat16``, a plain BERT is run without the library,
+    which is faster. The first gives the library's vectors, up to float32's rounding.
     """
 
-    def __init__(self, model: str = MINILM, prompt: str | None = None) -> None:
+    def __init__(
+        self, model: str = MINILM, prompt: str | None = None, runtime: str = "library"
+    ) -> None:
         if not isinstance(prompt, str | None):
             raise PairlabError(f"prompt is {prompt!r}; it must be a text, such as 'query: '")
+        if runtime not in RUNTIMES:
+            raise PairlabError(f"runtime is {runtime!r}; it must be library, float32 or bfloat16")
         folder = Path(model).expanduser()
         self._is_folder = folder.is_dir()
         self.model = str(folder.resolve() if self._is_folder else model)
-        self.prompt = prompt
+        self.prompt, self.runtime = prompt, runtime
         self._loaded: Any = None
 
     @cached_property
     def revision(self) -> str:
+        """A hash of the model's files and the prompt, then the runtime if it is our own."""
+        return f"{self._content}-{self.runtime}" if self._bert_folder else self._content
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        if len(texts) == 0:
+            return self([""])[:0]
+        folder, also = features_folder(self.model, self.revision), []
+        if self._bert_folder and self.runtime == "float32":
+            also.append(features_folder(self.model, self._content))  # The library's vectors.
+        return cached_vectors(folder, texts, self._compute, also)
+
+    def for_bulk(self, count: int) -> "SentenceEncoder":
+        """This encoder, or its bfloat16 form where that pays for ``count`` texts.
+
+        Only MiniLM has one, since only its vectors are known to keep a cosine of 0.9999.
+        """
+        if count < MANY or (self.model, self.runtime) != (MINILM, "float32"):
+            return self
+        from pairlab.encoders import bert
+
+        if bert.has_bfloat16() and not _has_gpu():
+            return SentenceEncoder(self.model, self.prompt, "bfloat16")
+        return self
+
+    def _compute(self, texts: list[str]) -> np.ndarray:
+        if not self._bert_folder or (self.runtime == "float32" and len(texts) > FEW and _has_gpu()):
+            return sentence_vectors(self.load(), texts, self.prompt)
+        return self._bert(texts, self.prompt)
+
+    @cached_property
+    def _content(self) -> str:
         """A hash of the model's files and the prompt, after the commit if it is the hub's."""
         if self._is_folder:
             try:
@@ -47,14 +92,23 @@ class SentenceEncoder:
         found = self._download
         return f"{found.commit}-{digest([found.name, folder_digest(found.folder), self.prompt])}"
 
-    def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        if len(texts) == 0:
-            return self([""])[:0]
-        return cached_vectors(
-            features_folder(self.model, self.revision),
-            texts,
-            lambda new: sentence_vectors(self._network(), new, self.prompt),
-        )
+    @cached_property
+    def _bert_folder(self) -> BertFolder | None:
+        if self.runtime == "library":
+            return None
+        return BertFolder.read(Path(self.model) if self._is_folder else self._download.folder)
+
+    @cached_property
+    def _bert(self) -> "Bert":
+        import torch
+
+        from pairlab.encoders.bert import Bert
+
+        assert self._bert_folder
+        try:
+            return Bert(self._bert_folder, getattr(torch, self.runtime))
+        except Exception as error:  # The tokenizer raises no narrower kind.
+            raise self._cannot_load(error) from error
 
     @cached_property
     def _download(self) -> Download:
@@ -67,8 +121,8 @@ class SentenceEncoder:
         found.complete()
         return found
 
-    def _network(self) -> Any:
-        """The model of ``revision``. Only a text that is not cached needs it."""
+    def load(self) -> Any:
+        """The library's own ``SentenceTransformer``. Only a text that is not cached needs it."""
         if self._loaded is None and self._is_folder:
             self._loaded = self._load(self.model, local=True)
         elif self._loaded is None:
@@ -104,6 +158,12 @@ class SentenceEncoder:
             f"Cannot load the encoder '{self.model}': {reason}\n"
             "Give a hub name or a folder, or use the hashing encoder, which needs no download."
         )
+
+
+def _has_gpu() -> bool:
+    import torch
+
+    return torch.accelerator.is_available()
 
 
 @contextmanager
