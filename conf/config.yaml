@@ -21,6 +21,7 @@ threads: 1 # fixed, so that every launcher gives the same numbers; null uses all
 checkpoint_seconds: 60
 check: null
 pipeline: null # a method that is more than one training run: called with (settings, data)
+finetune: null # trains the encoder too; see conf/encoder/minilm_tuned.yaml
 save_models: false # keep each run in <out_dir>/models
 
 # Candidates, laid out like the config itself: {optimizer: {lr: [1e-3, 1e-2]}}.
@@ -30,6 +31,12 @@ tuning:
   finalists: 2 # ... and only so many of the best go on to the whole budget
   perfect: null # a validation score that cannot be beaten, and so ends the search
   shared: {} # settings that candidates take so that all seeds share one choice: {data: {seed: 0}}
+  optional: [] # keys under `tune` that only some of the grid's heads have
+  # Tune and select again on these validation metrics, and take the listed test metrics and
+  # curves from that run: {d_acc: [d_acc]}.
+  select: {}
+  rate_factor: 1.0 # multiplies the learning rate after tuning has chosen ...
+  step_factor: 1.0 # ... and the steps and the patience
 # Parts of the grid to leave out: [{data: [snli], seed: [5, 6]}].
 exclude: []
 # The overrides that shrink an experiment to seconds, for the tests.

@@ -15,6 +15,8 @@ NAMES = sorted(path.stem for path in (conf_dir() / "experiment").glob("*.yaml"))
 SHARES = "^(r_acc|d_acc|mrr|hits_at_1.?|p?auc|rank1|balanced_acc|test_acc|f1|precision|recall)$"
 # Each smoke run's first row, as the first release computed it. A few steps round alike anywhere.
 FROZEN = json.loads((ROOT / "tests/released/smoke.json").read_text())
+# What that release set otherwise, where an experiment has been made fairer since.
+THEN = json.loads((ROOT / "tests/released/settings.json").read_text())
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -32,8 +34,9 @@ def test_smoke_run(name, tmp_path, monkeypatch, request):
     if name == "citation2":
         monkeypatch.setenv("PAIRLAB_DATA", str(request.getfixturevalue("citation2_mock")))
     config = settings(f"+experiment={name}")
+    overrides = {text.partition("=")[0]: text for text in [*config["smoke"], *THEN.get(name, [])]}
     try:
-        runs = sweep(tmp_path, f"+experiment={name}", *config["smoke"])
+        runs = sweep(tmp_path, f"+experiment={name}", *overrides.values())
     except SystemExit as error:
         if "is missing" in str(error) and not os.environ.get("PAIRLAB_REQUIRE_DATA"):
             pytest.skip(str(error).splitlines()[0])

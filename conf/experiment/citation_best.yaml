@@ -6,15 +6,17 @@ hydra:
     params:
       seed: range(5)
       data: cora_ml,citeseer
-      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mlp,best_mrn,best_mahalanobis,best_poincare,best_target_only,untrained_cosine
+      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mlp,best_mrn,best_mahalanobis,best_poincare,best_target_only,untrained_cosine,signals
 tune:
   data:
     hops: [1, 2]
+exclude:
+  - {method: [signals], seed: [1, 2, 3, 4]} # it draws no random numbers
 smoke: [seed=0, data=cora_ml, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.loss", task.queries=50, task.val_candidates=100]
 report:
   title: "Cora-ML and CiteSeer, with the best recipe"
   paper: best
-  metrics: [mrr, hits_at_10, d_acc, neg_rate]
+  metrics: [mrr, hits_at_10, d_acc, neg_rate, budget_ended]
   curve_seeds: 0
   tables:
     - _target_: pairlab.report.tables.differences
@@ -23,6 +25,8 @@ report:
       second: role_euclidean
       by: [data]
       metrics: [mrr, hits_at_10, d_acc]
+    - _target_: pairlab.papers.divergence.tables.against_signals
+    - _target_: pairlab.papers.divergence.tables.without_leaks
   figures:
     metrics:
       metrics: [mrr, hits_at_10, d_acc]

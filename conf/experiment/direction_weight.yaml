@@ -1,4 +1,5 @@
 # @package _global_
+defaults: [/recipe/directed_paper, _self_]
 name: direction_weight
 hydra:
   sweeper:
@@ -6,17 +7,14 @@ hydra:
       seed: range(5)
       data: hyperlex_random,sick
       task.alpha: 0.0,0.3,1.0,3.0,10.0
-# One setting for all, so that only α differs.
-datamodule:
-  scale: unit
-optimizer:
-  lr: 0.01
-smoke: [seed=0, data=sick, "task.alpha=0.0,1.0", encoder=hashing, trainer.max_steps=2]
+task:
+  monitor: mean_acc # the claim is about both accuracies of one model
+smoke: [seed=0, data=sick, "task.alpha=0.0,1.0", encoder=hashing, trainer.max_steps=2, tune=null]
 report:
   title: The weight of the direction margin
   paper: divergence
-  note: The head is `role_bregman`, on unit-length inputs.
-  metrics: [d_acc, r_acc, mrr]
+  note: The head is `role_bregman`, tuned and selected for each α on the mean of `r_acc` and `d_acc`.
+  metrics: [d_acc, r_acc, mrr, budget_ended]
   curve_seeds: 0
   figures:
     metrics: null

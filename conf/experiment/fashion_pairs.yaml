@@ -8,7 +8,7 @@ name: fashion_pairs
 hydra:
   sweeper:
     params:
-      seed: range(10)
+      seed: range(5)
       data: fashion_medium,fashion_hard,fashion_all
       head: structured,structured_exact,siamese
 head:
@@ -16,26 +16,34 @@ head:
 optimizer:
   lr: 0.003
 trainer:
-  max_steps: 500
+  max_steps: 2000
 task:
   val_items: 2000
 datamodule:
   scale: none
   batch_size: 96
-  round_steps: 500
+  round_steps: 250
 tune:
   head:
     a: [0.3, 1.0]
     gain: [1.0, 2.45]
-smoke: [seed=0, data=fashion_hard, head=structured_exact, trainer.max_steps=4, head.a=1.0, head.gain=1.0, task.val_items=100]
+  optimizer:
+    lr: [0.001, 0.003, 0.01]
+  loss:
+    balanced: [false, true]
+tuning: {trial_share: 0.1, finalists: 3}
+smoke: [seed=0, data=fashion_hard, head=structured_exact, trainer.max_steps=4, tune=null, task.val_items=100]
 report:
   title: FashionMNIST
   paper: similarity
-  metrics: [balanced_acc, balanced_acc_se, tuned_balanced_acc, auc]
+  metrics: [balanced_acc, balanced_acc_se, tuned_balanced_acc, auc, budget_ended]
+  curve_seeds: 5
   note: >-
     Balanced accuracy over all pairs of test images, at the head's own threshold and (`tuned_`) at
     the best one on validation data. `balanced_acc_se` is its standard error over draws of the test
-    images, which the spread over seeds leaves out. `auc` uses at most 2,000 images.
+    images, which the spread over seeds leaves out. `auc` uses at most 2,000 images. `budget_ended`
+    is the share of runs whose validation score was still rising at the end. The intervals below
+    cover both the seeds and the sampling of test images.
   tables:
     - _target_: pairlab.report.tables.differences
       column: head
@@ -53,3 +61,5 @@ report:
     metrics: null
     seeds:
       _target_: pairlab.papers.similarity.figures.seeds
+    learning:
+      _target_: pairlab.papers.similarity.figures.learning

@@ -10,7 +10,13 @@ hydra:
       head: structured,siamese
 data:
   spread: 0.1
+  val: 200
   test: 400
+tune: null
+task:
+  monitor: null
+datamodule:
+  round_steps: 150
 trainer:
   max_steps: 150
 smoke: [data.classes=3, data.uncertain=0.2, head=structured, trainer.max_steps=4]

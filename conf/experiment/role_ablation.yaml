@@ -1,4 +1,5 @@
 # @package _global_
+defaults: [/recipe/directed_paper, _self_]
 name: role_ablation
 hydra:
   sweeper:
@@ -12,15 +13,19 @@ exclude:
   - {data: [sick, snli, go_unseen, wordnet_unseen], head: [bregman_wide]}
   - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
   - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}
-tune:
-  optimizer:
-    lr: [0.001, 0.01]
-smoke: [seed=0, data=hyperlex_random, "head=bregman,role_bregman", encoder=hashing, trainer.max_steps=2, "~tune.optimizer"]
+  - {data: [snli, go_unseen, wordnet_unseen], seed: [3, 4]}
+task:
+  monitor: d_acc
+tuning:
+  select: {mrr: [], spearman: []} # watched only, so the data sets' own tables share the candidates
+smoke: [seed=0, data=hyperlex_random, "head=bregman,role_bregman", encoder=hashing, trainer.max_steps=2, "~tune.optimizer", "~tune.head"]
 report:
   title: Roles, parameters and input scale
   paper: divergence
-  note: "`bregman_wide` is the plain head with as many parameters as `role_bregman`."
-  metrics: [d_acc, r_acc, mrr, neg_rate]
+  note: >-
+    Tuned and selected on `d_acc`, at each scale. `bregman_wide` is the plain head with as many
+    parameters as `role_bregman`.
+  metrics: [d_acc, d_acc_without_leaks, r_acc, mrr, neg_rate, budget_ended]
   curve_seeds: 0
   figures:
     metrics: null

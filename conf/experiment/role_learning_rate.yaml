@@ -14,8 +14,8 @@ smoke: [seed=0, "head=bregman,role_bregman", "optimizer.lr=0.001,0.01", encoder=
 report:
   title: Roles and the learning rate
   paper: divergence
-  note: Unit-length inputs, and no tuning.
-  metrics: [d_acc, r_acc, mrr]
+  note: Unit-length inputs, no tuning, and only 300 steps. It decides no verdict.
+  metrics: [d_acc, r_acc, mrr, budget_ended]
   curve_seeds: 0
   figures:
     metrics: null

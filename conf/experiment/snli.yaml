@@ -4,7 +4,7 @@ name: snli
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       data: snli
 report:
   title: SNLI

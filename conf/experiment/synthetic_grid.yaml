@@ -4,11 +4,11 @@ name: synthetic_grid
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       data.classes: 3,5,7,10
       data.uncertain: 0.0,0.2,0.4,0.6,0.8
       head: structured,structured_exact,siamese
-smoke: [seed=0, data.classes=3, data.uncertain=0.4, "head=structured,siamese", trainer.max_steps=4, data.test=100]
+smoke: [seed=0, data.classes=3, data.uncertain=0.4, "head=structured,siamese", trainer.max_steps=4, data.test=100, data.val=100, tune=null]
 report:
   title: Generated clusters, by uncertain mass and number of classes
   tables:

@@ -26,9 +26,15 @@ trainer:
 task:
   monitor: null # Selection would use labels beyond the n that are counted.
   through_sign: 0.5 # The bound is about the hinge after F_a.
+# The learning rate alone is chosen on validation data, on a draw that no run uses.
+tune:
+  optimizer:
+    lr: [0.003, 0.01, 0.03]
+tuning:
+  shared: {data: {seed: 100}, task: {monitor: minus_excess_risk}}
 datamodule:
   round_steps: 500
-smoke: [seed=0, head=structured, data.train=3200, trainer.max_steps=4, data.test=100]
+smoke: [seed=0, head=structured, data.train=3200, trainer.max_steps=4, data.test=100, tune=null]
 report:
   title: Excess risk against the number of training items
   paper: similarity

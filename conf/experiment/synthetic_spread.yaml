@@ -4,11 +4,11 @@ name: synthetic_spread
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       data.uncertain: 0.2,0.8
       data.spread: 0.01,0.1,1.0
       head: structured,siamese
-smoke: [seed=0, data.uncertain=0.2, data.spread=0.1, head=siamese, trainer.max_steps=4, data.test=100]
+smoke: [seed=0, data.uncertain=0.2, data.spread=0.1, head=siamese, trainer.max_steps=4, data.test=100, data.val=100, tune=null]
 report:
   title: Five generated clusters, by the uncertain region's spread
   figures:

@@ -4,11 +4,10 @@ name: wordnet
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       data: wordnet_unseen
 report:
   title: WordNet nouns
-  metrics: [r_acc, d_acc, mrr, hits_at_10, neg_rate, implied]
   figures:
     curvature:
       _target_: pairlab.papers.divergence.figures.curvature

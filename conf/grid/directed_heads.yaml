@@ -1,18 +1,29 @@
 # @package _global_
-# The role-aware paper's comparison: every head, tuned on the same four candidates.
+# The role-aware paper's comparison: every head, beside the rival without neural training.
+defaults: [/recipe/directed_paper, _self_]
 hydra:
   sweeper:
     params:
-      seed: range(10) # first, so that parallel workers never wait for the same tuning
-      head: euclidean,cosine,mahalanobis,mlp,bilinear,order,poincare,bregman,shared_bregman,role_bregman,generality,target_only
-tune:
-  datamodule:
-    scale: [unit, standard]
-  optimizer:
-    lr: [0.001, 0.01]
-smoke: [seed=0, "head=role_bregman,mlp", encoder=hashing, trainer.max_steps=4, "~tune.optimizer", task.queries=50]
+      seed: range(5) # first, so that parallel workers never wait for the same tuning
+      head: euclidean,cosine,mahalanobis,mlp,bilinear,order,poincare,bregman,shared_bregman,role_bregman,generality,target_only,signals
+# Ranking and direction prefer different settings, so each gets a selection of its own.
+tuning:
+  select:
+    d_acc: [d_acc, role_share, trace_acc, least_eigenvalue, gap, curvature]
+    spearman: [spearman]
+exclude:
+  - {head: [signals], seed: [1, 2, 3, 4, 5, 6, 7, 8, 9]} # it draws no random numbers
+  - method: [signals]
+    head: [euclidean, cosine, mahalanobis, mlp, bilinear, order, poincare, bregman, shared_bregman, role_bregman, generality, target_only]
+smoke: [seed=0, "head=role_bregman,mlp", encoder=hashing, trainer.max_steps=4, "~tune.optimizer", "~tune.head", task.queries=50, task.val_queries=50, task.val_candidates=100]
 report:
   paper: divergence
+  metrics: [mrr, hits_at_10, r_acc, d_acc, spearman, labelled_auc, neg_rate, budget_ended]
+  note: >-
+    `d_acc` and `spearman` each come from the settings and the weights that were best for them on
+    validation data, and the other columns from those best for `mrr`. So one row is up to three
+    models; the last table shows what each gives up. `budget_ended` is the share of runs whose
+    validation score was still rising at the last step.
   curve_seeds: 3
   figures:
     gap:
@@ -24,3 +35,6 @@ report:
       second: bregman
       by: [data]
       metrics: [r_acc, d_acc, mrr]
+    - _target_: pairlab.papers.divergence.tables.against_signals
+    - _target_: pairlab.papers.divergence.tables.without_leaks
+    - _target_: pairlab.papers.divergence.tables.trade_off

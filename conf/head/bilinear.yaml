@@ -1,3 +1,4 @@
 _target_: pairlab.heads.Bilinear
 width: 128
 expand: 0
+equal_start: false

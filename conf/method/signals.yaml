@@ -1,5 +1,7 @@
 # @package _global_
 # The strongest rival without neural training: a few weights, chosen on validation data.
+defaults:
+  - override /head: signals
 pipeline:
   _target_: pairlab.experiments.methods.run
   method: signals

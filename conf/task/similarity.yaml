@@ -4,7 +4,7 @@ defaults:
 
 task:
   _target_: pairlab.tasks.similarity.SimilarityTask
-  monitor: balanced_acc # or accuracy, or auc; on generated data, also bayes_agreement
+  monitor: balanced_acc # or accuracy, or auc; on generated data, also bayes_agreement or minus_excess_risk
   patience: null
   val_items: 1000
   through_sign: 0.0 # the share of steps, at the end, whose hinge is taken after F_a

@@ -42,6 +42,8 @@ def _row(cfg: DictConfig, hydra: Any) -> dict[str, Any]:
     try:
         settings = build.resolve(cfg)
         validate.check(settings)
+        if method := (settings["pipeline"] or {}).get("method"):
+            row["settings"].setdefault("method", method)
         if any(_matches(rule, row["settings"]) for rule in settings["exclude"]):
             row["excluded"] = True
         else:

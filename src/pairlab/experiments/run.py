@@ -9,8 +9,8 @@ import torch
 
 from pairlab.common.files import lock
 from pairlab.data.dataset import Dataset
-from pairlab.experiments import logs, models, records
-from pairlab.experiments.tuning import Tuned, tune
+from pairlab.experiments import logs, models, records, selections
+from pairlab.experiments.tuning import Tuning, stressed
 from pairlab.tasks.base import Outcome
 from pairlab.training import build
 from pairlab.training.callbacks import ended_by_budget
@@ -25,8 +25,25 @@ def run(settings: build.Settings, pinned: Collection[str] = ()) -> records.Recor
         with threads(settings["threads"]):
             path = folder / f"{records.key(settings, '')}.json"
             return records.once(path, partial(_check, settings))
-    tuned = Tuned({}, []) if settings["pipeline"] else tune(settings, pinned)
-    settings = apply(settings, tuned.choice)
+    if settings["pipeline"]:
+        return _once(settings, folder) | {"tuned": {}, "tried": []}
+    tuning = Tuning(settings, pinned)
+
+    def selected_on(metric: str | None, settings: build.Settings) -> records.Record:
+        choice = tuning.best(metric)
+        record = _once(stressed(apply(settings, choice)), folder)
+        return record | {"tuned": choice, "tried": list(tuning.tried.values())}
+
+    record = selected_on(tuning.monitor, settings)
+    for metric, names in settings["tuning"]["select"].items():
+        if names and metric != tuning.monitor and selections.has_a_choice(record, metric):
+            again = apply(settings, {"task.monitor": metric, "save_models": False})
+            other = selected_on(metric, again)
+            record = selections.joined(record, tuning.monitor, other, metric, names)
+    return record
+
+
+def _once(settings: build.Settings, folder: Path) -> records.Record:
     data = build.dataset(settings)
     path = folder / f"{records.key(settings, data.fingerprint)}.json"
     model = Path(settings["out_dir"]) / "models" / path.stem
@@ -42,7 +59,7 @@ def run(settings: build.Settings, pinned: Collection[str] = ()) -> records.Recor
     path.with_suffix(".ckpt").unlink(missing_ok=True)
     if settings["save_models"] and (saved := models.find(model)):
         record["model"] = str(saved)
-    return {**record, "tuned": tuned.choice, "tried": tuned.tried}
+    return record
 
 
 def _check(settings: build.Settings) -> records.Record:

@@ -21,6 +21,7 @@ OBJECTS = {
     "trainer",
     "check",
     "pipeline",
+    "finetune",
 }
 KEYS = OBJECTS | BOOKKEEPING | {"seed", "threads", "tune", "tuning"}
 

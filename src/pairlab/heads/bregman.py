@@ -60,7 +60,8 @@ class RoleBregman(Bregman):
     """:class:`Bregman` with a projection for each role: u = P_s x, v = P_t y.
 
     The paper's projections are linear. With ``expand`` > 0 each gains a hidden layer of that
-    size; D stays non-negative, since that rests on φ alone.
+    size; D stays non-negative, since that rests on φ alone. With ``equal_start``, P_s and P_t
+    begin as the same map.
 
     >>> import torch
     >>> RoleBregman(384).matrix(torch.randn(2, 384), torch.randn(5, 384)).shape
@@ -68,7 +69,13 @@ class RoleBregman(Bregman):
     """
 
     def __init__(
-        self, dim: int, width: int = 128, hidden: int = 128, quadratic: float = 0.1, expand: int = 0
+        self,
+        dim: int,
+        width: int = 128,
+        hidden: int = 128,
+        quadratic: float = 0.1,
+        expand: int = 0,
+        equal_start: bool = False,
     ) -> None:
         super().__init__(width, hidden, quadratic)
-        self.source, self.target = role_projections(dim, width, expand)
+        self.source, self.target = role_projections(dim, width, expand, equal_start)

@@ -49,6 +49,8 @@ class RoleEuclidean(Euclidean):
 
     symmetric = False
 
-    def __init__(self, dim: int, width: int = 128, expand: int = 0) -> None:
+    def __init__(
+        self, dim: int, width: int = 128, expand: int = 0, equal_start: bool = False
+    ) -> None:
         super().__init__(dim)
-        self.source, self.target = role_projections(dim, width, expand)
+        self.source, self.target = role_projections(dim, width, expand, equal_start)

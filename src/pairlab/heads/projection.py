@@ -29,9 +29,17 @@ def projection(dim: int, width: int, expand: int, bias: bool = False) -> nn.Modu
     return Residual(dim, width, expand) if expand else nn.Linear(dim, width, bias=bias)
 
 
-def role_projections(dim: int, width: int, expand: int) -> tuple[nn.Module, nn.Module]:
-    """One :func:`projection` for sources and one for targets. Residual ones start as equal maps."""
+def role_projections(
+    dim: int, width: int, expand: int, equal_start: bool = False
+) -> tuple[nn.Module, nn.Module]:
+    """One :func:`projection` for sources and one for targets.
+
+    With ``equal_start`` they begin as the same map, so that similar items begin close. Residual
+    ones always do.
+    """
     source, target = projection(dim, width, expand), projection(dim, width, expand)
     if isinstance(source, Residual):
         target.linear = copy.deepcopy(source.linear)
+    elif equal_start:
+        target = copy.deepcopy(source)
     return source, target

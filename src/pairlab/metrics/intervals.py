@@ -1,6 +1,7 @@
 """Means with their uncertainty."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,15 @@ def error_parts(influence: ArrayLike) -> list[float]:
     """
     shares = np.asarray(influence, float)
     return np.bincount(np.arange(len(shares)) % PARTS, shares, PARTS).tolist()
+
+
+def jackknife_parts(metric: Callable[[np.ndarray], float], items: np.ndarray) -> list[float]:
+    """:func:`error_parts` of a ``metric`` that is no mean, by leaving out each part in turn.
+
+    ``items`` gives each row's item, and ``metric`` takes a mask of the rows to keep.
+    """
+    without = np.array([metric(items % PARTS != part) for part in range(PARTS)])
+    return ((without.mean() - without) * (PARTS - 1) / PARTS).tolist()
 
 
 def over_seeds_and_items(values: ArrayLike, parts: ArrayLike, level: float = 0.95) -> Interval:

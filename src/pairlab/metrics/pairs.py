@@ -30,12 +30,17 @@ def d_acc(forward: Tensor, reverse: Tensor) -> float:
     >>> d_acc(torch.tensor([1.0, 2.0]), torch.tensor([3.0, 2.0]))
     0.75
     """
+    return float(direction_wins(forward, reverse).mean())
+
+
+def direction_wins(forward: Tensor, reverse: Tensor) -> Tensor:
+    """Each pair's part in :func:`d_acc`: 1, 0, or ½ for a tie."""
     forward, reverse = as_tensor(forward, "scores"), as_tensor(reverse, "scores")
     rounding = max(ROUNDING.get(side.dtype, FLOAT64_ROUNDING) for side in (forward, reverse))
     forward, reverse = vector(as_scores(forward), "forward"), vector(as_scores(reverse), "reverse")
     same_shape(forward=forward, reverse=reverse)
     tied = (forward - reverse).abs() <= rounding * torch.maximum(forward.abs(), reverse.abs())
-    return r_acc(forward, torch.where(tied, forward, reverse))
+    return ((reverse - forward).sign().double().masked_fill(tied, 0) + 1) / 2
 
 
 def neg_rate(scores: Tensor) -> float:

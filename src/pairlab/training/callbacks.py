@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,14 @@ LEVEL = 0.001  # A validation score that gains no more than this has levelled of
 
 
 class Selection(Callback):
-    """Keeps the weights with the best validation score in memory, and stops when it stalls."""
+    """Keeps the weights with the best validation score in memory, and stops when it stalls.
 
-    def __init__(self) -> None:
+    Training also goes on while one of the ``watched`` metrics rises; ``highest`` has their best.
+    """
+
+    def __init__(self, watched: Sequence[str] = ()) -> None:
+        self.watched = watched
+        self.highest: dict[str, float] = {}
         self.best = -math.inf
         self.stalled = 0
         self.weights: dict[str, Any] = {}
@@ -36,6 +42,9 @@ class Selection(Callback):
         if task.monitor not in metrics:
             raise PairlabError(f"task.monitor is '{task.monitor}'; choose from {sorted(metrics)}")
         self.stalled += 1
+        for name in self.watched:
+            if metrics.get(name, -math.inf) > self.highest.get(name, -math.inf):
+                self.highest[name], self.stalled = metrics[name], 0
         if metrics[task.monitor] > self.best:
             self.best, self.stalled = metrics[task.monitor], 0
             self.weights = {name: w.clone() for name, w in task.trained.state_dict().items()}

@@ -23,13 +23,17 @@ from pairlab.training.callbacks import Checkpoints, Progress, Selection
 
 
 def train(
-    settings: build.Settings, data: Dataset, logger: Any = False, checkpoint: Path | None = None
+    settings: build.Settings,
+    data: Dataset,
+    logger: Any = False,
+    checkpoint: Path | None = None,
+    selection: Selection | None = None,
 ) -> tuple[Task, float | None]:
     """The task with its selected weights, on the trainer's device, and their validation score.
 
     With ``checkpoint``, the run is saved there as it goes and resumes from there.
     """
-    task, selection = build.task(settings, data), Selection()
+    task, selection = build.task(settings, data), selection or Selection()
     callbacks = [selection, Progress()]
     if checkpoint:
         callbacks.append(Checkpoints(checkpoint, settings["checkpoint_seconds"]))

@@ -42,11 +42,12 @@ def choose(
 
 def candidates(settings: Settings, pinned: Collection[str] = ()) -> list[dict[str, Any]]:
     """Every combination under ``tune:``, as ``{dotted key: value}``, less the ``pinned`` keys."""
-    axes = {}
+    axes, present = {}, dict(dotted(settings))
     for key, values in dotted(settings["tune"] or {}):
         if values is not None and not (isinstance(values, list) and values):
             raise PairlabError(f"tune.{key} must list its candidates")
-        if values and key not in pinned:
+        is_absent = key in settings["tuning"]["optional"] and key not in present
+        if values and key not in pinned and not is_absent:
             axes[key] = values
     return [dict(zip(axes, row, strict=True)) for row in itertools.product(*axes.values())]
 

@@ -137,3 +137,18 @@ def _hinge(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs that the bound covers, if they have several sizes."""
     runs = runs[runs["loss"] == "pair_hinge"]
     return runs if runs["train"].nunique() > 1 else runs[:0]
+
+
+def learning(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+    """The validation score after each round, as a mean over seeds, in a panel for each data set."""
+    curves = curves[curves["curve"] == "validation"]
+    if curves.empty:
+        return None
+    groups = curves.groupby("data", sort=False)
+    figure, grid = panels(1, len(groups))
+    for axes, (data, part) in zip(grid[0], groups, strict=True):
+        for head, rows in part.groupby("head", sort=False):
+            axes.plot(rows.groupby("step")["val"].mean(), marker="o", ms=3, label=label(head))
+        axes.set(title=label(data), xlabel="step", ylabel="validation score")
+    legend_below(figure)
+    return figure

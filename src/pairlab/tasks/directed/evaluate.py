@@ -12,10 +12,13 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.pairs import PairData, Split
 from pairlab.data.readers.ogb import evaluate_with_ogb
 from pairlab.heads import RoleBregman
+from pairlab.metrics.pairs import direction_wins
 from pairlab.scoring.ranks import rank_mixes, score_lists
 from pairlab.scoring.scorer import Mix, Scorer
 from pairlab.tasks.base import Outcome
+from pairlab.tasks.directed.breakdown import Breakdown
 
+RANKED_AGAINST = 1000  # The random negatives of a test's ``r_acc``.
 RANDOM = 500  # Sources, and as many random targets, whose pairs stand for the unrelated ones.
 
 
@@ -39,6 +42,11 @@ class Evaluation:
 
     def sampled(self, negatives: int) -> dict[str, float]:
         """``r_acc`` and ``mrr`` against a sample of the split's random negatives."""
+        wins, ranks = self._sampled(negatives)
+        return {"r_acc": float(wins.mean()), "mrr": metrics.mrr(ranks)}
+
+    def _sampled(self, negatives: int) -> tuple[Tensor, Tensor]:
+        """Each pair's share of wins against the sample, and its rank there."""
         scorer, pool = self.scorer, fixed_sample(self.split.pool, negatives)
         sources = scorer.all_sources(self.pairs[:, 0])
         pos = scorer.combine(sources, scorer.all_targets(self.pairs[:, 1]))
@@ -49,8 +57,7 @@ class Evaluation:
         scores[self.known.not_negatives(self.pairs[:, 0], pool)] = torch.inf
         count = (scores != torch.inf).sum(1)
         ahead = metrics.ranks.count_ahead_(scores, metrics.scores.as_scores(pos))
-        wins = torch.where(count > 0, 1 - ahead / count, 0.5)
-        return {"r_acc": float(wins.mean()), "mrr": metrics.mrr(1 + ahead)}
+        return torch.where(count > 0, 1 - ahead / count, 0.5), 1 + ahead
 
     def ranks(self, mixes: Sequence[Mix]) -> Tensor:
         """Each pair's rank among all items, less its source's other targets: ``(mixes, n)``."""
@@ -75,12 +82,13 @@ class Evaluation:
 
     def direction(self) -> dict[str, float]:
         """``d_acc``, if some pair has a direction."""
-        if not len(self.one_way):
-            return {}
+        return {"d_acc": float(self._direction_wins().mean())} if len(self.one_way) else {}
+
+    def _direction_wins(self) -> Tensor:
         if self.scorer.symmetric:
-            return {"d_acc": 0.5}
+            return torch.full((len(self.one_way),), 0.5, dtype=torch.float64)
         forward, reverse = self.exact.pairs(self.one_way), self.exact.pairs(self.one_way[:, ::-1])
-        return {"d_acc": metrics.d_acc(forward, reverse)}
+        return direction_wins(forward, reverse)
 
     def against_labelled(self) -> tuple[Tensor, Tensor]:
         """The scores of the related pairs, and of those labelled as not related."""
@@ -120,6 +128,26 @@ class Evaluation:
         if split.unrelated is not None and len(split.unrelated) and self.most is None:
             found["labelled_auc"] = metrics.auc(*self.against_labelled())
         return found
+
+    def outcome(self, queries: int) -> Outcome:
+        """All that a test reports. The ranking among all items uses at most ``queries`` pairs."""
+        found, split = Breakdown(self.dataset), self.split
+        sample = Evaluation(self.scorer, self.dataset, split, queries)
+        found.accuracy("r_acc", sample.pairs, sample._sampled(RANKED_AGAINST)[0])
+        if split.negatives is None:
+            found.ranking(sample.pairs, sample.ranks([self.scorer.mix])[0])
+        else:
+            found.outcome.metrics |= self.official()
+        if len(self.one_way):
+            found.direction(self.one_way, self._direction_wins())
+        if split.graded is not None:
+            found.correlation(split.graded, self.exact.pairs(split.graded), split.grades)
+        if split.unrelated is not None and len(split.unrelated):
+            found.outcome.metrics["labelled_auc"] = metrics.auc(*self.against_labelled())
+        found.outcome.metrics |= sample.signs()
+        if isinstance(self.scorer.head, RoleBregman):
+            sample.diagnose(found.outcome)
+        return found.outcome
 
     def signs(self) -> dict[str, float]:
         """``neg_rate`` over true, reversed and corrupted pairs."""

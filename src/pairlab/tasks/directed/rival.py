@@ -10,14 +10,17 @@ from pairlab import metrics
 from pairlab.data.graph import matrix_of
 from pairlab.data.pairs import PairData, Split
 from pairlab.data.readers.ogb import evaluate_with_ogb
+from pairlab.metrics.pairs import direction_wins
 from pairlab.scoring.ranks import BLOCK, rank_block_
 from pairlab.signals.directed import DirectedSignals, blocks
 from pairlab.signals.entries import Entries
+from pairlab.signals.ratings import predicted_ratings
 from pairlab.signals.weighted import Summands, WeightedSignals, of_known
-from pairlab.tasks.directed.evaluate import fixed_sample, ranking_metrics
+from pairlab.tasks.base import Outcome
+from pairlab.tasks.directed.breakdown import Breakdown
+from pairlab.tasks.directed.evaluate import RANKED_AGAINST, fixed_sample
 
 CHOSEN_ON = 1000  # The most validation pairs that choose the weights.
-RANDOM = 1000  # The negatives of ``r_acc``.
 
 
 class SignalsRival:
@@ -58,54 +61,50 @@ class SignalsRival:
 
     def direction(self, pairs: np.ndarray) -> dict[str, float]:
         """``d_acc``, if some pair has a direction."""
-        one_way = pairs[~self.data.known.contains(pairs[:, 1], pairs[:, 0])]
-        if not len(one_way):
-            return {}
-        return {"d_acc": metrics.d_acc(self.pairs(one_way), self.pairs(one_way[:, ::-1]))}
+        one_way = self._one_way(pairs)
+        return {"d_acc": float(self._direction_wins(one_way).mean())} if len(one_way) else {}
 
-    def measure(self, split: Split, queries: int) -> dict[str, float]:
-        """The metrics of a directed task's test. The ranking uses at most ``queries`` pairs."""
-        sample = fixed_sample(split.pairs, queries)
-        found = {"r_acc": self._r_acc(sample, split)} | self.direction(split.pairs)
+    def outcome(self, split: Split, queries: int) -> Outcome:
+        """What a directed task's test reports. The ranking uses at most ``queries`` pairs."""
+        found, sample = Breakdown(self.data), fixed_sample(split.pairs, queries)
+        found.accuracy("r_acc", sample, self._wins_against_random(sample, split))
         if split.negatives is None:
-            found |= ranking_metrics(self.ranks(sample))
+            found.ranking(sample, self.ranks(sample))
         else:
             lists = np.c_[split.pairs[:, 1], split.negatives]
-            found |= evaluate_with_ogb(self.listed(split.pairs[:, 0], lists))
+            found.outcome.metrics |= evaluate_with_ogb(self.listed(split.pairs[:, 0], lists))
+        if len(one_way := self._one_way(split.pairs)):
+            found.direction(one_way, self._direction_wins(one_way))
         if split.graded is not None:
-            found["spearman"] = metrics.spearman(
-                self._rated(split.graded), torch.tensor(split.grades)
-            )
+            found.correlation(split.graded, self._rated(split.graded), split.grades)
         if split.unrelated is not None and len(split.unrelated):
-            found["labelled_auc"] = metrics.auc(*map(self.pairs, (split.pairs, split.unrelated)))
-        return found
+            labelled = map(self.pairs, (split.pairs, split.unrelated))
+            found.outcome.metrics["labelled_auc"] = metrics.auc(*labelled)
+        return found.outcome
 
-    def _r_acc(self, pairs: np.ndarray, split: Split) -> float:
-        pool = fixed_sample(split.pool, RANDOM)
+    def measure(self, split: Split, queries: int) -> dict[str, float]:
+        """The metrics of :meth:`outcome`."""
+        return self.outcome(split, queries).metrics
+
+    def _one_way(self, pairs: np.ndarray) -> np.ndarray:
+        return pairs[~self.data.known.contains(pairs[:, 1], pairs[:, 0])]
+
+    def _direction_wins(self, pairs: np.ndarray) -> Tensor:
+        return direction_wins(self.pairs(pairs), self.pairs(pairs[:, ::-1]))
+
+    def _wins_against_random(self, pairs: np.ndarray, split: Split) -> Tensor:
+        pool = fixed_sample(split.pool, RANKED_AGAINST)
         scores = self.listed(pairs[:, 0], np.c_[pairs[:, 1], np.tile(pool, (len(pairs), 1))])
         wins = (1 + (scores[:, 1:] - scores[:, :1]).sign()) / 2
         wins[self.data.known.not_negatives(pairs[:, 0], pool)] = torch.nan
-        return float(wins.nanmean(1).nan_to_num(0.5).mean())
+        return wins.nanmean(1).nan_to_num(0.5)
 
     def _rated(self, pairs: np.ndarray) -> Tensor:
-        """A rating is no rank, so it gets weights of its own, over both directions of a pair."""
-        from sklearn.linear_model import RidgeCV
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
-
-        val = self.data.val
-        if val.graded is None:
+        """A rating is no rank, so it gets weights of its own."""
+        if self.data.train.graded is None:
             return self.pairs(pairs)
-        line = make_pipeline(StandardScaler(), RidgeCV(np.logspace(0, 3, 7)))
-        line.fit(self._both_ways(val.graded), val.grades)
-        return -torch.from_numpy(line.predict(self._both_ways(pairs)))
-
-    def _both_ways(self, pairs: np.ndarray) -> np.ndarray:
-        def values(way: np.ndarray) -> np.ndarray:
-            parts = (part.at(way[rows, 1:]) for rows, part in self._summands(way[:, 0]))
-            return np.vstack([np.hstack(list(part.values())) for part in parts])
-
-        return np.hstack([values(pairs), values(pairs[:, ::-1])])
+        ratings = predicted_ratings(self.signals, self.data.train, self.data.val, pairs)
+        return -torch.from_numpy(ratings)
 
     def _summands(self, sources: np.ndarray) -> Iterator[tuple[np.ndarray, Summands]]:
         for rows in blocks(len(sources)):

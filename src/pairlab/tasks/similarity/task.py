@@ -101,6 +101,8 @@ class SimilarityTask(PairTask):
         if (items := self.data.dataset.val).probabilities is not None:
             chances = items.probabilities[items.sample(self.val_items)]
             found["bayes_agreement"] = bayes_agreement(pairs, chances, cut)
+            if self.monitor == "minus_excess_risk":  # It costs more than all the rest.
+                found[self.monitor] = -measure(pairs, chances, cut, cut).metrics["excess_risk"]
         return found
 
     def test(self) -> Outcome:
@@ -111,4 +113,9 @@ class SimilarityTask(PairTask):
         outcome = measure(whole, dataset.test.probabilities, cut, tuned)
         sample = AllPairs(self.scorer, *dataset.sample("test", self.val_items))
         outcome.metrics["auc"] = auc(*sample.by_kind())
+        if self.monitor and self.history:
+            steps, scores = (
+                [row[k] for row in self.history] for k in ("step", f"val_{self.monitor}")
+            )
+            outcome.curves["validation"] = {"step": steps, "val": scores}
         return outcome

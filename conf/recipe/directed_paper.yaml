@@ -1,0 +1,23 @@
+# @package _global_
+# How every head trains in the role-aware paper's tables, on every data set.
+trainer:
+  max_steps: 1500
+datamodule:
+  batch_size: 256
+  round_steps: 50
+task:
+  monitor: mrr
+  patience: 5
+  val_queries: 1000
+  val_candidates: 1000
+tune:
+  datamodule:
+    scale: [unit, standard]
+  optimizer:
+    lr: [0.0003, 0.002, 0.01]
+  head:
+    equal_start: [false, true]
+tuning:
+  trial_share: 0.1
+  finalists: 2
+  optional: [head.equal_start]

@@ -1,0 +1,57 @@
+"""The tables that stand beside a directed experiment's own."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from pairlab.report.stats import paired
+from pairlab.report.tables import Table, summary
+
+SCORES = ("mrr", "d_acc", "spearman")
+SHOWN = ("signals", "cosine", "bregman", "role_euclidean", "role_bregman", "generality")
+
+
+def against_signals(runs: pd.DataFrame) -> Table:
+    """Each run of ``role_bregman`` less the one run of ``signals``."""
+    scores, rows = _measured(runs, SCORES), []
+    for (data, _), part in runs.groupby(["data", "changed"], sort=False):
+        rival = part[part["head"] == "signals"].head(1).drop(columns="seed")
+        for who, ours in part[part["head"] == "role_bregman"].groupby(_name(part), sort=False):
+            if len(rival) and len(ours) > 1:
+                theirs = rival.merge(ours[["seed"]], how="cross")
+                rows.append([data, who, *(f"{paired(ours, theirs, m):+.4f}" for m in scores)])
+    title = "role_bregman − signals, with paired 95% intervals"
+    return Table(title, pd.DataFrame(rows, columns=["data", "ours", *scores]))
+
+
+def without_leaks(runs: pd.DataFrame) -> Table:
+    """Each score beside the same on the pairs that do not give their answer away."""
+    columns = [name for score in SCORES for name in (score, f"{score}_without_leaks")]
+    note = (
+        "A pair leaks if the target's name stands in the source's text, if two training pairs "
+        "lead from one item to the other, or if its reverse is among the training rows. "
+        "`leak_share` is their share of the ranked pairs."
+    )
+    cells = _by_head(runs[runs["head"].isin(SHOWN)], ["leak_share", *columns])
+    return Table("With and without the pairs that leak their answer", cells, [note])
+
+
+def trade_off(runs: pd.DataFrame) -> Table:
+    """Ranking and direction under each of the two selections."""
+    columns = ["mrr", "d_acc_at_best_mrr", "mrr_at_best_d_acc", "d_acc"]
+    both = runs[runs.reindex(columns=columns).notna().all(axis=1)]
+    note = "The first two scores are one model's, and the last two another's."
+    return Table("Selected for ranking, and for direction", _by_head(both, columns), [note])
+
+
+def _by_head(runs: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    return summary(runs, ["data", _name(runs)], _measured(runs, columns)).drop(columns="runs")
+
+
+def _name(runs: pd.DataFrame) -> str:
+    """The column that names a row: its method, where the grid is one of methods."""
+    return "method" if "method" in runs and runs["method"].notna().all() else "head"
+
+
+def _measured(runs: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    return [column for column in columns if column in runs and runs[column].notna().any()]
