@@ -1,13 +1,12 @@
 # @package _global_
 # How every head trains in the role-aware paper's tables, on every data set.
 trainer:
-  max_steps: 1500
+  max_steps: 2000
 datamodule:
-  batch_size: 256
-  round_steps: 50
+  round_steps: 100
 task:
   monitor: mrr
-  patience: 5
+  patience: 3
   val_queries: 1000
   val_candidates: 1000
 tune:

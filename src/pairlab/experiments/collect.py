@@ -32,6 +32,7 @@ def write_csvs(rows: list[dict[str, Any]], folder: Path, curve_seeds: int | None
     settings = pd.DataFrame(
         row["settings"] | record.get("tuned", {}) for row, record in zip(rows, records, strict=True)
     )
+    settings = settings.map(lambda value: json.dumps(value) if isinstance(value, list) else value)
     measured = pd.DataFrame(_measured(record) for record in records)
     has_models = any("model" in record for record in records)
     taken = [*measured, "model"] if has_models else list(measured)
