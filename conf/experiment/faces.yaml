@@ -9,7 +9,7 @@ hydra:
     params:
       data: cuhk_pixels,cuhk_hog,cuhk_resnet
       # With one pair a person, cluster_cca is cca.
-      method: auc,pauc,hinge,balanced_hinge,cca,pls,untrained
+      method: auc,pauc,hinge,balanced_hinge,cca,pls,pca,untrained
 tune:
   datamodule:
     standardize: null

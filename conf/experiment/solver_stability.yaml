@@ -14,8 +14,6 @@ exclude:
     method: [auc, hinge, balanced_hinge]
   - study: [ratio_1, ratio_10, ratio_100, ratio_1000]
     method: [solver_step_1, solver_step_10, solver_step_100]
-trainer:
-  max_steps: 200
 datamodule:
   components: 32
 smoke: [seed=0, data=digits_halves, "+study=batch_16,ratio_100", "method=solver_step_1,hinge", trainer.max_steps=4, tune=null]
@@ -24,8 +22,9 @@ report:
   paper: crossmodal
   note: >-
     `batch_N` runs the solver at a fixed step size. `ratio_N` hides training pairs until there are
-    N negatives to a positive, and tunes each loss there; validation and test pairs are all kept.
-  metrics: [auc, pauc, rank1, map]
+    N negatives to a positive, and tunes each loss there for AUC; validation and test pairs are all
+    kept.
+  metrics: [auc, pauc, rank1, map, budget_ended]
   curve_seeds: 5
   tables:
     - _target_: pairlab.papers.crossmodal.figures.solver_table

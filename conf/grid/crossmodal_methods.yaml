@@ -1,28 +1,41 @@
 # @package _global_
-# The AUC paper's comparison. Each method tries four settings of its own on two kinds of input.
+# The AUC paper's comparison. Each method tries eight settings of its own on two kinds of input.
 hydra:
   sweeper:
     params:
-      seed: range(10) # first, so that parallel workers never wait for the same tuning
+      seed: range(5) # first, so that parallel workers never wait for the same tuning
       method: auc,pauc,hinge,balanced_hinge,cca,pls,cluster_cca
 tune:
   datamodule:
     standardize: [false, true]
+tuning:
+  perfect: 1.0
+  select:
+    pauc: [pauc, vr_at_1e-2, roc]
+    rank1: [rank1, cmc]
+    vr_at_1e-3: [vr_at_1e-3]
+task:
+  monitor: auc
+  patience: 3
+datamodule:
+  round_steps: 20
 trainer:
-  max_steps: 200
+  max_steps: 400
 # So that `head=cca` on the command line runs just the methods that use that head.
 exclude:
-  - {head: [joint_metric, cca, pls], method: [untrained]}
+  - {head: [joint_metric, cca, pls], method: [untrained, pca]}
   - {head: [joint_metric, cca, cosine], method: [pls]}
   - {head: [joint_metric, pls, cosine], method: [cca, cluster_cca]}
   - {head: [cca, pls, cosine], method: [auc, pauc, hinge, balanced_hinge]}
 report:
   paper: crossmodal
-  metrics: [auc, pauc, rank1, vr_at_1e-3, vr_at_1e-2, map_xy, map_yx]
+  metrics: [auc, pauc, rank1, vr_at_1e-3, vr_at_1e-2, map_xy, map_yx, budget_ended]
   note: >-
     `pauc` is the mean verification rate over FPR [0, 0.1]. In `rank1` and `map_xy`, x is the query.
-    Seeds redraw the split from the same items, so their spread understates the sampling error.
-    The curves are means over the first three seeds.
+    `auc`, `pauc`, `rank1` and `vr_at_1e-3` each come from the settings and weights that were best
+    in that metric on validation data, so no single model need reach all four. `map` goes with `auc`,
+    and `vr_at_1e-2` and the ROC curves with `pauc`. ± is the sd over seeds, which redraw the split;
+    the intervals also cover the sampling of test items. Curves are means over three seeds.
   curve_seeds: 3
   tables:
     - _target_: pairlab.report.tables.differences
@@ -30,13 +43,13 @@ report:
       first: auc
       second: balanced_hinge
       by: [data]
-      metrics: [auc, pauc, rank1, vr_at_1e-3, map]
+      metrics: [auc, pauc, rank1, vr_at_1e-3]
     - _target_: pairlab.report.tables.differences
       column: method
       first: pauc
       second: auc
       by: [data]
-      metrics: [auc, pauc, rank1, vr_at_1e-3, map]
+      metrics: [auc, pauc, rank1, vr_at_1e-3]
   figures:
     metrics: null
     curves:

@@ -10,5 +10,7 @@ loss:
   balanced: true
 tune:
   optimizer:
-    lr: [3.0, 30.0]
+    lr: [3.0, 10.0, 30.0, 100.0]
     mu: [0.00003, 0.001]
+tuning:
+  trial_share: 0.1

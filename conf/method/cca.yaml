@@ -9,3 +9,4 @@ tune:
   head:
     width: [8, 32]
     ridge: [0.01, 1.0]
+    power: [1.0, 4.0]

@@ -8,6 +8,6 @@ datamodule:
 task:
   by_label: true
 tune:
-  head:
-    width: [8, 32]
+  head: # Its rank is below the number of classes, so the width needs no tuning.
     ridge: [0.01, 1.0]
+    power: [0.0, 1.0, 2.0, 4.0]

@@ -8,4 +8,4 @@ datamodule:
 tune:
   head:
     width: [8, 32]
-    power: [0.0, 0.5]
+    power: [0.0, 0.25, 0.5, 1.0]

@@ -9,3 +9,5 @@ task:
   patience: null
 optimizer:
   lr: 10.0
+trainer:
+  max_steps: 200

@@ -2,3 +2,7 @@
 datamodule:
   batch_size: 128
   imbalance: 1000
+task:
+  monitor: auc
+trainer:
+  max_steps: 400

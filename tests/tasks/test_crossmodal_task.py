@@ -12,8 +12,9 @@ from torch.testing import assert_close
 from pairlab.common.errors import PairlabError
 from pairlab.data.modalities import TwoModalities
 from pairlab.data.splits import TEST, TRAIN, VAL
-from pairlab.metrics.roc import auc
+from pairlab.metrics.roc import auc, pauc, verification_rate
 from pairlab.tasks.crossmodal.batches import CrossModalData
+from pairlab.tasks.crossmodal.evaluate import sampling_errors
 from pairlab.training import build
 from pairlab.training.loop import train
 from pairlab.training.tuning import apply
@@ -193,3 +194,28 @@ def test_the_traced_objective_falls_and_survives_a_resume(tmp_path, monkeypatch)
     assert whole.trace["step"] == [0, 25, 50] == resumed["step"]
     assert whole.trace["objective"] == resumed["objective"]
     assert whole.trace["objective"][-1] < whole.trace["objective"][0] / 2
+
+
+def test_the_sampling_errors_match_the_spread_over_fresh_test_sets():
+    rng, values, variances = np.random.default_rng(0), [], []
+    labels, units = np.arange(120) % 4, (np.arange(120),) * 2
+    matches = labels[:, None] == labels
+    for _ in range(60):
+        x, y = np.eye(4)[labels] + 0.45 * rng.normal(size=(2, 120, 4))
+        scores = -x @ y.T
+        pos, neg = scores[matches], scores[~matches]
+        values.append([auc(pos, neg), pauc(pos, neg), verification_rate(pos, neg)])
+        parts = sampling_errors(scores, matches, units, 0.1)
+        variances.append(
+            [20 * np.var(parts[name], ddof=1) for name in ("auc", "pauc", "vr_at_1e-3")]
+        )
+    ratios = np.sqrt(np.mean(variances, 0)) / np.std(values, 0)
+    assert ratios == pytest.approx(1, abs=0.35)
+    hits = matches[np.arange(120), scores.argmin(1)]
+    assert parts["rank1"] == pytest.approx((hits - hits.mean()).reshape(6, 20).sum(0) / 120)
+
+
+def test_the_unit_of_sampling_is_the_person_or_the_item():
+    people, items = CrossModalData(classes(30, 2), 0), CrossModalData(classes(paired=True), 0)
+    np.testing.assert_equal(people.test_units(), people.test[2:])
+    np.testing.assert_equal(items.test_units(), items.test[:2])

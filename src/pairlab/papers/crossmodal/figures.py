@@ -9,6 +9,8 @@ from pairlab.report.figures import COLOURS, legend_below, panels
 from pairlab.report.tables import Table, label, summary
 
 METHODS = ["auc", "pauc", "balanced_hinge", "hinge", "cluster_cca", "cca", "untrained", "pls"]
+# No data set has both pca and cluster_cca, so they can share a colour.
+PLACES = {name: index for index, name in enumerate(METHODS)} | {"pca": 4}
 
 
 def roc_and_cmc(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
@@ -88,6 +90,6 @@ def with_progress(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _look(method: Any) -> dict[str, Any]:
     """A method keeps its colour in every figure. Those that need no training are dashed."""
-    index = METHODS.index(method) if method in METHODS else 6
+    index = PLACES.get(method, 6)
     dashes = "-" if index < 4 else "--"
     return {"color": COLOURS[index], "ls": dashes, "lw": 1.2, "ms": 3, "label": method}

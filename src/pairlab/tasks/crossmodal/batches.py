@@ -96,6 +96,12 @@ class CrossModalData(PairBatches):
         j = i if self.dataset.paired else self._by_label[self._spans[0][i]]
         return np.c_[self.train.x[i], self.train.y[j]]
 
+    def test_units(self) -> tuple[np.ndarray, np.ndarray]:
+        """What was sampled, for each test item of x and y: its label, if that is new, or itself."""
+        if np.isin(self.test.x_labels, self.train.x_labels).any():
+            return self.test.x, self.test.y
+        return self.test.x_labels, self.test.y_labels
+
     def batch(self, rng: np.random.Generator) -> dict[str, Any]:
         """``batch_size`` matching pairs, so that rare positives are in every batch."""
         size = min(self.batch_size, len(self._anchors))

@@ -2,10 +2,8 @@
 
 import warnings
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,14 +12,12 @@ from pairlab.common.validation import as_fpr_range
 from pairlab.heads.base import Head
 from pairlab.heads.joint_metric import JointMetric
 from pairlab.heads.subspace import PLS
-from pairlab.metrics.retrieval import cmc, mean_average_precision
-from pairlab.metrics.roc import FewNegatives, auc, pauc, roc_curve, verification_rate
+from pairlab.metrics.retrieval import rank1
+from pairlab.metrics.roc import FewNegatives, auc, pauc, verification_rate
 from pairlab.scoring.all_pairs import across, by_kind
 from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
 from pairlab.tasks.crossmodal.batches import CrossModalData, Part
-
-FPRS = np.logspace(-4, 0, 17).tolist()
-RANKS = [1, 2, 3, 5, 7, 10, 15, 20]
+from pairlab.tasks.crossmodal.evaluate import LOW_FPR, measure, sampling_errors
 
 
 class CrossModalTask(PairTask):
@@ -88,41 +84,17 @@ class CrossModalTask(PairTask):
     def validate(self) -> dict[str, float]:
         if not len(self.data.val.x):
             return {}
-        pos, neg = self.held_out()
+        scores, matches = self.scores(self.data.val)
+        pos, neg = by_kind(scores, matches)
         with warnings.catch_warnings(action="ignore", category=FewNegatives):
             whole, partial = auc(pos, neg), pauc(pos, neg, self.fpr_range)
-        return {"auc": whole, "pauc": partial, "mean_auc": (whole + partial) / 2}
+            rate = verification_rate(pos, neg, LOW_FPR)
+        areas = {"auc": whole, "pauc": partial, "mean_auc": (whole + partial) / 2}
+        return areas | {"rank1": rank1(scores, matches), "vr_at_1e-3": rate}
 
     def test(self) -> Outcome:
-        scores, matches = self.scores(self.data.test)
-        pos, neg = by_kind(scores, matches)
-        found = cmc(scores, matches, RANKS)
-        forward = mean_average_precision(scores, matches)
-        backward = mean_average_precision(scores.T, matches.T)
-        with warnings.catch_warnings(record=True, action="always", category=FewNegatives) as caught:
-            metrics = {
-                "auc": auc(pos, neg),
-                "pauc": pauc(pos, neg, self.fpr_range),
-                "rank1": found[0],
-                "vr_at_1e-3": verification_rate(pos, neg, 1e-3),
-                "vr_at_1e-2": verification_rate(pos, neg, 1e-2),
-                "map": (forward + backward) / 2,
-                "map_xy": forward,
-                "map_yx": backward,
-                "queries": int(matches.any(1).sum()),
-                "negatives": len(neg),
-            }
-        for warning in caught:
-            _warn_once(str(warning.message))
-        fprs = [fpr for fpr in FPRS if fpr * len(neg) >= 1]
-        curves = {
-            "roc": {"fpr": fprs, "rate": roc_curve(pos, neg, fprs)},
-            "cmc": {"rank": RANKS, "rate": found},
-        }
-        return Outcome(metrics, curves)  # type: ignore[arg-type]
-
-
-@cache
-def _warn_once(message: str) -> None:
-    """Every run of a sweep would repeat it."""
-    warnings.warn(message, FewNegatives, stacklevel=2)
+        (scores, matches), max_fpr = self.scores(self.data.test), self.fpr_range[1]
+        outcome = measure(scores, matches, max_fpr)
+        units = self.data.test_units()
+        outcome.parts = sampling_errors(scores.numpy(), matches.numpy(), units, max_fpr)
+        return outcome
