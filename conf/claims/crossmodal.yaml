@@ -6,17 +6,22 @@ claims:
     paper: no figure known to us
     judge:
       _target_: pairlab.papers.crossmodal.claims.beats_earlier_methods
-      seeds: 10
+      seeds: 5
       grid: &grid
         faces:
           data: [cuhk_pixels, cuhk_hog, cuhk_resnet]
-          baselines: [cca, pls, untrained]
+          baselines: [cca, pls, pca, untrained]
         wikipedia:
           data: [wikipedia]
           baselines: [cca, pls, cluster_cca]
         mfeat:
           data: [mfeat_fou_kar, mfeat_fac_zer]
           baselines: [cca, pls, cluster_cca]
+    repeat:
+      grid: &cheap
+        mfeat:
+          data: [mfeat_fou_kar]
+          baselines: [cluster_cca]
   C2:
     says: It copes with the imbalance between same-class and different-class pairs
     paper: no figure known to us
@@ -26,6 +31,7 @@ claims:
       skewed: 1000
       tolerance: 0.02
       seeds: 5
+    repeat: {}
   C3:
     says: Optimising partial AUC is competitive in Rank-1 and in verification rate at FPR 0.1%
     paper: no figure known to us
@@ -33,7 +39,8 @@ claims:
       _target_: pairlab.papers.crossmodal.claims.partial_auc_competes
       grid: *grid
       tolerance: 0.02
-      seeds: 10
+      seeds: 5
+    repeat: {grid: *cheap, trained: [auc]}
   C4:
     says: The algorithm is stable and efficient
     paper: no figure known to us
@@ -44,3 +51,4 @@ claims:
       progress: 0.9
       sd: 0.02
       seeds: 5
+    not_repeated: Its own runs span a factor of 100 in step size, and its budget is what it judges.

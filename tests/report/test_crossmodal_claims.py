@@ -8,6 +8,7 @@ import pytest
 from pairlab.papers.crossmodal import claims
 from pairlab.report.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
 
+TRAINED = ["auc", "pauc", "hinge", "balanced_hinge"]
 GRID = {"toy": {"data": ["a", "b"], "baselines": ["cca", "pls"]}}
 
 
@@ -28,7 +29,7 @@ def test_c1_and_c3_face_the_best_baseline(tmp_path, a, b, verdict):
         value = {"auc": own, "pauc": own, "pls": 0.8}.get(method, 0.5) + seed / 100
         return dict.fromkeys(("auc", "rank1", "vr_at_1e-3"), value)
 
-    methods = [*claims.TRAINED, "cca", "pls"]
+    methods = [*TRAINED, "cca", "pls"]
     found = results(tmp_path, "toy", measure, data="ab", method=methods, seed=range(3))
     assert claims.beats_earlier_methods(found, GRID, 3).verdict == verdict
     assert claims.partial_auc_competes(found, GRID, 0.02, 3).verdict == verdict
@@ -43,7 +44,7 @@ def test_c2_needs_a_small_fall_and_a_lead(tmp_path, skewed, verdict):
     def measure(study, method, seed):
         return {"auc": 0.9 if study == "ratio_1" else skewed if method == "auc" else 0.7}
 
-    axes = {"study": ["ratio_1", "ratio_9"], "method": claims.TRAINED, "seed": range(3)}
+    axes = {"study": ["ratio_1", "ratio_9"], "method": TRAINED, "seed": range(3)}
     found = results(tmp_path, "solver_stability", measure, **axes)
     assert claims.copes_with_imbalance(found, 1, 9, 0.02, 3).verdict == verdict
 

@@ -111,3 +111,8 @@ def test_fashion_pairs_match_exactly_when_their_classes_do():
     same = [label[a.tobytes()] == label[b.tobytes()] for a, b in pairs.test_x]
     assert same == (pairs.test_y > 0).tolist() and pairs.test_y.sum() == 0
     assert not any(np.array_equal(a, b) for a, b in pairs.test_x)
+
+
+def test_without_kinks_the_two_kkt_residuals_agree():
+    metrics = outcome("head=smooth_net", "optimizer=flow", "trainer.max_steps=8").metrics
+    assert metrics["path_residual"] == pytest.approx(metrics["kkt_residual"], rel=0.2)

@@ -17,9 +17,8 @@ from pairlab.training.loop import train
 from pairlab.training.tuning import apply
 
 LABELS = np.arange(12) % 3
-IMAGES = np.random.default_rng(0).random((3, 1, 4, 4))[LABELS] * np.linspace(1, 2, 12).reshape(
-    -1, 1, 1, 1
-)
+RNG = np.random.default_rng(0)
+IMAGES = RNG.random((3, 1, 4, 4))[LABELS] + RNG.random((12, 1, 4, 4)) / 4
 DATA = Multiclass(train_x=IMAGES, train_y=LABELS, test_x=IMAGES, test_y=LABELS, train_size=12)
 
 
@@ -39,7 +38,7 @@ def test_the_config_holds_the_papers_size_and_network():
     assert find_degree(PooledCNN((1, 4, 4), 3, (4, 8), 16), torch.tensor(IMAGES)) == 4
 
 
-@pytest.mark.parametrize(("loss_based", "lr"), [(False, 0.01), (True, 0.6)])
+@pytest.mark.parametrize(("loss_based", "lr"), [(False, 0.01), (True, 2.0)])
 def test_epochs_follow_the_schedule_as_plainly_written(loss_based, lr):
     chosen = config(loss_based, 4, lr)
     start = build.task(chosen, DATA)
