@@ -1,4 +1,6 @@
+import gc
 import os
+import re
 import socket
 
 import mock_citation2
@@ -10,6 +12,14 @@ from pairlab.data.readers import wordnet
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # At the default, a fifth of the time of a large parse is the collector's.
+
+LARGE_SETS = ("wordnet|hyperlex_best", r"\[go(_|\])")
+
+
+def pytest_collection_modifyitems(items):
+    """The tests of a large data set run first and together, so that one worker reads it, once."""
+    items.sort(key=lambda item: [not re.search(words, item.name) for words in LARGE_SETS])
 
 
 @pytest.fixture(scope="session", autouse=True)

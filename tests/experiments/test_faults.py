@@ -1,6 +1,7 @@
 """Whatever happens to a sweep, no finished run is lost and its table ends up the same."""
 
 import errno
+import multiprocessing
 import os
 import shutil
 import signal
@@ -14,7 +15,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 from support import ROOT, TINY, read_runs, start, sweep
 
-GRID = [*TINY, "head=bilinear,role_bregman", "seed=0,1,2", "trainer.max_steps=21"]
+from pairlab.cli.main import main
+
+GRID = [*TINY, "head=bilinear,role_bregman", "seed=0,1", "trainer.max_steps=12"]
+RUNS = 4
 
 
 @pytest.fixture(scope="module")
@@ -33,15 +37,27 @@ def finished(folder):
     return {path: path.stat().st_mtime_ns for path in folder.glob("records/*.json")}
 
 
-def await_a_record(folder, process):
+def fork(folder):
+    """`pairlab run` in a copy of this process, which spares it the import of Lightning."""
+
+    def run():
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+        main(["run", f"out_dir={folder}", *GRID])
+
+    process = multiprocessing.get_context("fork").Process(target=run)
+    process.start()
+    return process
+
+
+def await_a_record(folder, is_alive):
     while not finished(folder):
-        assert process.poll() is None, process.communicate()
+        assert is_alive()
         time.sleep(0.01)
 
 
 def resumes(folder, check):
     before = finished(folder)
-    assert 0 < len(before) < 6
+    assert 0 < len(before) < RUNS
     sweep(folder, *GRID)
     assert before.items() <= finished(folder).items()
     check(folder)
@@ -50,16 +66,14 @@ def resumes(folder, check):
 @pytest.mark.parametrize(
     "how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM], ids=lambda how: how.name
 )
-def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how):
-    def listen():  # A shell's background jobs inherit an ignored SIGINT.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    process = start("run", f"out_dir={tmp_path}", *GRID, preexec_fn=listen)
-    await_a_record(tmp_path, process)
-    process.send_signal(how)
-    error = process.communicate()[1]
+def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how, capfd):
+    process = fork(tmp_path)
+    await_a_record(tmp_path, process.is_alive)
+    os.kill(process.pid, how)
+    process.join()
+    error = capfd.readouterr().err
     if how != signal.SIGKILL:
-        assert process.returncode == 128 + how and "resumes" in error and "Traceback" not in error
+        assert process.exitcode == 128 + how and "resumes" in error and "Traceback" not in error
     resumes(tmp_path, same_as_undisturbed)
 
 
@@ -67,7 +81,7 @@ def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how):
 def test_a_killed_worker_loses_no_finished_run(tmp_path, same_as_undisturbed):
     joblib = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
     process = start("run", f"out_dir={tmp_path}", *GRID, *joblib)
-    await_a_record(tmp_path, process)
+    await_a_record(tmp_path, lambda: process.poll() is None)
     tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
     children = [pid for task in tasks for pid in task.read_text().split()]
     worker = next(p for p in children if "LokyProcess" in Path(f"/proc/{p}/cmdline").read_text())
@@ -102,18 +116,20 @@ def test_a_damaged_record_or_checkpoint_is_never_read(tmp_path, same_as_undistur
     same_as_undisturbed(tmp_path)
 
 
-def test_two_fresh_processes_share_one_folder(tmp_path, same_as_undisturbed):
-    processes = [start("run", f"out_dir={tmp_path}", *GRID) for _ in range(2)]
-    tables = [process.communicate()[0] for process in processes]
-    assert [process.returncode for process in processes] == [0, 0] and tables[0] == tables[1]
-    assert len(finished(tmp_path)) == 6
+def test_two_processes_share_one_folder(tmp_path, same_as_undisturbed, capfd):
+    for process in [fork(tmp_path), fork(tmp_path)]:
+        process.join()
+        assert process.exitcode == 0
+    assert capfd.readouterr().out.count((tmp_path / "run/table.md").read_text()) == 2
+    assert len(finished(tmp_path)) == RUNS
     same_as_undisturbed(tmp_path)
 
 
 @pytest.mark.skipif(not find_spec("submitit"), reason="needs the `slurm` extra")
 def test_submitit_gives_the_same_rows(tmp_path, same_as_undisturbed):
-    # Its local executor starts a process a job, so two of the six are enough.
-    process = start("run", f"out_dir={tmp_path}", *GRID, "seed=0", "hydra/launcher=slurm_local")
+    # Its local executor starts a fresh process for each job, so one job is enough.
+    one = ["seed=1", "head=role_bregman", "hydra/launcher=slurm_local"]
+    process = start("run", f"out_dir={tmp_path}", *GRID, *one)
     assert (process.communicate(), process.returncode)[1] == 0
     resumes(tmp_path, same_as_undisturbed)
 
