@@ -1,4 +1,5 @@
 PYTHON ?= python3
+EXTRAS ?= dev
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 REPRODUCE = $(BIN)/python run.py out_dir=results hydra/launcher=joblib +experiment=
@@ -22,14 +23,14 @@ install: $(INSTALLED) ## Create .venv and install pairlab with its test tools
 
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -e '.[dev]'
+	$(BIN)/pip install --quiet -e '.[$(EXTRAS)]'
 	touch $@
 
-quick: install ## A small run of each paper; downloads no data set
+quick: install ## A small run of each paper, of place and of match; downloads no data set
 	$(BIN)/python scripts/quick.py
 
 test: install ## Run the tests; those that need a missing data set skip
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: install ## Run ruff, mypy and the import rules
 	$(BIN)/ruff check .

@@ -25,23 +25,45 @@ fi
 export PYTHONPATH=$scratch/site PAIRLAB_CACHE=$scratch/cache PAIRLAB_OFFLINE=1
 mkdir "$scratch/empty"
 cd "$scratch/empty"
-python - "$scratch/site" <<'PYTHON'
-import csv
+"$scratch/site/bin/pairlab" --help >/dev/null
+
+# One process runs all the commands, because the imports take longer than they do.
+python - "$scratch/site" "$root/scripts/mock_shops.py" >"$scratch/log" 2>&1 <<'PYTHON' || { cat "$scratch/log"; exit 1; }
+import runpy
 import sys
 from pathlib import Path
 
-from pairlab.data.readers import taxonomy
+import pandas as pd
+
+from pairlab.cli.main import main
 from pairlab.common.files import conf_dir
+from pairlab.data.readers import taxonomy
 
+site, mock_shops = sys.argv[1:]
 for path in (Path(taxonomy.__file__), conf_dir()):
-    assert path.resolve().is_relative_to(Path(sys.argv[1]).resolve()), f"{path} is not the new copy"
-with open("pairs.csv", "w", newline="") as file:
-    csv.writer(file).writerows([("source", "target"), *taxonomy.edges()])
-PYTHON
+    assert path.resolve().is_relative_to(Path(site).resolve()), f"{path} is not the new copy"
 
-pairlab=$scratch/site/bin/pairlab
-"$pairlab" fit pairs.csv --out model --encoder hashing --steps 10
-echo sheepdog | "$pairlab" rank model - --top 1 | grep '^sheepdog,1,'
-"$pairlab" run +experiment=quick_divergence seed=0 head=role_bregman encoder=hashing trainer.max_steps=10
-test -s outputs/quick_divergence/runs.csv
-echo "The installed package works."
+
+def pairlab(command):
+    print(f"$ pairlab {command}", flush=True)
+    main(command.split())
+
+
+pd.DataFrame(taxonomy.edges()[:200], columns=["child", "parent"]).to_csv("pairs.csv", index=False)
+Path("new.txt").write_text("sun bear\n")
+pairlab("fit pairs.csv --out things --encoder hashing --steps 4")
+pairlab("place things new.txt --top 3 --out placed.csv")
+assert "bear" in set(pd.read_csv("placed.csv")["target"])
+
+runpy.run_path(mock_shops)["write"](Path(), size=80)
+tables = "shop.csv supplier.csv --matches matches.csv --columns name=title"
+pairlab(f"fit {tables} --out products --encoder hashing --steps 4")
+pairlab("match products --out found.csv")
+found = pd.read_csv("found.csv").query("accepted == 1")
+assert len(found.merge(pd.read_csv("matches.csv"))) >= 20  # of 32
+
+small = "seed=0 head=role_bregman encoder=hashing trainer.max_steps=4"
+pairlab(f"run +experiment=quick_divergence {small}")
+assert pd.read_csv("outputs/quick_divergence/runs.csv")["status"].tolist() == ["ok"]
+PYTHON
+echo "Installed from ${1##*/dist/}, pairlab runs fit, place, match and run."
