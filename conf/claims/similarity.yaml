@@ -9,6 +9,7 @@ claims:
       level: 0.9386
       lead: 0.0019
       tolerance: 0.01
+    repeat: {}
   S2:
     says: On a hard class pair too
     paper: 74.87% against 74.30%
@@ -18,6 +19,7 @@ claims:
       level: 0.7487
       lead: 0.0057
       tolerance: 0.01
+    repeat: {}
   S3:
     says: On synthetic data it is nearly perfect for every λ and m
     paper: about 99.9%
@@ -26,6 +28,7 @@ claims:
       level: 0.999
       tolerance: 0.005
       cells: 20
+    repeat: {cells: 1}
   S4:
     says: There the baseline worsens as λ or m grows
     paper: down to about 75%
@@ -34,6 +37,7 @@ claims:
       level: 0.75
       tolerance: 0.05
       cells: 20
+    repeat: {cells: 2}
   S5:
     says: Excess risk is O(n^−(θ+1)r/(p+(θ+2)r)), up to logarithms
     paper: a slope of −0.4 or steeper at p = 2, r = 1, θ = 1
@@ -41,6 +45,7 @@ claims:
       _target_: pairlab.papers.similarity.claims.rate
       tolerance: 0.05
       sizes: 6
+    repeat: {sizes: 2}
   S6:
     says: sgn(1 − 2η) minimises the hinge risk and is symmetric; a bias only shifts it
     paper: theorem

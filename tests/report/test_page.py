@@ -9,7 +9,6 @@ from support import TINY, sweep
 
 from pairlab.cli.main import main
 from pairlab.report.experiment import Experiment
-from pairlab.report.tables import Table
 
 
 def test_the_page_is_self_contained_and_keeps_names_as_text(tmp_path):
@@ -25,11 +24,6 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(tmp_path):
     )
     assert "&lt;b&gt;x" in html and "<b>x" not in html and "<i>" not in html
     assert set(re.findall(r'(?:src|href)="(#|[^:"]*)', html)) == {"#", "data"}
-
-
-def test_latex_escapes_names_and_symbols():
-    text = Table("50% of α", pd.DataFrame({"d_acc": ["0.9 ± 0.1", "[a] & b"]})).latex()
-    assert text.isascii() and r"d\_acc \\" in text and r"50\%" in text and r"{}[a] \& b" in text
 
 
 def test_in_a_table_of_several_data_sets_each_note_names_its_own(tmp_path):

@@ -16,6 +16,7 @@ from pairlab.common.files import write_text
 from pairlab.common.temporary import attribute
 from pairlab.experiments import validate
 from pairlab.experiments.records import BOOKKEEPING
+from pairlab.experiments.repeat import repeated
 from pairlab.training import build
 
 NAMED = ("data", "head", "method", "check")
@@ -34,6 +35,9 @@ def _row(cfg: DictConfig, hydra: Any) -> dict[str, Any]:
     from pairlab.experiments.run import run
 
     given, changed = _overrides(hydra)
+    if "repeat" in cfg:
+        cfg, hydra = repeated(cfg.repeat, hydra.overrides.task)
+        given |= {"experiment": hydra.runtime.choices.experiment, **_overrides(hydra)[0]}
     choices = hydra.runtime.choices
     names = {group: choices.get(group) for group in NAMED if choices.get(group)}
     if "check" in names:

@@ -23,7 +23,7 @@ OBJECTS = {
     "pipeline",
     "finetune",
 }
-KEYS = OBJECTS | BOOKKEEPING | {"seed", "threads", "tune", "tuning"}
+KEYS = OBJECTS | BOOKKEEPING | {"seed", "threads", "tune", "tuning", "repeat"}
 
 
 def check_keys(keys: Iterable[Any]) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from pairlab.report.effects import CSV, figure_path
 from pairlab.report.judging import Paper
+from pairlab.report.robustness import verdict_table
 from pairlab.report.tables import Table, escaped
 
 INTRO = (
@@ -25,7 +26,10 @@ def markdown(papers: Sequence[Paper]) -> str:
         parts.append(Table(paper.title, cells).markdown(aligned=False))
         if any(claim.finding.effects for claim in paper.claims):
             parts.append(f"![Effects with 95% intervals]({figure_path(paper).as_posix()})")
-        notes = [f"- **{c.id}.** {escaped(c.finding.note)}" for c in paper.claims if c.finding.note]
+        notes = [f"- **{c.id}.** {escaped(c.note)}" for c in paper.claims if c.note]
         if notes:
             parts.append("\n".join(notes))
+    repeated = verdict_table([c.recheck for paper in papers for c in paper.claims if c.recheck])
+    if len(repeated.cells):
+        parts += [repeated.markdown(), "The runs are in [robustness](robustness/table.md)."]
     return "\n\n".join(parts) + "\n"

@@ -15,8 +15,9 @@ from omegaconf import DictConfig, OmegaConf
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import conf_dir, write_text
 from pairlab.report import figures
-from pairlab.report.stats import sampling_error
-from pairlab.report.tables import Table, escaped, label, summary
+from pairlab.report.latex import latex
+from pairlab.report.summaries import summary_table
+from pairlab.report.tables import Table, escaped, label
 from pairlab.training import build
 from pairlab.training.outside import leaves
 
@@ -28,7 +29,7 @@ def read_csv(path: Path) -> pd.DataFrame:
     if not path.exists():
         return pd.DataFrame({"curve": []})
     notes = ("commit", "changed", "error", "note")
-    text = dict.fromkeys(("data", "head", "method", "check", *notes), str)
+    text = dict.fromkeys(("data", "head", "method", "check", "record", *notes), str)
     try:
         # Only an empty cell is missing, since a head may be called NA.
         frame = pd.read_csv(
@@ -123,7 +124,7 @@ class Experiment:
         ]
         text = "\n\n".join(filter(None, parts + [t.markdown() for t in self.tables])) + "\n"
         write_text(self.folder / "table.md", text)
-        write_text(self.folder / "table.tex", "".join(f"{t.latex()}\n" for t in self.tables))
+        write_text(self.folder / "table.tex", "".join(f"{self.latex(t)}\n" for t in self.tables))
         runs, curves = map(figures.as_text, (self.finished, read_csv(self.folder / "curves.csv")))
         for name, node in self.layout["figures"].items():
             path = self.folder / f"{name}.png"
@@ -137,26 +138,18 @@ class Experiment:
                     path.unlink(missing_ok=True)
         return text
 
+    def latex(self, table: Table) -> str:
+        """One of :attr:`tables`, labelled by the experiment's name and its own title."""
+        name = f"{self.folder.name} {table.title}"
+        return latex(table, str(self.layout["title"]), name, self.layout["note"] or "")
+
     def _summary(self, title: str, runs: pd.DataFrame) -> Table:
         varied = [c for c in ("data", "method", "head") if c in runs and runs[c].nunique() > 1]
         if "method" in varied:  # A method names its head.
             varied = [column for column in varied if column != "head"]
-        by = [
-            c for c in dict.fromkeys(varied + self.axes) if c not in ("seed", self.layout["split"])
-        ]
-        by = by or ["head"]
-        # Where a table mixes data sets, each note names its own.
-        parts = runs.groupby("data", sort=False) if "data" in varied else [("", runs)]
-        notes = [
-            f"{data}: {note}" if data else note for data, part in parts for note in _notes(part)
-        ]
-        if runs["changed"].nunique() > 1:
-            by.append("changed")
-        elif changed := runs["changed"].iloc[0]:
-            notes.append(f"Changed from the defaults: `{changed}`.")
-        metrics = [m for m in self.layout["metrics"] if m in runs and runs[m].notna().any()]
-        notes += [f"Failed: {' '.join(text.split())}" for text in runs["error"].unique() if text]
-        return Table(title, summary(runs, by, metrics), notes)
+        columns = dict.fromkeys(self.layout.get("rows") or varied + self.axes)
+        by = [column for column in columns if column not in ("seed", self.layout["split"])]
+        return summary_table(title, runs, by or ["head"], self.layout["metrics"])
 
 
 def _usual(name: str) -> dict[str, Any]:
@@ -186,15 +179,3 @@ def _arguments(config: DictConfig) -> list[str]:
 def _is_ours(node: Any) -> bool:
     drawing = ("pairlab.report.", "pairlab.papers.")
     return all(str(target).startswith(drawing) for target in leaves(node, "_target_"))
-
-
-def _notes(runs: pd.DataFrame) -> list[str]:
-    """What a reader of one data set's numbers should know."""
-    notes = [note for note in runs["note"].unique() if note]
-    if "one_way_pairs" in runs and (count := runs["one_way_pairs"].min()) > 0:
-        notes.append(
-            f"`d_acc` rests on {count:,.0f} test pairs: a sampling error of "
-            f"±{sampling_error(0.85, count):.3f} at 0.85 (95%), which the spread over seeds "
-            "leaves out."
-        )
-    return notes

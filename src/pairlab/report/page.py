@@ -14,6 +14,7 @@ from pairlab.report.effects import figure_path
 from pairlab.report.experiment import Experiment
 from pairlab.report.judging import Claim, Paper
 from pairlab.report.tables import Table
+from pairlab.report.times import times
 from pairlab.report.verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED
 
 SECTIONS = {
@@ -21,6 +22,7 @@ SECTIONS = {
     "divergence": "Role-aware divergence heads",
     "crossmodal": "Cross-modal metric learning for AUC",
     "margin": "Margins of homogeneous networks",
+    "robustness": "Robustness",
     "best": "Beyond the papers",
     None: "Other runs",
 }
@@ -34,6 +36,8 @@ def page(papers: Sequence[Paper], experiments: Sequence[Experiment], folder: Pat
     for paper, title in SECTIONS.items():
         if members := [e for e in experiments if _section(e) == paper]:
             sections[paper or "other"] = title, "".join(map(_experiment, members))
+    if spent := times(experiments):
+        sections["times"] = "Time to reproduce", "".join(map(_table, spent))
     if (benchmarks := folder / "benchmarks.md").exists():
         text = benchmarks.read_text("utf-8").partition("\n")[2]
         body = MARKDOWN.render(text.replace("\n## ", "\n### "))
@@ -71,7 +75,7 @@ def _claim(claim: Claim) -> str:
     found = claim.finding
     details = "".join(
         f"<dt>{name}</dt><dd>{MARKDOWN.renderInline(text)}</dd>"
-        for name, text in (("Paper", claim.paper), ("Ours", claim.ours), ("Notes", found.note))
+        for name, text in (("Paper", claim.paper), ("Ours", claim.ours), ("Notes", claim.note))
         if text
     )
     return (
@@ -89,7 +93,7 @@ def _experiment(experiment: Experiment) -> str:
         f"<h3>{escape(str(experiment.layout['title']))}</h3>",
         f"<pre>{escape(experiment.command)}</pre>",
         MARKDOWN.render(experiment.layout["note"] or ""),
-        *map(_table, experiment.tables),
+        *(_table(table) + _folded(experiment.latex(table)) for table in experiment.tables),
     ]
     for name in experiment.layout["figures"]:
         alt = f"{experiment.layout['title']}: {name}"
@@ -108,5 +112,8 @@ def _table(table: Table) -> str:
     title = f"<h4>{escape(table.title)}</h4>" if table.title else ""
     cells = table.cells.to_html(index=False, border=0, justify="left").replace("`", "")
     notes = "".join(f'<p class="note">{MARKDOWN.renderInline(note)}</p>' for note in table.notes)
-    latex = f"<details><summary>LaTeX</summary><pre>{escape(table.latex())}</pre></details>"
-    return f'{title}<div class="scroll">{cells}</div>{notes}{latex}'
+    return f'{title}<div class="scroll">{cells}</div>{notes}'
+
+
+def _folded(latex: str) -> str:
+    return f"<details><summary>LaTeX</summary><pre>{escape(latex)}</pre></details>"

@@ -1,11 +1,10 @@
 """Tables of mean ± sd, and their Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
-from pylatexenc.latexencode import unicode_to_latex
 
 from pairlab.report.stats import paired
 
@@ -22,6 +21,10 @@ class Table:
     title: str
     cells: pd.DataFrame
     notes: list[str] = field(default_factory=list)
+    legend: str = ""
+    """What the cells hold, for a caption."""
+    best: set[tuple[Hashable, Hashable]] = field(default_factory=set)
+    """The row and column of each value that a paper would set in bold."""
 
     def markdown(self, aligned: bool = True) -> str:
         """Aligned columns read well in a terminal too, unless the cells hold sentences."""
@@ -34,24 +37,6 @@ class Table:
         return "\n\n".join(
             [*title, "\n".join(lines), *(escaped(note, bold=True) for note in self.notes)]
         )
-
-    def latex(self) -> str:
-        """A ``table`` for the booktabs package, with the notes in its caption."""
-        header, *rows = (
-            " & ".join(_tex(str(cell)) for cell in row) + r" \\"
-            for row in [list(self.cells.columns), *self.cells.to_numpy().tolist()]
-        )
-        caption = _tex(" ".join([f"{self.title}.", *self.notes] if self.title else self.notes))
-        lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}"]
-        lines += [rf"\begin{{tabular}}{{{'l' * self.cells.shape[1]}}}", r"\toprule", header]
-        lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
-        return "\n".join(lines)
-
-
-def _tex(text: str) -> str:
-    # A bracket that opens a row would be read as the argument of the line break before it.
-    guard = "{}" if text.startswith("[") else ""
-    return guard + unicode_to_latex(text.replace("`", ""), unknown_char_warning=False)
 
 
 def escaped(text: str, bold: bool = False) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import write_text
 from pairlab.common.messages import log
-from pairlab.report import claims_page, effects
+from pairlab.report import claims_page, effects, times
 from pairlab.report.experiment import Experiment
 from pairlab.report.judging import judge
 from pairlab.report.page import page
@@ -28,5 +28,6 @@ def write_report(folder: Path) -> list[Path]:
     papers = judge(folder)
     effects.write(papers, folder)
     write_text(folder / "CLAIMS.md", claims_page.markdown(papers))
+    write_text(folder / "times.md", times.markdown(times.times(experiments)))
     write_text(folder / "report.html", page(papers, experiments, folder))
     return [folder / "CLAIMS.md", folder / "report.html"]

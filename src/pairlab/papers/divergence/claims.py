@@ -1,4 +1,7 @@
-"""Verdicts on the role-aware heads' claims. ``data`` and ``scales`` narrow a claim's settings."""
+"""Verdicts on the role-aware heads' claims.
+
+``data``, ``scales`` and ``scale`` narrow a claim to the cells that ``robustness`` repeats.
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -79,10 +82,14 @@ def roles_beat_plain(
     )
 
 
-def never_negative(results: Results, often: float, data: Sequence[str] = tuple(TEXT)) -> Finding:
+def never_negative(
+    results: Results, often: float, data: Sequence[str] = tuple(TEXT), scale: str | None = None
+) -> Finding:
     """Judged on unclamped float64 scores of true, reversed and corrupted test pairs."""
-    runs = pd.concat(_table(results, name, head) for name in data for head in DIVERGENCES)
-    bilinear = {name: interval(_table(results, name, "bilinear")["neg_rate"]) for name in data}
+    runs = pd.concat(_table(results, name, head, scale) for name in data for head in DIVERGENCES)
+    bilinear = {
+        name: interval(_table(results, name, "bilinear", scale)["neg_rate"]) for name in data
+    }
     rates, negative = [rate.mean for rate in bilinear.values()], runs["neg_rate"] != 0
     never = not negative.any()
     return Finding(
@@ -177,11 +184,13 @@ def citations(results: Results) -> Finding:
     )
 
 
-def diagnostics(results: Results, share: float, data: Sequence[str] = tuple(TEXT)) -> Finding:
+def diagnostics(
+    results: Results, share: float, data: Sequence[str] = tuple(TEXT), scale: str | None = None
+) -> Finding:
     """Holds for a data set if φ is convex, and both the gap and the trace favour the true way."""
     traces, holds, direction, least = {}, [], [], []
     for name in data:
-        runs = _table(results, name, "role_bregman")
+        runs = _table(results, name, "role_bregman", scale)
         traces[name] = trace = mean_of(runs, "trace_acc")
         least.append(runs["least_eigenvalue"].min())
         # Convexity is built in, and the gap's sign is d_acc itself. Only the trace can fail.
@@ -205,7 +214,10 @@ def _ablation(
     return results.runs("role_ablation", TEXT[data][1], data=data, head=head, scale=scale, alpha=1)
 
 
-def _table(results: Results, data: str, head: str) -> pd.DataFrame:
+def _table(results: Results, data: str, head: str, scale: str | None) -> pd.DataFrame:
+    """A head's runs in the data set's own table, or else in the ablation at one ``scale``."""
+    if scale:
+        return _ablation(results, head, scale, data)
     return results.runs(*TEXT[data], data=data, head=head)
 
 

@@ -7,7 +7,7 @@ from pairlab.papers.similarity.figures import bound_slope, slope
 from pairlab.report.stats import mean_of, paired
 from pairlab.report.verdicts import Effects, Finding, NotRun, Results, how_many, verdict
 
-SEEDS = 5
+SEEDS, GRID_SEEDS = 5, 3
 CELL = {"uncertain": "λ", "classes": "m"}
 
 
@@ -123,7 +123,7 @@ def rate(results: Results, tolerance: float, sizes: int) -> Finding:
 
 
 def _grid(results: Results, head: str, cells: int) -> pd.DataFrame:
-    runs = results.runs("synthetic_grid", SEEDS, head=head)
+    runs = results.runs("synthetic_grid", GRID_SEEDS, head=head)
     if (found := runs.groupby(list(CELL)).ngroups) < cells:
         raise NotRun(f"synthetic_grid has {found} of {cells} cells.")
     return runs
@@ -142,7 +142,7 @@ def _worst(runs: pd.DataFrame) -> dict[str, Interval]:
 def _tightest(results: Results) -> str:
     """How far the baseline falls when the uncertain region's width varies too."""
     try:
-        runs = results.runs("synthetic_spread", SEEDS, head="siamese")
+        runs = results.runs("synthetic_spread", GRID_SEEDS, head="siamese")
     except NotRun:
         return ""
     means = runs.groupby(["uncertain", "spread"])["bayes_agreement"].mean()

@@ -1,0 +1,2 @@
+# @package _global_
+# The run as tuning chose it.

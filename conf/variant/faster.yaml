@@ -1,0 +1,2 @@
+# @package _global_
+tuning: {rate_factor: 3.0}

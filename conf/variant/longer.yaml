@@ -1,0 +1,2 @@
+# @package _global_
+tuning: {step_factor: 2.0}
