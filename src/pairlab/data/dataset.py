@@ -8,6 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from pairlab.encoders.inputs import Views
+
 
 @dataclass(frozen=True, eq=False)
 class Naming:
@@ -32,6 +34,8 @@ class Dataset:
     note: str = ""
     facts: dict[str, float | str] = field(default_factory=dict)
     naming: tuple[Naming, ...] = ()
+    inputs: tuple[Views, ...] = field(default=(), metadata={"hashed": False})
+    """For each kind of item, what the encoder read to make its vectors. ``finetune`` needs it."""
 
     def encoded(self, encoder: Any) -> Self:
         """The data set with its items turned into vectors, if they need it."""
@@ -48,7 +52,8 @@ class Dataset:
 def _feed(state: Any, value: Any) -> None:
     if is_dataclass(value):
         for part in fields(value):
-            _feed(state, getattr(value, part.name))
+            if part.metadata.get("hashed", True):
+                _feed(state, getattr(value, part.name))
     elif isinstance(value, np.memmap) and value.filename:
         state.update(Path(value.filename).parent.name.encode())  # Its folder is named by content.
     elif isinstance(value, np.ndarray) or hasattr(value, "numpy"):

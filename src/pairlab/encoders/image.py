@@ -38,12 +38,17 @@ class ImageEncoder:
         self.model = str(Path(model).expanduser().resolve()) if is_folder else model
         self.colour, self.batch_size = colour, at_least(1, batch_size=batch_size)
 
+    @property
+    def has_network(self) -> bool:
+        """Whether there are weights, which fine-tuning needs."""
+        return self.model not in SIZES
+
     @cached_property
     def revision(self) -> str:
         """A hash of how images are prepared, and of the network's weights."""
         if self.model in SIZES:
             return digest([self.model, SIZES[self.model], self.colour])
-        network = self._network
+        network = self.network
         return digest([weights_digest(network), repr(network), self._preparation, self.colour])
 
     def __call__(self, paths: Sequence[str | os.PathLike[str]]) -> np.ndarray:
@@ -63,20 +68,27 @@ class ImageEncoder:
 
     def _encode(self, images: Iterable[Image.Image]) -> np.ndarray:
         """One batch. Each image is shrunk before the next is opened, since photos are large."""
-        if not self.colour:
-            images = (image.convert("L") for image in images)
         if self.model in SIZES:
+            if not self.colour:
+                images = (image.convert("L") for image in images)
             arrays = (np.asarray(image.resize(SIZES[self.model])) for image in images)
             features = _pixels if self.model == "pixels" else _hog
             return np.stack([features(array) for array in arrays]).astype(np.float32)
-        import timm
         import torch
 
-        prepare = timm.data.create_transform(**self._preparation)
-        mode = "L" if self._preparation["input_size"][0] == 1 else "RGB"
-        batch = torch.stack([prepare(image.convert(mode)) for image in images])
         with torch.no_grad():
-            return self._network(batch).numpy()
+            return self.network(torch.stack([self.prepare(image) for image in images])).numpy()
+
+    def prepare(self, image: Image.Image) -> Any:
+        """An image as the tensor that the network takes."""
+        mode = "L" if self._preparation["input_size"][0] == 1 else "RGB"
+        return self._transform((image if self.colour else image.convert("L")).convert(mode))
+
+    @cached_property
+    def _transform(self) -> Any:
+        import timm
+
+        return timm.data.create_transform(**self._preparation)
 
     @cached_property
     def _preparation(self) -> dict[str, Any]:
@@ -84,10 +96,11 @@ class ImageEncoder:
         import timm
 
         whole = {"crop_pct": 1.0, "crop_mode": "squash"}
-        return timm.data.resolve_model_data_config(self._network) | whole
+        return timm.data.resolve_model_data_config(self.network) | whole
 
     @cached_property
-    def _network(self) -> Any:
+    def network(self) -> Any:
+        """The timm model, without its classifier."""
         import timm
         import torch
 

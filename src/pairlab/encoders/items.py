@@ -3,7 +3,8 @@
 import copy
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,18 @@ from pairlab.common.errors import PairlabError
 
 ROWS = 16_384  # Vectors compared at once.
 PROBED = 4  # Features that are enough to tell most unequal vectors apart.
+
+
+def send(values: Tensor, device: torch.device) -> Tensor:
+    """``values`` on ``device``, without waiting for a GPU to finish its earlier work."""
+    if device.type == "cuda":
+        return values.pin_memory().to(device, non_blocking=True)
+    return values.to(device)
+
+
+def take(values: Tensor, rows: np.ndarray) -> Tensor:
+    """``values[rows]``, again without waiting."""
+    return values.index_select(0, send(torch.from_numpy(rows), values.device))
 
 
 class ItemEncoder(nn.Module, ABC):
@@ -35,6 +48,15 @@ class ItemEncoder(nn.Module, ABC):
 
         A matrix product rounds differently at each position, so rankings need this to tie them.
         """
+
+    @contextmanager
+    def holding(self, ids: np.ndarray) -> Iterator[None]:
+        """Say that a training step will ask for ``ids`` only, so that each is encoded once."""
+        yield
+
+    def frozen(self) -> "ItemEncoder":
+        """The same vectors, from an encoder that has no weights and is cheap to copy."""
+        return self
 
     def matched_to(self, like: Tensor) -> "ItemEncoder":
         """This encoder on the device and in the precision of ``like``: itself, or else a copy."""
@@ -65,7 +87,7 @@ class CachedVectors(ItemEncoder):
         if not vectors.sum().isfinite() and (bad := ids[~vectors.isfinite().all(1).numpy()]).size:
             name = f"'{self.names[bad[0]]}'" if self.names else bad[0]
             raise PairlabError(f"The features of item {name} hold NaN or infinity")
-        return vectors.to(self._like)
+        return send(vectors, self._like.device).to(self._like.dtype)
 
     def first_equal(self, ids: np.ndarray) -> np.ndarray:
         probed = slice(None, None, -(-self.dim // PROBED))

@@ -34,6 +34,11 @@ class OutsideEncoder:
             )
 
     @property
+    def has_network(self) -> bool:
+        """Whether the object is a model that pairlab can fine-tune a copy of."""
+        return _is_sentence_transformer(self.source)
+
+    @property
     def revision(self) -> str:
         """A hash of a model's weights and settings; else the object's own revision, or its name."""
         if _is_sentence_transformer(self.source):

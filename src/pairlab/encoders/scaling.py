@@ -30,6 +30,13 @@ class Scaler(nn.Module):
             self.std = torch.where((x.amax(0) > x.amin(0)) & (std > 1e-15), std, 1.0)
         return self
 
+    def allow_for_drift(self) -> None:
+        """Magnify no feature much more than a typical one, since the encoder is about to train.
+
+        One of MiniLM's has a spread of 1e-8, which the first step would exceed a thousandfold.
+        """
+        self.std = self.std.clamp_min(self.std.median() / 2)
+
     def forward(self, x: Tensor) -> Tensor:
         if self.scale == "standard":
             return (x - self.mean).div_(self.std)

@@ -13,8 +13,9 @@ from pairlab.encoders.image import ImageEncoder, names_image_model
 from pairlab.encoders.outside import OutsideEncoder
 from pairlab.encoders.sentence import SentenceEncoder
 from pairlab.encoders.text import HashingEncoder, NameAndText, text_encoder
+from pairlab.encoders.tuned import TunedEncoder
 
-OURS = (HashingEncoder, SentenceEncoder, NameAndText, ImageEncoder, OutsideEncoder)
+OURS = (HashingEncoder, SentenceEncoder, NameAndText, ImageEncoder, TunedEncoder, OutsideEncoder)
 
 
 def make_encoder(value: Any = None, prompt: str | None = None, *, images: bool = False) -> Encoder:
@@ -26,14 +27,14 @@ def make_encoder(value: Any = None, prompt: str | None = None, *, images: bool =
     if value is None or isinstance(value, str | os.PathLike):
         name = os.fspath(value or "")
         if not (images or names_image_model(name)):
-            return text_encoder(name, prompt)
+            return text_encoder(name, prompt, runtime="float32")
         value = ImageEncoder(name) if name else ImageEncoder()
     if isinstance(value, OutsideEncoder) and prompt is not None:
         value = value.source
     if type(value) not in OURS:  # A subclass may give other vectors, so it is not ours either.
         return OutsideEncoder(value, prompt)
     if prompt is not None and isinstance(value, SentenceEncoder):
-        return SentenceEncoder(value.model, prompt)
+        return SentenceEncoder(value.model, prompt, value.runtime)
     if not prompt:
         return value
     raise PairlabError(
@@ -48,6 +49,13 @@ def encode(
     return encoder(texts, names) if isinstance(encoder, NameAndText) else encoder(texts)
 
 
+def for_bulk(encoder: Any, count: int) -> Any:
+    """The fastest form of ``encoder`` for ``count`` items. Its vectors may be slightly rough."""
+    if type(encoder) is NameAndText:
+        return NameAndText(for_bulk(encoder.names, count), for_bulk(encoder.texts, count))
+    return encoder.for_bulk(count) if type(encoder) is SentenceEncoder else encoder
+
+
 def describe(encoder: Encoder) -> dict[str, Any]:
     """Plain JSON, from which :func:`restore` builds the same encoder."""
     match encoder if type(encoder) in OURS else OutsideEncoder(encoder):
@@ -59,6 +67,8 @@ def describe(encoder: Encoder) -> dict[str, Any]:
             return {"kind": "name_and_text", "names": describe(names), "texts": describe(texts)}
         case ImageEncoder(model=model, colour=colour):
             return {"kind": "image", "model": model, "colour": colour}
+        case TunedEncoder(inner=inner):
+            return describe(inner) | {"tuned": True}
         case OutsideEncoder(name=name):
             return {"kind": "outside", "class": name}
     raise AssertionError(f"{encoder} has no description")
@@ -70,14 +80,16 @@ def restore(description: dict[str, Any] | str) -> Encoder:
     A saved model may come from a stranger, so nothing that it names is imported.
     """
     match description:
+        case {"tuned": True, **plain}:
+            return TunedEncoder(restore(plain))  # type: ignore[arg-type]
         case "hashing":
             return HashingEncoder()
         case str(model):
-            return SentenceEncoder(_still_there(model))
+            return SentenceEncoder(_still_there(model), runtime="float32")
         case {"kind": "hashing", "dim": int(dim)}:
             return HashingEncoder(dim)
         case {"kind": "sentence", "model": str(model), "prompt": str() | None as prompt}:
-            return SentenceEncoder(_still_there(model), prompt)
+            return SentenceEncoder(_still_there(model), prompt, runtime="float32")
         case {"kind": "name_and_text", "names": dict(names), "texts": dict(texts)}:
             return NameAndText(restore(names), restore(texts))
         case {"kind": "image", "model": str(model), "colour": bool(colour)}:

@@ -11,6 +11,7 @@ from pairlab.common.validation import at_least
 from pairlab.encoders.base import Encoder
 from pairlab.encoders.outside import OutsideEncoder
 from pairlab.encoders.sentence import MINILM, SentenceEncoder
+from pairlab.encoders.tuned import TunedEncoder
 
 
 class HashingEncoder:
@@ -48,10 +49,10 @@ class NameAndText:
         return np.concatenate([self.names(names), self.texts(texts)], axis=1)
 
 
-def text_encoder(name: str, prompt: str | None = None) -> Encoder:
+def text_encoder(name: str, prompt: str | None = None, runtime: str = "library") -> Encoder:
     """``hashing``, ``minilm`` (also for an empty name), a hub name or a folder."""
     if name.lower() != "hashing":
-        return SentenceEncoder(MINILM if name.lower() in ("", "minilm") else name, prompt)
+        return SentenceEncoder(MINILM if name.lower() in ("", "minilm") else name, prompt, runtime)
     if prompt:
         raise PairlabError(
             "The encoder hashing takes no prompt: only a sentence-transformers model does"
@@ -62,5 +63,5 @@ def text_encoder(name: str, prompt: str | None = None) -> Encoder:
 def _part(model: str | Encoder) -> Encoder:
     if isinstance(model, str | Path):
         return text_encoder(str(model))
-    is_ours = type(model) in (HashingEncoder, SentenceEncoder, OutsideEncoder)
+    is_ours = type(model) in (HashingEncoder, SentenceEncoder, TunedEncoder, OutsideEncoder)
     return model if is_ours else OutsideEncoder(model)

@@ -12,7 +12,8 @@ from pairlab.common.files import atomic
 from pairlab.data.dataset import Dataset, Naming
 from pairlab.data.labels import LabelledData
 from pairlab.data.modalities import TwoModalities
-from pairlab.encoders import spec
+from pairlab.data.taxonomy import TaxonomyData, full_text
+from pairlab.encoders import NameAndText, spec
 from pairlab.encoders.items import ItemEncoder
 from pairlab.io.table import key
 from pairlab.io.vectors import Vectors
@@ -34,7 +35,7 @@ def save(task: Task, data: Dataset, settings: build.Settings, metrics: dict, ste
     """A task with a Scorer becomes the folder ``stem``. Any other leaves its weights in a file."""
     task.cpu()
     if isinstance(task, PairTask):
-        _model(task, data, settings, metrics).save(stem, force=True)
+        model_of(task, data, settings, metrics).save(stem, force=True)
         return
     weights = {name: w.contiguous().clone() for name, w in task.trained.state_dict().items()}
     with atomic(stem.with_suffix(".safetensors")) as scratch:
@@ -42,7 +43,8 @@ def save(task: Task, data: Dataset, settings: build.Settings, metrics: dict, ste
 
 
 @torch.no_grad()
-def _model(task: PairTask, data: Dataset, settings: build.Settings, metrics: dict) -> Model:
+def model_of(task: PairTask, data: Dataset, settings: build.Settings, metrics: dict) -> Model:
+    """A finished run of a task with a Scorer, as a model."""
     kind = "directed"
     if isinstance(data, LabelledData | TwoModalities):
         kind = "similarity" if isinstance(data, LabelledData) else "crossmodal"
@@ -83,7 +85,13 @@ def _own_naming(data: Dataset, size: int, settings: build.Settings) -> Naming:
     names = list(getattr(data, "texts", None) or map(str, range(size)))
     if "encoder_revision" not in data.facts:  # The vectors came with the data.
         return Naming(names)
-    return Naming(names, encoder=spec.describe(build.instantiate(settings["encoder"])))
+    encoder = spec.make_encoder(build.instantiate(settings["encoder"]))
+    if isinstance(data, TaxonomyData) and data.described:
+        first = zip(names[:PROBES], data.descriptions, strict=False)
+        probes = [(full_text(name, text), name) for name, text in first]
+        both = spec.describe(NameAndText(encoder, encoder))
+        return Naming(names, encoder=both, more={"probes": probes})
+    return Naming(names, encoder=spec.describe(encoder))
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -75,7 +75,9 @@ class Items:
         """Items called ``shown``, of which the encoder reads ``texts``, and perhaps ``names``."""
         encoder = spec.make_encoder(encoder)
         log.info(f"Encoding {count(len(texts), 'item')} with {spec.label(encoder)}")
-        known = Vectors(shown, spec.encode(encoder, texts, names), "the model")
+        # Later texts get `encoder` itself, so that their scores are the same on any processor.
+        vectors = spec.encode(spec.for_bulk(encoder, len(texts)), texts, names)
+        known = Vectors(shown, vectors, "the model")
         probes = [(text, names[i] if names else None) for i, text in enumerate(texts[:PROBES])]
         return cls(known, spec.describe(encoder), probes=probes, given_encoder=encoder)
 

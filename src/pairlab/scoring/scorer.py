@@ -89,7 +89,7 @@ class Scorer(nn.Module):
 
     def exact(self) -> "Scorer":
         """A frozen copy in float64, where a small gap or a negative sign is not rounding."""
-        plain = self.over(self.source.encoder, self.target.encoder)
+        plain = self.over(self.source.encoder.frozen(), self.target.encoder.frozen())
         return copy.deepcopy(plain).double().eval().requires_grad_(False)
 
     def forward(self, sources: np.ndarray, targets: np.ndarray) -> Tensor:

@@ -10,11 +10,12 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
 from pairlab.common.errors import Diverged
+from pairlab.encoders.trainable import Trainable
 from pairlab.heads import Head
 from pairlab.scoring.scorer import Scorer
 from pairlab.tasks.batches import PairBatches
 
-MakeOptimizer = Callable[[Iterable[nn.Parameter]], torch.optim.Optimizer]
+MakeOptimizer = Callable[[Iterable[Any]], torch.optim.Optimizer]
 
 
 @dataclass
@@ -68,12 +69,24 @@ class Task(LightningModule, ABC):
         """Metrics on test data. Runs once a run, without gradients."""
 
     def configure_optimizers(self) -> Any:
-        optimizer = self.make_optimizer(self.trained.parameters())
+        optimizer = self.make_optimizer(self.parameter_groups())
         if not self.decay or self.trainer.max_steps < 1:
             return optimizer
         steps = self.trainer.max_steps
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: self.rate(step, steps))
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
+
+    def parameter_groups(self) -> Iterable[Any]:
+        """What the optimizer gets: the weights, with an encoder's in a group at its own rate."""
+        encoders = [part for part in self.trained.modules() if isinstance(part, Trainable)]
+        if not encoders:
+            return self.trained.parameters()
+        inside = {weight for encoder in encoders for weight in encoder.parameters()}
+        groups = [{"params": [w for w in self.trained.parameters() if w not in inside]}]
+        return groups + [
+            {"params": [w for w in encoder.parameters() if w.requires_grad], "lr": encoder.lr}
+            for encoder in encoders
+        ]
 
     def rate(self, step: int, steps: int) -> float:
         """With ``decay``, the share of the learning rate at a step: it falls linearly to 0."""
@@ -85,12 +98,14 @@ class Task(LightningModule, ABC):
 
     def check_weights(self) -> None:
         """Refuse weights that are not finite."""
-        for name, weight in self.trained.state_dict().items():
-            if isinstance(weight, Tensor) and not weight.isfinite().all():
-                raise Diverged(
-                    f"The run diverged: the weights '{name}' hold NaN or infinity. "
-                    "Try a lower learning rate"
-                )
+        state = self.trained.state_dict()
+        finite = {name: w.isfinite().all() for name, w in state.items() if isinstance(w, Tensor)}
+        if finite and not torch.stack([ok.to(self.device) for ok in finite.values()]).all():
+            name = next(name for name, ok in finite.items() if not ok)
+            raise Diverged(
+                f"The run diverged: the weights '{name}' hold NaN or infinity. "
+                "Try a lower learning rate"
+            )
 
 
 class PairTask(Task):

@@ -92,16 +92,22 @@ def _as_file(value: Any) -> Path | None:
 @lru_cache(maxsize=8)
 def _dataset(nodes: str, _stamp: str) -> "Dataset":
     from pairlab.encoders.spec import make_encoder
+    from pairlab.training.finetune import with_inputs
 
-    data, encoder = json.loads(nodes)
-    return instantiate(data).encoded(make_encoder(instantiate(encoder)))
+    data, encoder = map(instantiate, json.loads(nodes))
+    encoded = data.encoded(encoder := make_encoder(encoder))
+    return data if encoded is data else with_inputs(encoded, encoder)
 
 
 def task(settings: Settings, data: "Dataset") -> "Task":
     """A fresh task, with its head seeded by ``seed``. Its datamodule is ``task.data``."""
     import torch
 
+    from pairlab.training.finetune import unfreeze
+
     datamodule = instantiate(settings["datamodule"], dataset=data, seed=settings["seed"])
+    if settings.get("finetune"):
+        unfreeze(datamodule, data, instantiate(settings["finetune"]))
     torch.manual_seed(settings["seed"])
     return instantiate(
         settings["task"],

@@ -27,12 +27,19 @@ def read(split: str, pairs: bool = True) -> PairData:
     An added pair is rated with the mean rating of its relation in HyperLex's training rows.
     """
     everything, parts = hyperlex.rows(split)
+    held = {word for row in parts[1] + parts[2] for word in row[:2] if split == "lexical"}
+    return assemble(everything, parts, held, pairs)
+
+
+def assemble(
+    everything: list[hyperlex.Row], parts: list[list[hyperlex.Row]], held: set[str], pairs: bool
+) -> PairData:
+    """:func:`read` for any three lists of rows. No added pair has a word that is ``held`` out."""
     data = hyperlex.assemble(everything, parts)
     words = Vocabulary({word: index for index, word in enumerate(data.texts or ())})
     glosses, relations = _from_wordnet(frozenset(words))
     if pairs:
         rated = {row[:2] for row in everything} | {(row.target, row.source) for row in everything}
-        held = {word for row in parts[1] + parts[2] for word in row[:2] if split == "lexical"}
         added = {p: k for p, k in relations.items() if p not in rated and held.isdisjoint(p)}
         ratings = pd.DataFrame(parts[0]).groupby("kind")["rating"].mean()
         graded = words.pairs(added)
@@ -50,7 +57,9 @@ def read(split: str, pairs: bool = True) -> PairData:
             known=widened(data.known),
             known_in_training=widened(data.known_in_training),
         )
-    note = "Uses WordNet: its glosses in every word's text" + ", and its pairs in training" * pairs
+    note = "Uses WordNet: its glosses in every word's text"
+    if pairs:
+        note += ", and its pairs in training"
     return replace(data, texts=[glosses.get(word, word) for word in words], note=note + ".")
 
 

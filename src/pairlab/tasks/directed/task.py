@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pairlab.encoders.items import take
 from pairlab.heads import Head, RoleBregman
 from pairlab.losses import correlation_loss, ranking_loss
 from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
@@ -54,6 +55,11 @@ class DirectedTask(PairTask):
         return min(1, 20 * (step + 1) / steps, (steps - step) / (0.95 * steps))
 
     def training_step(self, batch: dict[str, Any]) -> Tensor:
+        ids = [part.ravel() for part in batch.values() if isinstance(part, np.ndarray)]
+        with self.scorer.source.encoder.holding(np.concatenate(ids)):
+            return self._loss(batch)
+
+    def _loss(self, batch: dict[str, Any]) -> Tensor:
         loss = self._pair_loss(batch)
         if "ratings" in batch:
             x, y = self._inputs(batch["rated_sources"], batch["rated_targets"])
@@ -80,11 +86,9 @@ class DirectedTask(PairTask):
         if reverse and not self.distinct:  # One pass a role serves both directions.
             u, v = torch.cat([u, v[: len(u)]]), torch.cat([v, u])
         sources, targets = self.head.encode_source(u).float(), self.head.encode_target(v).float()
-        return (
-            (_rows(sources, x_rows), _rows(targets, y_rows))
-            if self.distinct
-            else (sources, targets)
-        )
+        if self.distinct:
+            return take(sources, x_rows), take(targets, y_rows)
+        return sources, targets
 
     def _pair_loss(self, batch: dict[str, Any]) -> Tensor:
         if not self.ranking and not self.alpha:
@@ -136,10 +140,6 @@ class DirectedTask(PairTask):
         if isinstance(self.head, RoleBregman):
             sample.diagnose(outcome)
         return outcome
-
-
-def _rows(encodings: Tensor, rows: np.ndarray) -> Tensor:
-    return encodings.index_select(0, torch.from_numpy(rows).to(encodings.device))
 
 
 class RankAndDirectionTask(DirectedTask):
