@@ -17,7 +17,7 @@ Batch = dict[str, Any]
 Run = Callable[[Batch], Tensor]
 
 
-class _Reached(Exception):  # noqa: N818 - it ends a pass early, and is no error
+class _Reached(Exception):
     """The first trained layer was about to run, on ``args[0]``."""
 
 

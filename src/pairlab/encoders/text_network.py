@@ -80,7 +80,9 @@ class TextNetwork(Network):
         if table:
             used = np.flatnonzero(self.mask[rows].any(0))
             columns = slice(used[0], used[-1] + 1) if used.size else slice(1)
-            return self.features | {name: take(ids[:, columns], rows) for name, ids in table.items()}
+            return self.features | {
+                name: take(ids[:, columns], rows) for name, ids in table.items()
+            }
         # A model without padding, such as a bag of words, has no table to take rows from.
         features = self._tokenised([self.texts[row] for row in rows])
         return {k: v.to(self.device) if isinstance(v, Tensor) else v for k, v in features.items()}

@@ -101,7 +101,10 @@ class Trainable(ItemEncoder):
             self.networks.append(how.network(views[own[0]].encoder, list(inputs)))
         self._first = np.unique(self.rows, axis=1, return_index=True, return_inverse=True)[1:]
         self._held: tuple[np.ndarray, Tensor] | None = None
-        self._kept, self._is_kept = np.empty((self.size, dim), np.float32), np.zeros(self.size, bool)
+        self._kept, self._is_kept = (
+            np.empty((self.size, dim), np.float32),
+            np.zeros(self.size, bool),
+        )
         self.register_load_state_dict_post_hook(_forget)
         self.train()
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from pairlab.encoders.items import take
-from pairlab.heads import Head, RoleBregman
+from pairlab.heads import Head
 from pairlab.losses import correlation_loss, ranking_loss
 from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
 from pairlab.tasks.directed.batches import DirectedData
@@ -132,14 +132,8 @@ class DirectedTask(PairTask):
 
     def test(self) -> Outcome:
         self.check_weights()
-        split = self.data.dataset.test
-        whole = Evaluation(self.scorer, self.data.dataset, split)
-        sample = Evaluation(self.scorer, self.data.dataset, split, self.queries)
-        ranking = sample.full() if split.negatives is None else whole.official()
-        outcome = Outcome(sample.sampled(1000) | whole.aligned() | sample.signs() | ranking)
-        if isinstance(self.head, RoleBregman):
-            sample.diagnose(outcome)
-        return outcome
+        dataset = self.data.dataset
+        return Evaluation(self.scorer, dataset, dataset.test).outcome(self.queries)
 
 
 class RankAndDirectionTask(DirectedTask):
