@@ -11,7 +11,7 @@ from support import need
 from pairlab.common.errors import PairlabError
 from pairlab.data import synthetic
 from pairlab.data.labels import Items, LabelledData
-from pairlab.data.readers import fashion
+from pairlab.data.readers import fashion, idx
 from pairlab.tasks.similarity.batches import SimilarityData
 
 
@@ -106,7 +106,7 @@ def mock(tmp_path, monkeypatch):
     """FashionMNIST's four files, with 120 images whose pixels are 20 times their label."""
     folder, labels = tmp_path / "fashion_mnist", np.arange(120, dtype=np.uint8) % 10
     folder.mkdir()
-    for name in fashion.FILES:
+    for name in idx.FILES:
         array = 20 * np.tile(labels[:, None, None], (1, 28, 28)) if "images" in name else labels
         header = np.array([0x800 + array.ndim, *array.shape], ">i4").tobytes()
         (folder / f"{name}.gz").write_bytes(gzip.compress(header + array.tobytes()))
@@ -125,14 +125,14 @@ def test_any_fashion_classes_by_number_or_name(mock):
 
 
 def test_a_cut_fashion_file_is_named(mock):
-    path = mock / f"{fashion.FILES[0]}.gz"
+    path = mock / f"{idx.FILES[0]}.gz"
     path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes())[:-100]))
     with pytest.raises(PairlabError, match=r"train-images.* is not a whole IDX file"):
         fashion.read()
 
 
 def test_a_download_is_held_to_torchvisions_checksum(mock, tmp_path, monkeypatch):
-    path = mock / f"{fashion.FILES[1]}.gz"
+    path = mock / f"{idx.FILES[1]}.gz"
     download = replace(fashion.SOURCE.downloads[1], url=path.as_uri())
     with pytest.raises(PairlabError, match="torchvision's checksum"):
         download.fetch(tmp_path / "refused")

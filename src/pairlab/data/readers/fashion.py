@@ -1,43 +1,20 @@
 """FashionMNIST: 28 × 28 grey images of ten kinds of clothing."""
 
-import shutil
-import tempfile
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import open_binary
 from pairlab.data.labels import Items, LabelledData
-from pairlab.data.readers.download import Download
+from pairlab.data.readers import idx
 from pairlab.data.readers.sources import Source
 
 MIRROR = "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/"
-FILES = tuple(
-    f"{part}-{kind}-ubyte" for part in ("train", "t10k") for kind in ("images-idx3", "labels-idx1")
-)
-
-
-class _Upstream(Download):
-    """Only a download is held to torchvision's checksums: Debian's copy has other bytes."""
-
-    def fetch(self, folder: Path) -> None:
-        from torchvision.datasets import FashionMNIST
-        from torchvision.datasets.utils import check_md5
-
-        super().fetch(folder)
-        name = self.url.rpartition("/")[2]
-        if not check_md5(folder / name, dict(FashionMNIST.resources)[name]):
-            raise PairlabError(f"{name} does not have torchvision's checksum")
-
-
 SOURCE = Source(
     "fashion_mnist",
     terms="MIT",
-    files=FILES,
-    downloads=tuple(_Upstream(f"{MIRROR}{name}.gz") for name in FILES),
+    files=idx.FILES,
+    downloads=tuple(idx.Upstream(f"{MIRROR}{n}.gz", dataset="FashionMNIST") for n in idx.FILES),
     system=("/usr/share/datasets/fashion-mnist",),
 )
 
@@ -59,7 +36,7 @@ def read(classes: Sequence[int | str] | None = None) -> LabelledData:
     chosen = sorted({numbers[key] for key in wanted})
     with SOURCE.open() as paths:
         parts = []
-        for images, labels in (_parse(*paths[:2]), _parse(*paths[2:])):
+        for images, labels in (idx.parse(*paths[:2]), idx.parse(*paths[2:])):
             keep = np.isin(labels, chosen)
             parts.append((images[keep] / np.float32(255), labels[keep]))
     (x, y), test = parts
@@ -71,22 +48,3 @@ def read(classes: Sequence[int | str] | None = None) -> LabelledData:
         note=f"Classes: {', '.join(names[number] for number in chosen)}. "
         f"{cut:,} training, {len(y) - cut:,} validation and {len(test[1]):,} test images.",
     )
-
-
-@lru_cache(maxsize=2)
-def _parse(images: Path, labels: Path) -> tuple[np.ndarray, np.ndarray]:
-    from torchvision.datasets.mnist import read_image_file, read_label_file
-
-    arrays = []
-    with tempfile.TemporaryDirectory() as folder:
-        for path, parse in ((images, read_image_file), (labels, read_label_file)):
-            plain = Path(folder) / path.name  # torchvision parses unpacked files only.
-            with open_binary(path) as source, plain.open("wb") as file:
-                shutil.copyfileobj(source, file)
-            try:
-                arrays.append(parse(str(plain)).numpy())
-            except (AssertionError, RuntimeError, TypeError) as error:
-                raise ValueError(f"{path.name} is not a whole IDX file") from error
-    if len(arrays[0]) != len(arrays[1]):
-        raise ValueError(f"{images.name} and {labels.name} differ in length")
-    return arrays[0].reshape(len(arrays[0]), -1), arrays[1]
