@@ -10,7 +10,7 @@ from support import ROOT
 from pairlab.data.readers import faces
 from pairlab.metrics import auc
 
-PAGE = (ROOT / "docs" / "crossmodal.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "papers" / "crossmodal.md").read_text(encoding="utf-8")
 LOOP, CUFSF, CASIA = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 

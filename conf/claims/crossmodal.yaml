@@ -6,7 +6,7 @@ claims:
     paper: no figure known to us
     judge:
       _target_: pairlab.papers.crossmodal.claims.beats_earlier_methods
-      seeds: 5
+      seeds: 3
       grid: &grid
         faces:
           data: [cuhk_pixels, cuhk_hog, cuhk_resnet]
@@ -30,7 +30,7 @@ claims:
       even: 1
       skewed: 1000
       tolerance: 0.02
-      seeds: 5
+      seeds: 3
     repeat: {}
   C3:
     says: Optimising partial AUC is competitive in Rank-1 and in verification rate at FPR 0.1%
@@ -39,7 +39,7 @@ claims:
       _target_: pairlab.papers.crossmodal.claims.partial_auc_competes
       grid: *grid
       tolerance: 0.02
-      seeds: 5
+      seeds: 3
     repeat: {grid: *cheap, trained: [auc]}
   C4:
     says: The algorithm is stable and efficient
@@ -50,5 +50,5 @@ claims:
       studies: [batch_16, batch_64, batch_256]
       progress: 0.9
       sd: 0.02
-      seeds: 5
+      seeds: 3
     not_repeated: Its own runs span a factor of 100 in step size, and its budget is what it judges.

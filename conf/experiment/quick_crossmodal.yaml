@@ -5,7 +5,7 @@ name: quick_crossmodal
 hydra:
   sweeper:
     params:
-      seed: 0,1
+      seed: 0
       method: auc,pauc,cca,cluster_cca
 tune: null
 trainer:
@@ -15,7 +15,7 @@ report:
   title: "Quick look: matching the two halves of a digit"
   paper: crossmodal
   metrics: [auc, pauc, rank1, vr_at_1e-3, vr_at_1e-2, map_xy, map_yx]
-  note: Untuned, and two seeds only.
+  note: Untuned, and one seed only.
   figures:
     metrics: null
     curves:

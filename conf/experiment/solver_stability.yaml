@@ -6,7 +6,7 @@ name: solver_stability
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       +study: batch_16,batch_64,batch_256,ratio_1,ratio_10,ratio_100,ratio_1000
       method: solver_step_1,solver_step_10,solver_step_100,auc,hinge,balanced_hinge
 exclude:

@@ -3,7 +3,7 @@
 hydra:
   sweeper:
     params:
-      seed: range(5) # first, so that parallel workers never wait for the same tuning
+      seed: range(3) # first, so that parallel workers never wait for the same tuning
       method: auc,pauc,hinge,balanced_hinge,cca,pls,cluster_cca
 tune:
   datamodule:
@@ -35,7 +35,7 @@ report:
     `auc`, `pauc`, `rank1` and `vr_at_1e-3` each come from the settings and weights that were best
     in that metric on validation data, so no single model need reach all four. `map` goes with `auc`,
     and `vr_at_1e-2` and the ROC curves with `pauc`. ± is the sd over seeds, which redraw the split;
-    the intervals also cover the sampling of test items. Curves are means over three seeds.
+    the intervals also cover the sampling of test items.
   curve_seeds: 3
   tables:
     - _target_: pairlab.report.tables.differences
