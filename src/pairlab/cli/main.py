@@ -30,6 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         return sweep.main(arguments[1:])
     process.use_utf8()
     options = _parser().parse_args(arguments or ["--help"])
+    if is_program and hasattr(options, "model"):  # The commands that use a saved model.
+        process.collect_rarely()
     try:
         with process.sigterm_raises(), process.notes_on_stderr():
             with process.output_to_stderr():

@@ -1,5 +1,7 @@
 """What every command does with its process: standard output, notes, and signals."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -17,6 +19,15 @@ def use_utf8() -> None:
     """Names and formulas stay exact on standard output, in any locale."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+
+
+def collect_rarely() -> None:
+    """For a process that ends with its command, and that trains nothing and so leaves few cycles.
+
+    Python's collector would walk through all of torch many times as it loads, and again at exit.
+    """
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager
