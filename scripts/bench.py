@@ -1,20 +1,21 @@
 """Write results/benchmarks.md. With names (`python scripts/bench.py heads`), print those rows only.
 
 With names and `--write`, those sections of the file are replaced and the others are kept.
+On a busy machine, add `--shared` to count the CPU seconds of one thread.
 """
 
+import argparse
 import importlib
 import multiprocessing
 import os
 import pkgutil
 import platform
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
 import benchmarks
-from benchmarks.common import Row
+from benchmarks.common import SHARED, Row
 
 from pairlab.common.files import write_text
 
@@ -22,8 +23,9 @@ PATH = Path(__file__).parents[1] / "results" / "benchmarks.md"
 INTRO = """# Benchmarks
 
 `make bench` measures all of these, and `python scripts/bench.py NAME --write` one section. A ratio
-comes from one run. Where two sides should give the same answer, that is checked first. The data
-are generated, unless a row names its data set.
+comes from one run, in which the two sides take turns. Where they should give the same answer, that
+is checked. The data are generated, unless a row names its data set. [Speed and
+scale](../docs/scaling.md) has the methods, and the reason for each target missed.
 """
 
 
@@ -48,7 +50,10 @@ def section(name: str) -> str:
     # A fresh process each, so that peak memory belongs to one benchmark.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         rows = pool.submit(measure, name).result()
-    lines = [f"On {hardware()}.", ""]
+    setting = f"On {hardware()}."
+    if os.environ.get(SHARED):
+        setting += "\nWith `--shared`: times are CPU seconds of one thread, children included."
+    lines = [setting, ""]
     lines += ["| Work | Beside | Measured | Target | Met |", "|---|---|---|---|---|"]
     for *cells, met in rows:
         cells.append("" if met is None else "yes" if met else "**no**")
@@ -63,15 +68,26 @@ def write(name: str, text: str) -> None:
     write_text(PATH, INTRO + body)
 
 
-def main(arguments: list[str]) -> None:
-    chosen = [argument for argument in arguments if argument != "--write"]
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("chosen", nargs="*", metavar="NAME")
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--shared", action="store_true")
+    given = parser.parse_args()
     names = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name != "common"]
-    for name in chosen or names:
+    if unknown := [name for name in given.chosen if name not in names]:
+        parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(names)}")
+    if given.shared:
+        if "workers" in (given.chosen or names):
+            parser.error("`workers` needs two idle cores, so name the other benchmarks")
+        threads = ("OMP", "MKL", "OPENBLAS", "RAYON")
+        os.environ.update({SHARED: "1"} | {f"{name}_NUM_THREADS": "1" for name in threads})
+    for name in given.chosen or names:
         text = section(name)
         print(text, end="\n\n", flush=True)
-        if not chosen or "--write" in arguments:
+        if given.write or not given.chosen:
             write(name, text)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -1,10 +1,14 @@
 """Timing two things against each other, and the row that reports it."""
 
+import os
+import resource
 import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+SHARED = "PAIRLAB_BENCH_SHARED"  # `bench.py --shared` sets this variable.
 
 
 class Row(NamedTuple):
@@ -17,14 +21,27 @@ class Row(NamedTuple):
     met: bool | None = None
 
 
+def clock() -> float:
+    """Seconds by the wall; or on a shared machine, those of this process and its children."""
+    if not os.environ.get(SHARED):
+        return time.perf_counter()
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def timed(work: Callable[[], object]) -> float:
+    """The seconds of one call."""
+    start = clock()
+    work()
+    return clock() - start
+
+
 def race(*contenders: Callable[[], object], repeats: int = 5) -> list[float]:
     """Median seconds of each, after a warm-up. They take turns, so that drift hits all alike."""
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(repeats + 1):
         for contender, taken in zip(contenders, times, strict=True):
-            start = time.perf_counter()
-            contender()
-            taken.append(time.perf_counter() - start)
+            taken.append(timed(contender))
     return [statistics.median(taken[1:]) for taken in times]
 
 

@@ -28,5 +28,5 @@ def run() -> Iterator[Row]:
         repeats=21,
     )
     beside = "`torch.cdist` at width 128"
-    yield at_most("All scores of `RoleBregman(384)`, 2,000 × 20,000", beside, whole, cdist, 1.3)
+    yield at_most("All scores of `RoleBregman(384)`, 2,000 × 20,000", beside, whole, cdist, 1.15)
     yield at_most("The same, once both sides are encoded", beside, encoded, cdist, 0.8)
