@@ -9,7 +9,7 @@ divergence := hyperlex sick snli go wordnet citation_small role_ablation \
 	role_learning_rate direction_weight
 crossmodal := faces wikipedia mfeat solver_stability
 margin := margin
-best := hyperlex_best go_best wordnet_best citation_best signals_best recipe_ablation
+best := hyperlex_best go_best wordnet_best citation_best recipe_ablation
 place := texeval mesh
 match := matching
 GROUPS := $(addprefix reproduce-,similarity divergence crossmodal margin best place match)
