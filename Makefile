@@ -8,11 +8,15 @@ similarity := fashion_pairs synthetic_grid synthetic_spread synthetic_rate
 divergence := hyperlex sick snli go wordnet citation_small role_ablation \
 	role_learning_rate direction_weight
 crossmodal := faces wikipedia mfeat solver_stability
-margin := margin
+margin := margin margin_kkt margin_mnist
 best := hyperlex_best go_best wordnet_best citation_best recipe_ablation
 place := texeval mesh
 match := matching
-GROUPS := $(addprefix reproduce-,similarity divergence crossmodal margin best place match)
+finetune := finetune
+robustness := robustness
+# robustness comes last, since it reuses the papers' tuning.
+GROUPS := $(addprefix reproduce-,similarity divergence crossmodal margin best place match \
+	finetune robustness)
 
 .PHONY: help install quick test lint bench report reproduce $(GROUPS)
 
@@ -45,7 +49,7 @@ bench: install ## Measure speed and memory beside the peers, into results/benchm
 report: install ## Redraw results/: tables, figures, CLAIMS.md and report.html
 	$(BIN)/pairlab report results
 
-reproduce: $(GROUPS) ## Everything in results/; or reproduce-{similarity,divergence,crossmodal,margin,best,place,match}
+reproduce: $(GROUPS) ## Everything in results/; docs/results.md lists its parts, such as reproduce-margin
 
 $(GROUPS): reproduce-%: install
 	failed=0; for name in $($*) checks; do $(REPRODUCE)$$name || failed=1; done; \

@@ -1,11 +1,11 @@
 import importlib
 import re
+from pathlib import Path
 
-import pandas as pd
 import pytest
 from support import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 REFERENCE = (ROOT / "docs/reference.md").read_text()
 
 
@@ -26,21 +26,37 @@ def test_the_example_in_the_reference_trains():
     assert scope["head"].source.weight.grad.abs().sum() > 0
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def links(page):
+    """Each local link, as a path and an anchor."""
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    """The names that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_local_links_resolve(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path), f"{path.name} has no #{anchor}"
 
 
-def test_the_readmes_figures_are_those_of_the_runs():
-    def row(*means):
-        return "| " + " | ".join(f"{mean:.3f}" for mean in means) + " |"
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    assert set(PAGES) - {path for path, _ in links(index)} == {index, ROOT / "README.md"}
 
-    readme, results = (ROOT / "README.md").read_text(), ROOT / "results"
-    placed = pd.concat(pd.read_csv(results / name / "runs.csv") for name in ("texeval", "mesh"))
-    for method, name in (("judge", "`place`"), ("signals", "trains no network")):
-        runs = placed[placed["method"] == method].groupby("data", sort=False)
-        assert f"{name} {row(*runs['hits_at_1'].mean())}" in readme
-    matched = pd.read_csv(results / "matching/runs.csv")
-    runs = matched.query("method == 'judge' and split == 'published'").groupby("data")
-    assert f"`match` {row(*runs['f1'].mean())}" in readme
+
+def test_every_table_has_a_link_and_a_make_target():
+    names = (path.stem for path in (ROOT / "conf/experiment").glob("*.yaml"))
+    tables = set(filter(Path.exists, (ROOT / "results" / name / "table.md" for name in names)))
+    assert tables <= {path for path, _ in links(ROOT / "docs/results.md")}
+    made = set(re.findall(r"\w+", (ROOT / "Makefile").read_text()))
+    assert {table.parent.name for table in tables} <= made

@@ -3,7 +3,7 @@ name: quick_divergence
 hydra:
   sweeper:
     params:
-      seed: 0,1
+      seed: 0
       head: cosine,bilinear,bregman,role_bregman,generality
 trainer:
   max_steps: 150
@@ -11,4 +11,4 @@ smoke: [seed=0, head=role_bregman, encoder=hashing, trainer.max_steps=4]
 report:
   title: "Quick look: directed heads on the built-in taxonomy"
   paper: divergence
-  note: Untuned, and two seeds only.
+  note: Untuned, and one seed only.
