@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from pairlab.common.errors import PairlabError
-from pairlab.encoders import SentenceEncoder, bert, sentence
+from pairlab.encoders import NameAndText, SentenceEncoder, bert, sentence, spec
+from pairlab.model.items import Items
 
 TEXTS = ["dog", "big cat dog big big cat dog", "", " Dög,  CAT\n", "猫dog [SEP] x", "cat big"]
 POOLING, WRAPPER = "1_Pooling/config.json", "sentence_bert_config.json"
@@ -88,6 +89,26 @@ def test_bfloat16_is_for_many_texts_under_minilm(has_it, monkeypatch):
     assert minilm.for_bulk(sentence.MANY - 1) is minilm
     for other in (SentenceEncoder(), SentenceEncoder("one/e5", runtime="float32")):
         assert other.for_bulk(sentence.MANY) is other
+
+
+def test_a_model_fitted_in_bfloat16_encodes_new_texts_in_float32(text_models, monkeypatch):
+    folder = str(text_models[0].resolve())
+    for name, value in {"MINILM": folder, "MANY": 1, "_has_gpu": lambda: False}.items():
+        monkeypatch.setattr(sentence, name, value)
+    monkeypatch.setattr(bert, "has_bfloat16", lambda: True)
+    fitted, library = Items.encoded(TEXTS, folder, TEXTS), by_the_library(folder)
+    assert np.abs(fitted.known.matrix - library.encode(TEXTS)).max() > 1e-5
+    loaded = Items(fitted.known, fitted.encoder, probes=fitted.probes)
+    for items in (fitted, loaded):
+        np.testing.assert_allclose(
+            items.encode(["dog dog"]), library.encode(["dog dog"]), atol=1e-5
+        )
+
+
+def test_an_experiments_encoder_stays_the_librarys():
+    both = spec.make_encoder(NameAndText("minilm", "one/e5"))
+    assert both.names.runtime == both.texts.runtime == "library"
+    assert spec.make_encoder(SentenceEncoder()).runtime == "library"
 
 
 @pytest.mark.parametrize("file", ["tokenizer.json", "model.safetensors"])

@@ -79,6 +79,15 @@ def test_the_rough_search_misses_nothing(case, monkeypatch):
     assert (positions.sort().values.diff() > 0).all()
 
 
+def test_rough_and_float32_parts_share_one_search(monkeypatch):
+    monkeypatch.setattr(rough, "is_fast", lambda: True)
+    monkeypatch.setattr(topk, "ROUGH_QUERIES", 4)
+    monkeypatch.setattr(topk, "QUERIES", 8)
+    queries, candidates = torch.randn(9, WIDTH), torch.randn(4096, WIDTH)
+    positions = top_k(torch.inner, queries, candidates.split(1024), 3)[1]
+    assert torch.equal(positions, (queries @ candidates.T).topk(3, largest=False).indices)
+
+
 def errors_that_add_up(queries, candidates):
     """Every number lies nearly half a step from a whole one, on the side that hurts the most."""
     queries[:], candidates[:], candidates[0], candidates[1] = 99.499, -126.499, 127, -127

@@ -4,6 +4,7 @@ Once a query has k candidates, its k-th score is a limit that few later ones get
 of scores is only scanned for those few, and the scan may be of rough scores (see ``rough.py``).
 """
 
+import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -39,7 +40,7 @@ def top_k(score: Score, queries: Tensor, blocks: Iterable[Tensor], k: int) -> tu
     parts = [_Best(part, k) for part in queries.split(QUERIES)]
     # A new block of scores for each product would leave gigabytes of holes in the heap.
     buffer = queries.new_empty(0)
-    may_round, seen = score is torch.inner and rounds(queries), 0
+    seen = 0
     for block in blocks:
         rounded = None
         for best in parts:
@@ -47,7 +48,7 @@ def top_k(score: Score, queries: Tensor, blocks: Iterable[Tensor], k: int) -> tu
                 best.add(score(best.queries, block), seen)
                 continue
             out = buffer.resize_(len(best.queries), len(block))
-            if may_round and seen >= best.rough_from and len(block) % STRETCH == 0:
+            if seen >= best.rough_from and len(block) % STRETCH == 0:
                 rounded = rounded or rough.RoughBlock(block)
                 if best.add_roughly(block, rounded, seen, out.view(torch.int32)):
                     continue
@@ -56,7 +57,7 @@ def top_k(score: Score, queries: Tensor, blocks: Iterable[Tensor], k: int) -> tu
     return torch.cat([best.scores for best in parts]), torch.cat([best.positions for best in parts])
 
 
-def rounds(queries: Tensor) -> bool:
+def _repay_rounding(queries: Tensor) -> bool:
     """Whether the inner products of these queries are shortlisted in 8 bits on this machine."""
     fits = len(queries) >= ROUGH_QUERIES and queries.shape[1] in rough.WIDTHS
     return fits and queries.is_cpu and queries.dtype == torch.float32 and rough.is_fast()
@@ -70,12 +71,13 @@ class _Best:
         self.scores = queries.new_empty(len(queries), 0)
         self.positions = queries.new_empty(len(queries), 0, dtype=torch.int64)
         # About k in `seen` scores pass the limit, and a few times as many pass the rough one.
-        self.rough_from = 4 * FEW * k
+        self.rough_from = 4 * FEW * k if _repay_rounding(queries) else math.inf
 
     def add(self, scores: Tensor, seen: int) -> None:
         """Take in all scores of the block that follows ``seen`` candidates."""
         # On a GPU, a result of unknown size would cost a wait.
-        can_scan = scores.is_cpu and seen >= FEW * self.k and scores.shape[1] % STRETCH == 0
+        is_plain = scores.is_cpu and scores.dtype == torch.float32
+        can_scan = is_plain and seen >= FEW * self.k and scores.shape[1] % STRETCH == 0
         if can_scan and (cells := _below(scores, self.scores[:, -1])):
             self._merge_cells(cells, scores[cells], seen)
         else:
