@@ -9,7 +9,7 @@ claims:
       level: 0.9386
       lead: 0.0019
       tolerance: 0.01
-    repeat: {}
+    not_repeated: To save time, `robustness` repeats this comparison on the hard pair alone.
   S2:
     says: On a hard class pair too
     paper: 74.87% against 74.30%

@@ -6,9 +6,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from pairlab.metrics.intervals import Interval
 from pairlab.report import claims_page, effects
 from pairlab.report.judging import judge
 from pairlab.report.stats import paired
+from pairlab.report.verdicts import too_wide
 
 HEADS = ("bregman", "shared_bregman", "role_bregman", "generality", "bregman_wide")
 
@@ -73,7 +75,7 @@ def test_untuned_runs_are_shown_but_decide_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
-        ({"seeds": 2}, "2 of 5 seeds"),
+        ({"seeds": 2}, "2 of 3 seeds"),
         ({"status": "failed"}, "failed"),
         ({"changed": "trainer.max_steps=4"}, "trainer.max_steps=4"),
     ],
@@ -81,6 +83,12 @@ def test_untuned_runs_are_shown_but_decide_nothing(tmp_path):
 def test_a_small_or_failed_run_decides_nothing(tmp_path, fault, reason):
     claim = ablation(tmp_path, (0.4, 0.9), (0.4, 0.9), **fault)["D1"]
     assert claim.verdict == "not run" and reason in claim.ours
+
+
+def test_wide_intervals_are_inconclusive_only_where_they_could_change_the_verdict():
+    clear, wide, level = Interval(0.1, 0.05, 0.15), Interval(0, -0.1, 0.1), Interval(0, -0.01, 0.01)
+    assert too_wide([wide], 0.05) and too_wide([clear, wide, level], 0.05)
+    assert not too_wide([clear, wide], 0.05) and not too_wide([wide, level, level], 0.05)
 
 
 def test_the_paired_interval_equals_scipys():

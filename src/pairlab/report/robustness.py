@@ -40,7 +40,7 @@ def seeds(runs: pd.DataFrame, curves: pd.DataFrame, metrics: Mapping[str, str]) 
     if not len(groups):
         return None
     counts = groups["repeat"].nunique()
-    figure, grid = panels(len(groups), 1, (8.0, 0.6 + 0.36 * counts.mean()), height_ratios=counts)
+    figure, grid = panels(len(groups), 1, (6.5, 0.6 + 0.36 * counts.mean()), height_ratios=counts)
     for axes, (experiment, group) in zip(grid[:, 0], groups, strict=True):
         rows, cells = pd.factorize(group["repeat"])
         metric, offsets = metrics[str(experiment)], np.linspace(-0.27, 0.27, len(VARIANTS))
@@ -50,10 +50,17 @@ def seeds(runs: pd.DataFrame, curves: pd.DataFrame, metrics: Mapping[str, str]) 
             own = group["variant"] == variant
             axes.plot(group.loc[own, metric], rows[own] + offset, ".", color=colour, label=words)
         axes.set(title=f"{experiment}: {metric}", ylim=(len(cells) - 0.5, -0.5))
-        axes.set_yticks(range(len(cells)), [cell.partition(" ")[2] for cell in cells])
+        axes.set_yticks(range(len(cells)), _differences(list(cells)))
         axes.set_yticks(np.arange(len(cells) - 1) + 0.5, minor=True)
         axes.tick_params(which="minor", length=0)
         axes.grid(False, axis="y")
         axes.grid(True, axis="y", which="minor")
     legend_below(figure)
     return figure
+
+
+def _differences(cells: list[str]) -> list[str]:
+    """Each cell's overrides, less those that all share. The table has them whole."""
+    words = [cell.split() for cell in cells]
+    shared = set.intersection(*map(set, words))
+    return [" ".join(word for word in cell if word not in shared) for cell in words]

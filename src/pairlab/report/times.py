@@ -8,6 +8,7 @@ import pandas as pd
 from pairlab.report.experiment import Experiment, read_csv
 from pairlab.report.judging import PAPERS
 from pairlab.report.tables import Table
+from pairlab.report.verdicts import ON_GPU
 
 NOTE = (
     "Each figure sums the `seconds` of runs.csv or tuning.csv: the time that one process spent on "
@@ -43,11 +44,12 @@ def markdown(tables: Sequence[Table]) -> str:
 
 
 def _spent(experiment: Experiment) -> dict[str, object]:
-    runs, on_gpu = experiment.runs, experiment.runs["changed"].str.contains("trainer=gpu")
+    runs = experiment.runs
+    on_gpu = ON_GPU.intersection(" ".join(runs["changed"]).split())
     return {
         "paper": experiment.layout["paper"],
         "experiment": experiment.folder.name,
-        "device": "GPU" if on_gpu.any() else "CPU",
+        "device": "GPU" if on_gpu else "CPU",
         "runs": len(runs),
         "training": runs["seconds"].sum() / 60,
         "tuning": _tuning_seconds(read_csv(experiment.folder / "tuning.csv")) / 60,

@@ -15,6 +15,7 @@ PARTLY = "partly reproduced"
 INCONCLUSIVE = "inconclusive"
 NOT_REPRODUCED = "not reproduced"
 NOT_RUN = "not run"
+ON_GPU = {"trainer=gpu", "trainer.accelerator=gpu"}
 
 
 @dataclass
@@ -65,6 +66,16 @@ def verdict(holds: Iterable[bool], direction: Iterable[bool] = (), undecided: bo
     return PARTLY if _half(holds) or _half(list(direction)) else NOT_REPRODUCED
 
 
+def too_wide(gains: Iterable[Interval], effect: float) -> bool:
+    """Whether intervals that hold both zero and ``effect`` are all that keeps a claim from holding.
+
+    A claim holds, in part, once half of its settings' ``gains`` lie above zero.
+    """
+    gains = list(gains)
+    could_hold = [gain.low > 0 or gain.high >= effect for gain in gains]
+    return _half(could_hold) and not _half([gain.low > 0 for gain in gains])
+
+
 def _half(settings: list[bool]) -> bool:
     return bool(settings) and 2 * sum(settings) >= len(settings)
 
@@ -97,7 +108,7 @@ class Results:
         if (runs["status"] != "ok").any():
             raise NotRun(f"A run of {experiment}{which} failed.")
         # The device is the one change that leaves an experiment whole.
-        if changed := set(" ".join(runs["changed"]).split()) - {"trainer=gpu", "trainer=cpu"}:
+        if changed := set(" ".join(runs["changed"]).split()) - ON_GPU - {"trainer=cpu"}:
             raise NotRun(f"{experiment} ran with changed settings ({' '.join(sorted(changed))}).")
         if (found := runs["seed"].nunique()) < seeds:
             raise NotRun(f"{experiment}{which} has {found} of {seeds} seeds. Needs {command}.")

@@ -9,20 +9,32 @@ from collections.abc import Sequence
 import pandas as pd
 
 from pairlab.metrics.intervals import Interval, interval
+from pairlab.papers.divergence.evidence import (
+    DIVERGENCES,
+    SEEDS,
+    TEXT,
+    ablation,
+    baseline_leads,
+    control_note,
+    direction_accuracy,
+    table,
+    untuned_note,
+)
 from pairlab.report.stats import mean_of, paired
-from pairlab.report.verdicts import NOT_RUN, Effects, Finding, NotRun, Results, how_many, verdict
+from pairlab.report.verdicts import (
+    NOT_RUN,
+    Effects,
+    Finding,
+    NotRun,
+    Results,
+    how_many,
+    too_wide,
+    verdict,
+)
 
-# Data set → its experiment, and the seeds that it must have.
-TEXT = {
-    "hyperlex_random": ("hyperlex", 5),
-    "wordnet_unseen": ("wordnet", 3),
-    "sick": ("sick", 5),
-    "snli": ("snli", 3),
-    "go_unseen": ("go", 3),
-}
+# Where the paper gives a direction and no figure, the least gain that we take it to mean.
+LEAST_GAIN = 0.05
 SCALES = ("unit", "standard")
-DIVERGENCES = ("bregman", "shared_bregman", "role_bregman")
-SYMMETRIC = ("euclidean", "cosine", "mahalanobis", "poincare")
 CITATION2_NODES = 2_927_963
 
 
@@ -32,21 +44,23 @@ def hyperlex_direction(
     """Holds at a scale if role-aware reaches the paper's figure and so does its gain."""
     levels, paper, gains, holds = {}, {}, {}, []
     for scale in scales:
-        runs = {head: _ablation(results, head, scale) for head in ("bregman", "role_bregman")}
+        runs = {head: ablation(results, head, scale) for head in ("bregman", "role_bregman")}
         levels |= {f"{head}, {scale}": mean_of(runs[head], "d_acc") for head in runs}
         paper |= {f"bregman, {scale}": plain, f"role_bregman, {scale}": role}
         gains[scale] = gain = paired(runs["role_bregman"], runs["bregman"], "d_acc")
         top = runs["role_bregman"]["d_acc"].mean()
         holds.append(top >= role - tolerance and gain.mean >= role - plain - 2 * tolerance)
-    without, with_roles = (_mean(results, head, scales) for head in ("bregman", "role_bregman"))
-    undecided = all(gain.low <= 0 and role - plain <= gain.high for gain in gains.values())
+    without, with_roles = (
+        direction_accuracy(results, head, scales) for head in ("bregman", "role_bregman")
+    )
+    undecided = too_wide(gains.values(), role - plain)
     return Finding(
         verdict(holds, (gain.low > 0 for gain in gains.values()), undecided),
         f"With each head tuned, the plain one gets {without:.2f} and the role-aware one "
         f"{with_roles:.2f}.",
         "These are means over unit-length and standardised inputs."
-        + _control(results, scales)
-        + _untuned(results),
+        + control_note(results, scales)
+        + untuned_note(results),
         [
             Effects("direction accuracy on HyperLex", levels, paper, reference=0.5),
             Effects("direction accuracy, role-aware − plain", gains, role - plain),
@@ -60,8 +74,8 @@ def roles_beat_plain(
     """Holds for a data set and scale if the paired gain's interval is above zero."""
     gains = {
         f"{name}, {scale}": paired(
-            _ablation(results, "role_bregman", scale, name),
-            _ablation(results, "bregman", scale, name),
+            ablation(results, "role_bregman", scale, name),
+            ablation(results, "bregman", scale, name),
             "d_acc",
         )
         for name, scale in itertools.product(data, scales)
@@ -70,13 +84,14 @@ def roles_beat_plain(
     behind = sum(gain.high < 0 for gain in gains.values())
     mean = sum(gain.mean for gain in gains.values()) / len(gains)
     # A data set's own note says, for one, that it is a sample.
-    notes = (_ablation(results, "bregman", scales[0], name)["note"].iloc[0] for name in data)
+    notes = (ablation(results, "bregman", scales[0], name)["note"].iloc[0] for name in data)
     return Finding(
-        verdict(ahead),
+        verdict(ahead, undecided=too_wide(gains.values(), LEAST_GAIN)),
         f"The role-aware head is ahead in {how_many(ahead, 'settings')} and behind in "
         f"{behind or 'none'}, with a mean gain of {mean:+.3f}.",
-        "A setting is a data set at one input scale."
-        + _control(results, scales, data)
+        f"A setting is a data set at one input scale. We take the paper to mean a gain of at least "
+        f"{LEAST_GAIN:g}."
+        + control_note(results, scales, data)
         + "".join(f" {note}" for note in notes if note),
         [Effects("direction accuracy, role-aware − plain", gains)],
     )
@@ -86,9 +101,9 @@ def never_negative(
     results: Results, often: float, data: Sequence[str] = tuple(TEXT), scale: str | None = None
 ) -> Finding:
     """Judged on unclamped float64 scores of true, reversed and corrupted test pairs."""
-    runs = pd.concat(_table(results, name, head, scale) for name in data for head in DIVERGENCES)
+    runs = pd.concat(table(results, name, head, scale) for name in data for head in DIVERGENCES)
     bilinear = {
-        name: interval(_table(results, name, "bilinear", scale)["neg_rate"]) for name in data
+        name: interval(table(results, name, "bilinear", scale)["neg_rate"]) for name in data
     }
     rates, negative = [rate.mean for rate in bilinear.values()], runs["neg_rate"] != 0
     never = not negative.any()
@@ -107,15 +122,15 @@ def shared_falls_back(
     """Holds at a scale if shared is near plain, and below role-aware by more than the tolerance."""
     gaps, holds, direction = {}, [], []
     for scale in scales:
-        plain, shared, role = (_ablation(results, head, scale) for head in DIVERGENCES)
+        plain, shared, role = (ablation(results, head, scale) for head in DIVERGENCES)
         gaps[f"shared − plain, {scale}"] = near = paired(shared, plain, "d_acc")
         gaps[f"role-aware − shared, {scale}"] = below = paired(role, shared, "d_acc")
         holds.append(abs(near.mean) <= tolerance and below.mean > tolerance)
         direction.append(below.low > 0)
-    means = [_mean(results, head, scales) for head in DIVERGENCES]
+    means = [direction_accuracy(results, head, scales) for head in DIVERGENCES]
     note = f"About equal means within {tolerance:g}, in direction accuracy."
     try:
-        wide = _mean(results, "bregman_wide", scales)
+        wide = direction_accuracy(results, "bregman_wide", scales)
         note += f" The plain head with as many parameters as the role-aware one gets {wide:.2f}."
     except NotRun:
         pass
@@ -139,15 +154,17 @@ def direction_weight(
     """Holds for a data set if direction rises from α = ``low`` to ``high`` and ranking holds up."""
     gains, costs = {}, {}
     for name in data:
-        more, less = (results.runs("direction_weight", 5, data=name, alpha=a) for a in (high, low))
+        more, less = (
+            results.runs("direction_weight", SEEDS, data=name, alpha=a) for a in (high, low)
+        )
         gains[name], costs[name] = paired(more, less, "d_acc"), paired(more, less, "r_acc")
     rises = [gains[name].low > 0 for name in data]
     holds = [gains[name].low > 0 and costs[name].mean >= -small_cost for name in data]
     change = f"as α goes from {low:g} to {high:g}"
     return Finding(
-        verdict(holds, rises),
-        f"Direction accuracy rises on {how_many(rises, 'data sets')} {change}, by {_span(gains)}, "
-        f"while ranking accuracy moves by {_span(costs)}.",
+        verdict(holds, rises, too_wide(gains.values(), LEAST_GAIN)),
+        f"Direction accuracy moves by {_span(gains)} {change}, a clear rise on "
+        f"{how_many(rises, 'data sets')}, and ranking accuracy by {_span(costs)}.",
         f"A small cost is at most {small_cost:g}.",
         [
             Effects(f"change in direction accuracy {change}", gains),
@@ -160,8 +177,8 @@ def citations(results: Results) -> Finding:
     """Judged on the real graph only. The small graphs are shown beside it."""
     effects, note = [], ""
     try:
-        small = _leads(results, "citation_small", "cora_ml")
-        small |= _leads(results, "citation_small", "citeseer")
+        small = baseline_leads(results, "citation_small", "cora_ml")
+        small |= baseline_leads(results, "citation_small", "citeseer")
         effects.append(Effects("stand-ins: best baseline − role-aware", small))
         note = (
             "Cora-ML and CiteSeer are stand-ins, which decide nothing. There the best baseline is "
@@ -170,9 +187,9 @@ def citations(results: Results) -> Finding:
     except NotRun:
         pass
     try:
-        if (results.runs("citation2", 3)["nodes"] != CITATION2_NODES).any():
+        if (results.runs("citation2", SEEDS)["nodes"] != CITATION2_NODES).any():
             raise NotRun("The citation2 runs are not of the real graph.")
-        leads = _leads(results, "citation2", "citation2")
+        leads = baseline_leads(results, "citation2", "citation2")
     except NotRun as reason:
         return Finding(NOT_RUN, str(reason), note, effects)
     holds = [lead.low > 0 for lead in leads.values()]
@@ -190,15 +207,16 @@ def diagnostics(
     """Holds for a data set if φ is convex, and both the gap and the trace favour the true way."""
     traces, holds, direction, least = {}, [], [], []
     for name in data:
-        runs = _table(results, name, "role_bregman", scale)
+        runs = table(results, name, "role_bregman", scale)
         traces[name] = trace = mean_of(runs, "trace_acc")
         least.append(runs["least_eigenvalue"].min())
         # Convexity is built in, and the gap's sign is d_acc itself. Only the trace can fail.
         direction.append(least[-1] > 0 and runs["d_acc"].mean() >= share and trace.low > 0.5)
         holds.append(direction[-1] and trace.mean >= share)
     wrong = sum(trace.high < 0.5 for trace in traces.values())
+    above_chance = (Interval(*(end - 0.5 for end in trace)) for trace in traces.values())
     return Finding(
-        verdict(holds, direction),
+        verdict(holds, direction, too_wide(above_chance, share - 0.5)),
         f"The Hessian's trace points the right way on {how_many(direction, 'data sets')}, and the "
         f"wrong way on {wrong or 'none'}.",
         f"Our reading: the trace must be lower at the target for {share:.0%} of pairs, since near "
@@ -206,63 +224,6 @@ def diagnostics(
         f"eigenvalue is {min(least):.2f}), and the gap's sign is the head's own answer.",
         [Effects("share of pairs with the lower trace at the target", traces, reference=0.5)],
     )
-
-
-def _ablation(
-    results: Results, head: str, scale: str, data: str = "hyperlex_random"
-) -> pd.DataFrame:
-    return results.runs("role_ablation", TEXT[data][1], data=data, head=head, scale=scale, alpha=1)
-
-
-def _table(results: Results, data: str, head: str, scale: str | None) -> pd.DataFrame:
-    """A head's runs in the data set's own table, or else in the ablation at one ``scale``."""
-    if scale:
-        return _ablation(results, head, scale, data)
-    return results.runs(*TEXT[data], data=data, head=head)
-
-
-def _mean(
-    results: Results, head: str, scales: Sequence[str], data: Sequence[str] = ("hyperlex_random",)
-) -> float:
-    """A head's direction accuracy, with equal weight on each scale and data set."""
-    means = [_ablation(results, head, s, name)["d_acc"].mean() for s in scales for name in data]
-    return sum(means) / len(means)
-
-
-def _control(
-    results: Results, scales: Sequence[str], data: Sequence[str] = ("hyperlex_random",)
-) -> str:
-    try:
-        control, role = (_mean(results, h, scales, data) for h in ("generality", "role_bregman"))
-    except NotRun:
-        return ""
-    return (
-        f" The head `generality`, which looks at each item alone, gets {control:.2f} where the "
-        f"role-aware head gets {role:.2f}."
-    )
-
-
-def _untuned(results: Results, lr: float = 0.001) -> str:
-    """The three heads at Adam's default rate. The verdicts rest on tuned rates alone."""
-    try:
-        plain, shared, role = (
-            results.runs("role_learning_rate", 5, head=head, lr=lr)["d_acc"].mean()
-            for head in DIVERGENCES
-        )
-    except NotRun:
-        return ""
-    return (
-        f" Untuned, at unit length and a learning rate of {lr:g}, the plain head gets {plain:.2f}, "
-        f"the shared one {shared:.2f} and the role-aware one {role:.2f}."
-    )
-
-
-def _leads(results: Results, experiment: str, data: str) -> dict[str, Interval]:
-    """The lead over role-aware of the symmetric head with the best MRR, in MRR and Hits@10."""
-    role = results.runs(experiment, 3, data=data, head="role_bregman")
-    rivals = {head: results.runs(experiment, 3, data=data, head=head) for head in SYMMETRIC}
-    best = max(rivals, key=lambda head: rivals[head]["mrr"].mean())
-    return {f"{data}, {best}, {m}": paired(rivals[best], role, m) for m in ("mrr", "hits_at_10")}
 
 
 def _span(changes: dict[str, Interval]) -> str:

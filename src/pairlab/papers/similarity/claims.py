@@ -5,9 +5,9 @@ import pandas as pd
 from pairlab.metrics.intervals import Interval, interval
 from pairlab.papers.similarity.figures import bound_slope, slope
 from pairlab.report.stats import mean_of, paired
-from pairlab.report.verdicts import Effects, Finding, NotRun, Results, how_many, verdict
+from pairlab.report.verdicts import Effects, Finding, NotRun, Results, how_many, too_wide, verdict
 
-SEEDS, GRID_SEEDS = 5, 3
+SEEDS = 3
 CELL = {"uncertain": "λ", "classes": "m"}
 
 
@@ -92,8 +92,10 @@ def baseline_falls(results: Results, level: float, tolerance: float, cells: int)
     if "lr" not in runs:
         note += " The baseline's learning rate was not tuned, so it may have failed to train."
     worst = _worst(runs)
+    drops = (Interval(-mean, -high, -low) for mean, low, high in changes.values())
+    undecided = too_wide(drops, 1 - level)
     return Finding(
-        verdict([all(falls.values()) and lowest <= level + tolerance], falls.values()),
+        verdict([all(falls.values()) and lowest <= level + tolerance], falls.values(), undecided),
         f"The baseline {trend}, and its lowest agreement with the true metric is {lowest:.1%}.",
         note,
         [
@@ -123,7 +125,7 @@ def rate(results: Results, tolerance: float, sizes: int) -> Finding:
 
 
 def _grid(results: Results, head: str, cells: int) -> pd.DataFrame:
-    runs = results.runs("synthetic_grid", GRID_SEEDS, head=head)
+    runs = results.runs("synthetic_grid", SEEDS, head=head)
     if (found := runs.groupby(list(CELL)).ngroups) < cells:
         raise NotRun(f"synthetic_grid has {found} of {cells} cells.")
     return runs
@@ -142,7 +144,7 @@ def _worst(runs: pd.DataFrame) -> dict[str, Interval]:
 def _tightest(results: Results) -> str:
     """How far the baseline falls when the uncertain region's width varies too."""
     try:
-        runs = results.runs("synthetic_spread", GRID_SEEDS, head="siamese")
+        runs = results.runs("synthetic_spread", SEEDS, head="siamese")
     except NotRun:
         return ""
     means = runs.groupby(["uncertain", "spread"])["bayes_agreement"].mean()
