@@ -62,7 +62,10 @@ class Claim:
     @property
     def note(self) -> str:
         """What stands below the row."""
-        return f"{self.finding.note} {self.not_repeated}".strip()
+        notes = [self.finding.note, self.not_repeated]
+        if self.recheck and not self.recheck.was_run:
+            notes.append("It was not repeated: `robustness` lacks a run that it needs.")
+        return " ".join(filter(None, notes))
 
 
 @dataclass

@@ -42,7 +42,9 @@ def hyperlex_direction(
     results: Results, plain: float, role: float, tolerance: float, scales: Sequence[str] = SCALES
 ) -> Finding:
     """Holds at a scale if role-aware reaches the paper's figure and so does its gain."""
-    levels, paper, gains, holds = {}, {}, {}, []
+    levels: dict[str, Interval] = {}
+    paper: dict[str, float] = {}
+    gains, holds = {}, []
     for scale in scales:
         runs = {head: ablation(results, head, scale) for head in ("bregman", "role_bregman")}
         levels |= {f"{head}, {scale}": mean_of(runs[head], "d_acc") for head in runs}
