@@ -51,6 +51,11 @@ def _add_shared(parser: ArgumentParser) -> None:
     add("--max-fpr", type=float, metavar="RATE", help=text)
     add("--steps", type=int, metavar="N", help="(default: by the data's size)")
     add("--seed", type=int, default=0, metavar="N", help="for split and training")
+    text = "also train the encoder, and keep that if validation prefers it (minutes on a CPU)"
+    add("--finetune", action="store_true", help=text)
+    add(
+        "--device", default="cpu", metavar="D", help="where to train: cpu (default), cuda or cuda:N"
+    )
     add_reading(parser, *READING)
     add = parser.add_argument_group("taxonomies").add_argument
     text = "a table of id, name, description and synonyms; the pairs then name ids"

@@ -107,7 +107,9 @@ def restore(description: dict[str, Any] | str) -> Encoder:
 def label(encoder: Encoder) -> str:
     """A short name for messages, such as ``all-MiniLM-L6-v2``."""
     if isinstance(encoder, NameAndText):
-        return f"{label(encoder.names)} and {label(encoder.texts)}"
+        return " and ".join(dict.fromkeys([label(encoder.names), label(encoder.texts)]))
+    if isinstance(encoder, TunedEncoder):
+        return "the tuned encoder"
     described = describe(encoder)
     return Path(described.get("model") or described.get("class") or described["kind"]).name
 

@@ -63,9 +63,7 @@ class TextNetwork(Network):
         return take(vectors, np.argsort(np.concatenate(groups)))
 
     def save(self, folder: Path) -> SentenceEncoder:
-        with _quiet(show_bars=False):
-            self.model.save(str(folder), create_model_card=False)
-        return SentenceEncoder(str(folder), self.prompt, runtime="float32")
+        return save_model(self.model, self.prompt, folder)
 
     def _tokenised(self, texts: list[str]) -> dict[str, Any]:
         default = self.model.prompts.get(self.model.default_prompt_name)
@@ -118,6 +116,13 @@ class TextNetwork(Network):
                 found = stack.below_top(self._whole, self._batch(rows))
                 states.update(zip(rows, found.split(self.lengths[rows].tolist()), strict=True))
         return [states[row] for row in everything]
+
+
+def save_model(model: Any, prompt: str | None, folder: Path) -> SentenceEncoder:
+    """Write a ``SentenceTransformer`` to ``folder``, and return the encoder that reads it."""
+    with _quiet(show_bars=False):
+        model.save(str(folder), create_model_card=False)
+    return SentenceEncoder(str(folder), prompt, runtime="float32")
 
 
 def by_length(lengths: np.ndarray, cost: int, most: int) -> list[np.ndarray]:

@@ -47,7 +47,7 @@ class Finetune:
 
     def network(self, encoder: Encoder, inputs: list[str]) -> Network:
         """A copy of ``encoder``'s network that trains on ``inputs``."""
-        check_trainable(encoder)
+        check_trainable(encoder, "encoder", "finetune")
         if isinstance(encoder, ImageEncoder):
             from pairlab.encoders.image_network import ImageNetwork
 
@@ -58,19 +58,19 @@ class Finetune:
         return TextNetwork(own, encoder.prompt, inputs, self.layers, self.tokens, self.dropout)
 
 
-def check_trainable(encoder: Encoder) -> None:
-    """Refuse an encoder that has no weights for pairlab to train."""
+def check_trainable(encoder: Encoder, option: str, switch: str) -> None:
+    """Refuse an encoder with no weights to train. ``option`` chose it, and ``switch`` asked."""
     match encoder:
         case NameAndText(names=names, texts=texts):
-            check_trainable(names)
-            check_trainable(texts)
+            check_trainable(names, option, switch)
+            check_trainable(texts, option, switch)
         case SentenceEncoder() | ImageEncoder(has_network=True) | OutsideEncoder(has_network=True):
             pass
         case _:
             example = "timm/resnet18.a1_in1k" if isinstance(encoder, ImageEncoder) else "minilm"
             raise PairlabError(
-                f"The encoder {spec.label(encoder)} has no weights that can be fine-tuned. Choose "
-                f"a sentence-transformers or timm model, such as {example}, or leave out finetune"
+                f"The encoder {spec.label(encoder)} has no weights that can be fine-tuned. Leave "
+                f"out {switch}, or choose a sentence-transformers or timm model: {option}={example}"
             )
 
 
@@ -151,7 +151,7 @@ class Trainable(ItemEncoder):
 
     def export(self) -> Encoder:
         """An encoder for new items, with the present weights."""
-        saved = [TunedEncoder.of(network) for network in self.networks]
+        saved = [TunedEncoder.of(network.save) for network in self.networks]
         parts = [saved[number] for number in self.network_of_view]
         if len(parts) > 2:
             raise PairlabError("A tuned encoder of names and texts cannot be saved twice over")

@@ -3,17 +3,13 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pairlab.encoders.image import ImageEncoder
 from pairlab.encoders.sentence import SentenceEncoder
-
-if TYPE_CHECKING:
-    from pairlab.encoders.network import Network
 
 
 class TunedEncoder:
@@ -26,11 +22,11 @@ class TunedEncoder:
         self.inner = inner
 
     @classmethod
-    def of(cls, network: "Network") -> "TunedEncoder":
-        """The present weights of ``network``, in a folder that lasts as long as the result."""
+    def of(cls, save: Callable[[Path], SentenceEncoder | ImageEncoder]) -> "TunedEncoder":
+        """What ``save`` writes and returns, in a folder that lasts as long as the result."""
         scratch = Path(tempfile.mkdtemp(prefix="pairlab-"))
         (folder := scratch / "tuned").mkdir()
-        encoder = cls(network.save(folder))
+        encoder = cls(save(folder))
         weakref.finalize(encoder, shutil.rmtree, scratch, ignore_errors=True)
         return encoder
 

@@ -15,6 +15,7 @@ from pairlab.data.modalities import TwoModalities
 from pairlab.data.taxonomy import TaxonomyData, full_text
 from pairlab.encoders import NameAndText, spec
 from pairlab.encoders.items import ItemEncoder
+from pairlab.encoders.trainable import Trainable
 from pairlab.io.table import key
 from pairlab.io.vectors import Vectors
 from pairlab.model.items import PROBES, Items
@@ -77,7 +78,11 @@ def _items(encoder: ItemEncoder, data: Dataset, side: int, settings: build.Setti
     naming = data.naming[side] if data.naming else _own_naming(data, len(ids), settings)
     known = Vectors(_distinct(naming.names), matrix, "the model", naming.features)
     more: dict[str, Any] = {"probes": [(key(text), None) for text in naming.names[:PROBES]]}
-    return Items(known, naming.encoder, **(more | naming.more))
+    more |= naming.more
+    if not isinstance(encoder, Trainable):
+        return Items(known, naming.encoder, **more)
+    tuned = encoder.export()
+    return Items(known, spec.describe(tuned), given_encoder=tuned, **more)
 
 
 def _own_naming(data: Dataset, size: int, settings: build.Settings) -> Naming:

@@ -60,6 +60,8 @@ def fit(
     max_fpr: float | None = None,
     steps: int | None = None,
     seed: int = 0,
+    finetune: bool = False,
+    device: str = "cpu",
 ) -> Model:
     """Train a model on your own data. ``print(model.quality)`` shows how well it does.
 
@@ -86,6 +88,8 @@ def fit(
         max_fpr: Train for false positive rates up to this, and report a threshold.
         steps: The most training steps. The default grows with the data.
         seed: Draws the split and the training run.
+        finetune: Also train the encoder, and keep the result if validation data prefers it.
+        device: Where to train: ``cpu``, ``cuda`` or ``cuda:N``. The model opens on any machine.
     """
     return workflow.fit(tables, head, _options(locals()))
 
@@ -112,8 +116,13 @@ def compare(
     max_fpr: float | None = None,
     steps: int | None = None,
     seed: int = 0,
+    finetune: bool = False,
+    device: str = "cpu",
 ) -> Quality:
-    """Train each of ``heads`` (by default, all) as :func:`fit` would, and recommend one."""
+    """Train each of ``heads`` (by default, all) as :func:`fit` would, and recommend one.
+
+    With ``finetune``, each of ``heads`` also trains with the encoder; by default, only the best.
+    """
     options = _options(locals())
     if isinstance(heads, str):
         heads = [name.strip() for name in heads.split(",") if name.strip()]

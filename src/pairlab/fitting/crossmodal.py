@@ -33,6 +33,9 @@ class CrossModal(ByLabel):
         if lonely := sorted(set(labels[0]) ^ set(labels[1])):
             what = count(len(lonely), "label or id occurs", "labels or ids occur")
             log.warning(f"{what} in one table only, and can match nothing: {listing(lonely, 4)}")
+        self.take_vectors()
+
+    def _dataset(self) -> TwoModalities:
         shared = False
         if self.comparable:
             shared = auc(*self.held_out(self.untrained(), "train")) > SHARED  # type: ignore[arg-type]
@@ -43,7 +46,7 @@ class CrossModal(ByLabel):
             parts.append(np.where(side.split == TRAIN, TRAIN, UNUSED))
             parts[-1][val], parts[-1][test] = VAL, TEST
         with warnings.catch_warnings(action="ignore"):
-            self.dataset = TwoModalities(
+            return TwoModalities(
                 x=x.features(slice(None)),
                 y=y.features(slice(None)),
                 x_labels=x.label,
@@ -51,6 +54,7 @@ class CrossModal(ByLabel):
                 shared_space=shared,
                 folds=((parts[0], parts[1]),),
                 naming=tuple(side.naming(np.arange(len(side.item))) for side in self.sides),
+                inputs=tuple(side.views(slice(None)) for side in self.sides),
             )
 
     @property

@@ -47,7 +47,8 @@ class Directed(Problem):
         data, unseen = split_taxonomy(taxonomy, options)
         self.sources = self.targets = items_of(taxonomy, options)
         self.keys, self.max_fpr = taxonomy.terms.keys, options.max_fpr
-        self.dataset = replace(data, features=self.sources.known.matrix)
+        self.dataset = data
+        self.take_vectors()
         self.pairs, self.size = data.train.pairs, len(data.train.pairs)
         tested = count(min(len(data.test.pairs), QUERIES["test"]), "held-out pair")
         if unseen:
@@ -56,6 +57,10 @@ class Directed(Problem):
         labelled = (split.unrelated for split in (data.val, data.test))
         self.balanced = any(pairs is None or len(pairs) < LABELLED for pairs in labelled)
         self.against = RANDOM_TARGETS if self.balanced else "pairs labelled 0"
+
+    def take_vectors(self) -> None:
+        items = self.sources
+        self.dataset = replace(self.dataset, features=items.known.matrix, inputs=(items.views,))
 
     def measure(self, scorer: Scorer, split: str, mixes: Sequence[Mix]) -> list[Measured]:
         results = []

@@ -12,11 +12,20 @@ from pairlab.model.quality import Quality, margin_of
 FEW = 30
 
 
-def of_fit(problem: Problem, model: Trial, rivals: Sequence[Rival], more: list[str]) -> Quality:
-    """One model beside the baselines and the controls."""
+def of_fit(
+    problem: Problem,
+    model: Trial,
+    rivals: Sequence[Rival],
+    more: list[str],
+    other_encoder: Trial | None = None,
+) -> Quality:
+    """One model beside the baselines, the controls, and its head with the encoder not chosen."""
     rows = [_row(model.name, "model", model.test)]
     if model.share < 1:
         rows.append(_row(model.name, "head alone", model.alone))
+    if other_encoder:
+        kind = "tuned encoder" if other_encoder.tuned else "frozen encoder"
+        rows.append(_row(model.name, kind, other_encoder.test))
     rows += [_row(rival.name, rival.kind, rival.test) for rival in rivals]
     better, findings = verdict("The model", model.test, rivals, problem.metric)
     findings += [*_mix(problem, model), *more]
@@ -29,20 +38,21 @@ def of_comparison(
     """Heads in the order of their validation scores, which alone decide the recommendation."""
     heads, rows, val = sorted(heads, key=lambda trial: -trial.val), [], f"val_{problem.metric}"
     for trial in heads:
-        rows.append(_row(trial.name, "head", trial.test) | {val: trial.val})
+        kind = "tuned encoder" if trial.tuned else "head"
+        rows.append(_row(trial.name, kind, trial.test) | {val: trial.val})
         if problem.comparable:
             rows[-1] |= {"share": trial.share, "alone": trial.alone.metrics[problem.metric]}
     rows += [_row(rival.name, rival.kind, rival.test) | {val: rival.val} for rival in rivals]
     best = heads[0]
-    recommendation = f"Recommended: --head {best.name}, the best on validation data."
-    if best.share == TRACE:
+    recommendation = f"Recommended: --head {_flags(best)}, the best on validation data."
+    if best.share == TRACE and not best.tuned:
         recommendation = (
             "Recommended: more data, or the untrained cosine. No head beat it on validation data; "
             f"{best.name} came first among equals."
         )
     better, findings = verdict("It", best.test, rivals, problem.metric)
     close = [
-        trial.name
+        _flags(trial)
         for trial in heads[1:]
         if not _beats(best.test, trial.test) and not _beats(trial.test, best.test)
     ]
@@ -53,6 +63,8 @@ def of_comparison(
             "Each head is mixed with the untrained cosine, as `fit` does it: 'share' is the head's "
             f"part, and 'alone' its test {problem.metric} without the cosine."
         )
+    if problem.comparable and any(trial.tuned for trial in heads):
+        findings.append("With a tuned encoder, the cosine is that of the tuned vectors.")
     return Quality(best.name, better, f"{problem.title}:", rows, [recommendation, *findings, *more])
 
 
@@ -90,14 +102,19 @@ def _row(name: str, kind: str, test: Measured) -> dict[str, Any]:
     return {"head": name, "kind": kind, **test.metrics}
 
 
+def _flags(trial: Trial) -> str:
+    return f"{trial.name} --finetune" if trial.tuned else trial.name
+
+
 def _beats(ours: Measured, theirs: Measured) -> bool:
     return difference(ours.each, theirs.each).low > 0
 
 
 def _mix(problem: Problem, model: Trial) -> list[str]:
+    cosine = "tuned cosine" if model.tuned else "untrained cosine"
     if model.share == TRACE:
         text = (
-            "On validation data the head did not beat the untrained cosine, so the model ranks as "
+            f"On validation data the head did not beat the {cosine}, so the model ranks as "
             "that does"
         )
         if problem.task == "directed" and not model.scorer.symmetric:
@@ -105,7 +122,7 @@ def _mix(problem: Problem, model: Trial) -> list[str]:
         return [f"{text}."]
     if model.share < 1:
         return [
-            f"Its score is {model.share:.0%} head and {1 - model.share:.0%} untrained cosine, "
+            f"Its score is {model.share:.0%} head and {1 - model.share:.0%} {cosine}, "
             "the best mix on validation data."
         ]
     return []

@@ -1,5 +1,6 @@
 """Tasks in which two items are related when their labels are equal."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -9,8 +10,9 @@ import torch
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
-from pairlab.data.dataset import Naming
+from pairlab.data.dataset import Dataset, Naming
 from pairlab.data.splits import SPLITS, complete_splits, labels_are_small
+from pairlab.encoders.inputs import View, Views
 from pairlab.fitting.options import Options
 from pairlab.fitting.problem import Measured, Problem
 from pairlab.io.labelled import Labelled
@@ -54,6 +56,11 @@ class Side(NamedTuple):
     def features(self, rows: np.ndarray | slice) -> np.ndarray:
         """The vectors of some rows."""
         return self.items.known.matrix[self.item[rows]]
+
+    def views(self, rows: np.ndarray | slice) -> Views:
+        """What the encoder read of some rows."""
+        items = self.item[rows]
+        return tuple(View(encoder, [read[i] for i in items]) for encoder, read in self.items.views)
 
 
 class ByLabel(Problem):
@@ -112,6 +119,17 @@ class ByLabel(Problem):
             f"The {lacking[0]} split would lack a matching or a non-matching pair. "
             "It needs more rows: at least two labels, and a dozen rows that have a match"
         )
+
+    def take_vectors(self) -> None:
+        items = self.sources, self.targets
+        self.sides = [
+            side._replace(items=own) for side, own in zip(self.sides, items, strict=False)
+        ]
+        self.dataset = self._dataset()
+
+    @abstractmethod
+    def _dataset(self) -> Dataset:
+        """The rows of ``sides``, as the task trains on them."""
 
     def sample(self, split: str, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """About ``most`` of a split's rows on each side, by whole groups."""

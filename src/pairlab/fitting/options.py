@@ -7,7 +7,9 @@ from typing import Any
 from pairlab.common.errors import PairlabError
 from pairlab.encoders import Encoder
 from pairlab.encoders.spec import make_encoder
+from pairlab.encoders.trainable import check_trainable
 from pairlab.io.reading import Reading
+from pairlab.training.devices import trainer_on
 
 TASKS = ("directed", "similarity", "crossmodal")
 
@@ -38,6 +40,8 @@ class Options:
     max_fpr: float | None = None
     steps: int | None = None
     seed: int = 0
+    finetune: bool = False
+    device: str = "cpu"
 
     def __post_init__(self) -> None:
         if self.task not in TASKS:
@@ -55,6 +59,14 @@ class Options:
         if self.max_fpr is not None and not 0 < self.max_fpr < 1:
             raise PairlabError(f"--max-fpr is {self.max_fpr}; it must be a share, such as 0.01")
         self._refuse_other_tasks_options()
+        trainer_on(self.device)
+        if self.finetune and self.vectors is not None:
+            raise PairlabError(
+                "--finetune trains an encoder, and with --vectors there is none. Leave out "
+                "--finetune, or leave out --vectors and give the items as texts"
+            )
+        if self.finetune and self.target_encoder is None:
+            check_trainable(self.text_encoder(), "--encoder", "--finetune")
 
     def _refuse_other_tasks_options(self) -> None:
         matching = self.matches is not None

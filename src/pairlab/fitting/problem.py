@@ -1,9 +1,10 @@
 """What ``fit`` and ``compare`` need of a task."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -62,6 +63,17 @@ class Problem(ABC):
         """A trained scorer, frozen, whose ids are now the rows of ``sources`` and ``targets``."""
         encoders = (side.everything().encoder for side in (self.sources, self.targets))
         return scorer.cpu().over(*encoders).eval().requires_grad_(False)
+
+    def over(self, sources: Items, targets: Items) -> Self:
+        """This problem, with other vectors for the same items."""
+        problem = copy.copy(self)
+        problem.sources, problem.targets = sources, targets
+        problem.take_vectors()
+        return problem
+
+    @abstractmethod
+    def take_vectors(self) -> None:
+        """Give ``dataset`` the vectors of ``sources`` and ``targets``, and what those encode."""
 
     def untrained(self) -> Scorer:
         """The cosine distance of the items' vectors."""

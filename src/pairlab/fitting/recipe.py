@@ -1,5 +1,6 @@
 """From a head's name to the settings that train it, by ``conf/fit/<task>.yaml``."""
 
+import copy
 import math
 
 from omegaconf import OmegaConf
@@ -10,6 +11,7 @@ from pairlab.common.messages import suggestion
 from pairlab.fitting.options import Options
 from pairlab.model.store import head_class
 from pairlab.training import build
+from pairlab.training.devices import trainer_on
 
 HeadChoice = str | type
 """A name in the task's list, or a head of the user's own: its class or its dotted path."""
@@ -25,7 +27,9 @@ class Recipe:
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.conf = build.resolve(OmegaConf.load(conf_dir() / "fit" / f"{options.task}.yaml"))  # type: ignore[arg-type]
+        self.conf, self.tuning = _read(options.task), _read("finetune")
+        self.stand_in: list[str] | None = self.tuning["stand_in"].get(options.task)
+        """The head that trains the encoder, where the task's own cannot."""
         self.default: list[str] = self.conf["default"]
         self.heads: list[str] = list(self.conf["heads"])
         self.controls: list[str] = list(self.conf["controls"])
@@ -57,6 +61,16 @@ class Recipe:
             own = [f"method=best_{head}"] if tuned else ["+recipe=best", f"head={head}"]
         return [self._settings([*own, *variant], size) for variant in self.conf["variants"]]
 
+    def finetuning(self, frozen: build.Settings, head: str, size: int) -> build.Settings:
+        """The settings that train the encoder too, for a head that ``frozen`` trained alone."""
+        conf = self.tuning
+        settings = self._settings(self.stand_in, size) if self.stand_in else copy.deepcopy(frozen)
+        for changes in (conf[self.options.task], conf["heads"].get(head, {})):
+            for group, values in changes.items():  # With --max-fpr, the loss has no temperature.
+                settings[group] |= {key: values[key] for key in values.keys() & settings[group]}
+        settings["finetune"] = dict(conf["finetune"])
+        return self._budgeted(settings, conf["steps"], size)
+
     def _settings(self, own: list[str], size: int) -> build.Settings:
         conf, options = self.conf, self.options
         overrides = [*conf["overrides"], *own, "threads=null"]
@@ -64,18 +78,26 @@ class Recipe:
             overrides += [text.format(max_fpr=options.max_fpr) for text in conf["max_fpr"]]
         settings = build.settings_for(overrides)
         settings["seed"] = options.seed
+        settings["trainer"] |= trainer_on(options.device)
         if options.max_fpr:
             # A head's temperature is the unit of its scores.
             margin = settings["loss"].get("temperature", 1.0)
             settings["loss"] = build.settings_for(["loss=auc"])["loss"]
             settings["loss"] |= {"margin": margin, "fpr_range": [0.0, options.max_fpr]}
-        budget, batches = conf["steps"], settings["datamodule"]
+        return self._budgeted(settings, conf["steps"], size)
+
+    def _budgeted(self, settings: build.Settings, budget: dict, size: int) -> build.Settings:
+        batches = settings["datamodule"]
         batches["batch_size"] = min(batches["batch_size"], max(size, 8))
         wanted = math.ceil(budget["passes"] * size / batches["batch_size"])
-        steps = options.steps or min(max(wanted, budget["least"]), budget["most"])
+        steps = self.options.steps or min(max(wanted, budget["least"]), budget["most"])
         settings["trainer"]["max_steps"] = steps
         batches["round_steps"] = max(min(5, steps), math.ceil(steps / budget["rounds"]))
         return settings
+
+
+def _read(name: str) -> build.Settings:
+    return build.resolve(OmegaConf.load(conf_dir() / "fit" / f"{name}.yaml"))  # type: ignore[arg-type]
 
 
 def _is_outside(head: HeadChoice) -> bool:

@@ -27,12 +27,15 @@ class Similarity(ByLabel):
         if table.labels is None:
             raise PairlabError(f"{table.name} has no column 'label'. Choose one with --label")
         super().__init__([table], [table.labels], options)
+        self.take_vectors()
+        self.classes = len(np.unique(self.sides[0].label[self.sides[0].rows("train")]))
+
+    def _dataset(self) -> LabelledData:
         (side,) = self.sides
         rows = side.rows("train"), self.sample("val")[0], self.sample("test")[0]
         train, val, test = (Items(side.features(r), side.label[r]) for r in rows)
-        naming = (side.naming(np.concatenate(rows)),)
-        self.dataset = LabelledData(train=train, val=val, test=test, naming=naming)
-        self.classes = len(np.unique(train.labels))
+        naming, views = side.naming(np.concatenate(rows)), side.views(np.concatenate(rows))
+        return LabelledData(train=train, val=val, test=test, naming=(naming,), inputs=(views,))
 
     def adapt(self, settings: dict[str, Any]) -> str | None:
         if "shared" not in settings["head"]:

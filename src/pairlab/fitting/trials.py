@@ -32,7 +32,7 @@ class Unsuited(PairlabError):
 class Trial:
     """A trained head in its chosen mix. ``share`` is its part of the spread of the scores."""
 
-    name: str
+    choice: HeadChoice
     scorer: Scorer
     share: float
     val: float
@@ -41,17 +41,27 @@ class Trial:
     settings: build.Settings
     head: build.Settings
     """The ``_target_`` and the arguments that rebuild the head."""
+    tuned: bool = False
+    """Whether the encoder was fine-tuned."""
+
+    @property
+    def name(self) -> str:
+        """What a report calls the head."""
+        return name_of(self.choice)
 
     @property
     def record(self) -> dict[str, Any]:
         """The settings that a saved model keeps."""
-        record = copy.deepcopy({key: self.settings[key] for key in RECORDED})
-        if "head" in record["datamodule"]:  # It may be a class.
+        record = copy.deepcopy({k: self.settings[k] for k in RECORDED if k in self.settings})
+        if self.tuned:
+            record["finetune"] = self.settings.get("finetune")
+        if "head" in record.get("datamodule", {}):  # It may be a class.
             record["datamodule"]["head"] = self.head["_target_"]
         return record
 
 
 class _Mixed(NamedTuple):
+    scorer: Scorer
     share: float
     mix: Mix
     val: Measured
@@ -69,17 +79,41 @@ def run_trial(problem: Problem, recipe: Recipe, head: HeadChoice, may_mix: bool 
         with torch.random.fork_rng(devices=[]), threads(settings["threads"]):
             task: Any = train(settings, problem.dataset)[0]
             config = build.head_config(settings, task)
-        scorer = problem.over_items(task.scorer)
-        if may_mix and problem.comparable:
-            mixed = _best_mix(problem, scorer)
-        else:
-            mixed = _Mixed(1.0, HEAD_ALONE, problem.measure(scorer, "val", [HEAD_ALONE])[0])
-        return mixed.val.metrics[problem.metric], (scorer, mixed, settings, config)
+        mixed = _mixed(problem, problem.over_items(task.scorer), may_mix)
+        return mixed.val.metrics[problem.metric], (mixed, settings, config)
 
-    scorer, (share, mix, val), settings, config = tuning.choose(variants, attempt)
+    return _tested(problem, head, *tuning.choose(variants, attempt))
+
+
+def assess(
+    problem: Problem,
+    head: HeadChoice,
+    scorer: Scorer,
+    settings: build.Settings,
+    config: build.Settings,
+) -> Trial:
+    """Mix and test a ``scorer`` that is trained already. ``config`` rebuilds its head."""
+    mixed = _mixed(problem, problem.over_items(scorer), may_mix=True)
+    return _tested(problem, head, mixed, settings, config)
+
+
+def _mixed(problem: Problem, scorer: Scorer, may_mix: bool) -> _Mixed:
+    if may_mix and problem.comparable:
+        return _best_mix(problem, scorer)
+    return _Mixed(scorer, 1.0, HEAD_ALONE, problem.measure(scorer, "val", [HEAD_ALONE])[0])
+
+
+def _tested(
+    problem: Problem,
+    head: HeadChoice,
+    mixed: _Mixed,
+    settings: build.Settings,
+    config: build.Settings,
+) -> Trial:
+    scorer, share, mix, val = mixed
     tests = problem.measure(scorer, "test", list(dict.fromkeys([mix, HEAD_ALONE])))
     score = val.metrics[problem.metric]
-    return Trial(name, scorer.mixed(mix), share, score, tests[0], tests[-1], settings, config)
+    return Trial(head, scorer.mixed(mix), share, score, tests[0], tests[-1], settings, config)
 
 
 def rivals(problem: Problem, recipe: Recipe) -> list[Rival]:
@@ -121,7 +155,7 @@ def _best_mix(problem: Problem, scorer: Scorer) -> _Mixed:
     sure_gain = {share: difference(results[share].each, plain.each, 0.9).low for share in SHARES}
     surest = max(SHARES, key=sure_gain.__getitem__)
     share = surest if sure_gain[surest] > 0 else TRACE
-    return _Mixed(share, mixes[share], results[share])
+    return _Mixed(scorer, share, mixes[share], results[share])
 
 
 def _spread(scorer: Scorer) -> float:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from pairlab.common.errors import Diverged
+from pairlab.common.errors import Diverged, PairlabError
 from pairlab.common.messages import log
-from pairlab.fitting import findings, matching
+from pairlab.fitting import findings, finetune, matching
 from pairlab.fitting.crossmodal import CrossModal
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.options import Options
-from pairlab.fitting.problem import Problem
+from pairlab.fitting.problem import Problem, Rival
 from pairlab.fitting.recipe import HeadChoice, Recipe, name_of
 from pairlab.fitting.similarity import Similarity
 from pairlab.fitting.trials import Trial, Unsuited, rivals, run_trial
@@ -31,21 +31,39 @@ def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Mod
         return matching.fit(tables, head, options)
     recipe = Recipe(options)
     heads = [recipe.check(head)] if head else recipe.default
-    problem: Problem = PROBLEMS[options.task](tables, options)
+    problem = frozen_problem = _problem(tables, options)
     trials = _trials(problem, recipe, heads)
-    trial = max(trials, key=lambda trial: trial.val)
-    notes = []
+    trial = frozen = max(trials, key=lambda trial: trial.val)
+    notes, passed_over = [], None
     if others := [other.name for other in trials if other is not trial]:
         notes.append(f"Its head was chosen over {' and '.join(others)} on validation data.")
+    if options.finetune:
+        tuned = finetune.tune(problem, recipe, frozen)
+        passed_over = tuned.trial if tuned else None
+        notes.append(finetune.verdict(problem.metric, frozen, passed_over))
+        if tuned and finetune.prefers(tuned.trial, frozen):
+            (problem, trial), passed_over = tuned, frozen
+    model = model_of(problem, trial, rivals(frozen_problem, recipe), notes, passed_over)
+    return frozen_problem.with_judge(model, frozen.settings)
+
+
+def model_of(
+    problem: Problem,
+    trial: Trial,
+    rivals: Sequence[Rival],
+    notes: Sequence[str],
+    other_encoder: Trial | None = None,
+) -> Model:
+    """``trial`` as a calibrated model, without a judge. ``notes`` join its report."""
     calibration, remarks = _calibrate(problem, trial.scorer)
-    notes += remarks
+    notes = [*notes, *remarks]
     cut = None
     if problem.max_fpr:
         val, test = (problem.held_out(trial.scorer, split) for split in ("val", "test"))
         cut = threshold(val[1], *test, problem.max_fpr)
         notes.append(str(cut))
     notes += _columns_used(problem)
-    model = Model(
+    return Model(
         task=problem.task,
         scorer=trial.scorer,
         head=trial.head,
@@ -54,19 +72,32 @@ def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Mod
         pairs=problem.pairs,
         calibration=calibration,
         threshold=cut,
-        quality=findings.of_fit(problem, trial, rivals(problem, recipe), notes),
+        quality=findings.of_fit(problem, trial, rivals, notes, other_encoder),
         training=trial.record,
     )
-    return problem.with_judge(model, trial.settings)
 
 
 def compare(tables: Sequence[Any], heads: Sequence[HeadChoice] | None, options: Options) -> Quality:
     """Train ``heads``, or all of the task's, and recommend the best on validation data."""
     recipe = Recipe(options)
     checked = list(dict.fromkeys(map(recipe.check, heads or recipe.heads)))
-    problem: Problem = PROBLEMS[options.task](tables, options)
+    problem = _problem(tables, options)
     trials = _trials(problem, recipe, checked)
+    if options.finetune:  # It takes minutes a head, so of all heads only the best gets it.
+        for frozen in list(trials) if heads else [max(trials, key=lambda trial: trial.val)]:
+            if tuned := finetune.tune(problem, recipe, frozen):
+                trials.append(tuned.trial)
     return findings.of_comparison(problem, trials, rivals(problem, recipe), _columns_used(problem))
+
+
+def _problem(tables: Sequence[Any], options: Options) -> Problem:
+    problem = PROBLEMS[options.task](tables, options)
+    if options.finetune and not any(problem.dataset.inputs):
+        raise PairlabError(
+            "--finetune trains an encoder, and these items are numbers, which need none. Leave out "
+            "--finetune, or name a column of texts with --text"
+        )
+    return problem
 
 
 def _columns_used(problem: Problem) -> list[str]:

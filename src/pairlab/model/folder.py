@@ -1,7 +1,8 @@
-"""The model folder: ``model.json``, which names one JSON and one safetensors file.
+"""The model folder: ``model.json``, which names a JSON file, a safetensors file, and the folder of
+any tuned encoder.
 
-Those two are named by their content, and ``model.json`` is written last. So one rename replaces
-a model, and a process that dies sooner leaves the old one whole. Writers take turns under a lock.
+Those are named by their content, and ``model.json`` is written last. So one rename replaces a
+model, and a process that dies sooner leaves the old one whole. Writers take turns under a lock.
 Readers take none, so that a read-only folder opens: they start again if the model was replaced.
 """
 
@@ -10,7 +11,7 @@ import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from safetensors import SafetensorError
 from safetensors.torch import save_file
@@ -18,6 +19,7 @@ from torch import Tensor
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import atomic, clear_scratch, passing_lock, sha256, write_text
+from pairlab.model import encoder_folders
 from pairlab.model.destination import MANIFEST, check_destination
 
 PART = re.compile(r"(?:items|tensors)-([0-9a-f]{12})\.(?:json|safetensors)")
@@ -26,9 +28,16 @@ SCRATCH = ".saving.part"
 Result = TypeVar("Result")
 
 
-def write(
-    folder: Path, manifest: dict[str, Any], items: Any, tensors: dict[str, Tensor], force: bool
-) -> None:
+class Content(NamedTuple):
+    """What a model folder holds. ``encoders`` are folders to copy in, by their new names."""
+
+    manifest: dict[str, Any]
+    items: Any
+    tensors: dict[str, Tensor]
+    encoders: dict[str, Path]
+
+
+def write(folder: Path, content: Content, force: bool) -> None:
     """Make ``folder`` a model. Only ``force`` replaces one that is there."""
     try:
         if not folder.exists():
@@ -38,18 +47,17 @@ def write(
                     clear_scratch(folder)
                     with atomic(folder) as scratch:
                         scratch.mkdir()
-                        return _replace(scratch, manifest, items, tensors)
+                        return _replace(scratch, content)
         check_destination(folder, force)
         with passing_lock(folder / ".lock"):
             check_destination(folder, force)  # Another writer may have come first.
-            _replace(folder, manifest, items, tensors)
+            _replace(folder, content)
     except (OSError, SafetensorError) as error:
         raise PairlabError(f"Cannot write {folder}: {error}") from error
 
 
-def _replace(
-    folder: Path, manifest: dict[str, Any], items: Any, tensors: dict[str, Tensor]
-) -> None:
+def _replace(folder: Path, content: Content) -> None:
+    manifest, items, tensors, encoders = content
     clear_scratch(folder / MANIFEST)
     scratch, files = folder / SCRATCH, {}
     shutil.rmtree(scratch, ignore_errors=True)
@@ -62,12 +70,19 @@ def _replace(
         for path in paths:
             files[path.stem] = f"{path.stem}-{sha256(path)[:12]}{path.suffix}"
             path.replace(folder / files[path.stem])
+        for name, source in encoders.items():
+            if not encoder_folders.is_whole(folder / name):
+                shutil.copytree(source, scratch / name, copy_function=shutil.copyfile)
+                shutil.rmtree(folder / name, ignore_errors=True)
+                (scratch / name).rename(folder / name)
         write_text(folder / MANIFEST, json.dumps(manifest | {"files": files}, indent=1) + "\n")
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     for path in list(folder.iterdir()):
         if PART.fullmatch(path.name) and path.name not in files.values():
             path.unlink()
+        elif encoder_folders.NAME.fullmatch(path.name) and path.name not in encoders:
+            shutil.rmtree(path)
 
 
 def read(folder: Path, use: Callable[[dict[str, Any]], Result]) -> Result:

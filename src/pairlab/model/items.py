@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote, suggestion
 from pairlab.encoders import Encoder, spec
 from pairlab.encoders.image import ImageEncoder
+from pairlab.encoders.inputs import Views, views
 from pairlab.encoders.items import CachedVectors
 from pairlab.io.ids import stray_id
 from pairlab.io.names import Names, as_file, read_names
@@ -50,6 +51,10 @@ class Items:
     """Whether the names are ids even though there is an encoder, as those of records are."""
     given_encoder: Encoder | None = None
     """An object that stands in for ``encoder``. It is not saved."""
+    views: Views = ()
+    """What the encoder read of each item, for fine-tuning. It is not saved."""
+    frozen: "Items | None" = None
+    """Under a tuned encoder, the same items before tuning. A judge reads those."""
 
     @classmethod
     def of(
@@ -79,7 +84,15 @@ class Items:
         vectors = spec.encode(spec.for_bulk(encoder, len(texts)), texts, names)
         known = Vectors(shown, vectors, "the model")
         probes = [(text, names[i] if names else None) for i, text in enumerate(texts[:PROBES])]
-        return cls(known, spec.describe(encoder), probes=probes, given_encoder=encoder)
+        read = views(encoder, texts, names)
+        return cls(known, spec.describe(encoder), probes=probes, given_encoder=encoder, views=read)
+
+    def tuned(self, encoder: Encoder) -> "Items":
+        """These items under ``encoder``, which is their own after fine-tuning."""
+        *names, texts = (view.inputs for view in self.views)
+        new = Items.encoded(self.known.ids, encoder, texts, *names)
+        changes = {name: getattr(new, name) for name in ("known", "encoder", "given_encoder")}
+        return replace(self, **changes, views=new.views, frozen=self)
 
     @property
     def dim(self) -> int:
@@ -150,6 +163,8 @@ class Items:
     @property
     def lacks_encoder(self) -> bool:
         """Whether the encoder's folder is gone, or it was an object, which is not saved."""
+        if self.frozen:
+            return self.frozen.lacks_encoder
         try:
             if self.encoder:
                 spec.restore(self.encoder)
@@ -158,8 +173,13 @@ class Items:
         return False
 
     def use_encoder(self, encoder: Any) -> None:
-        """Encode new items with this object, or with the model of this name or folder."""
-        if isinstance(encoder, str | os.PathLike):
+        """Encode new items with this object, or with the model of this name or folder.
+
+        A tuned encoder is part of the model, so only the one that it began as can be replaced.
+        """
+        if self.frozen:
+            self.frozen.use_encoder(encoder)
+        elif isinstance(encoder, str | os.PathLike):
             self.encoder, self.given_encoder = _moved(self.encoder, encoder), None
         else:
             prompt = self.encoder.get("prompt") if isinstance(self.encoder, dict) else None

@@ -16,7 +16,7 @@ from pairlab.common.imports import locate
 from pairlab.encoders.reduction import Reducer
 from pairlab.encoders.scaling import Scaler
 from pairlab.io.vectors import Vectors
-from pairlab.model import folder, format_1
+from pairlab.model import encoder_folders, folder, format_1
 from pairlab.model.items import MORE, Items
 from pairlab.model.parts import Parts
 from pairlab.model.quality import Quality
@@ -34,11 +34,14 @@ def save(model: Parts, path: Path, force: bool) -> None:
     tensors = _prefixed("scorer", scorer.state_dict())
     tensors["pairs"] = torch.from_numpy(model.pairs)
     items: dict[str, Any] = {"sides": [], "judge": None}
+    encoders: dict[str, Path] = {}
     for number, side in enumerate(model.sides):
         tensors[f"vectors.{number}"] = torch.from_numpy(side.known.matrix)
-        items["sides"].append(
-            {"names": side.known.ids, "features": side.known.columns, **side.more}
-        )
+        fields = {"names": side.known.ids, "features": side.known.columns, **side.more}
+        if side.frozen:
+            tensors[f"frozen_vectors.{number}"] = torch.from_numpy(side.frozen.known.matrix)
+            fields["frozen_encoder"] = encoder_folders.packed(side.frozen.encoder, encoders)
+        items["sides"].append(fields)
     if model.judge:
         items["judge"], weights = model.judge.state()
         tensors |= _prefixed("judge", weights)
@@ -48,7 +51,7 @@ def save(model: Parts, path: Path, force: bool) -> None:
         "head": model.head,
         "mix": scorer.mix._asdict(),
         "scalers": [_arguments(tower.scaler) for tower in (scorer.source, scorer.target)],
-        "encoders": [side.encoder for side in model.sides],
+        "encoders": [encoder_folders.packed(side.encoder, encoders) for side in model.sides],
         "judge": model.judge.kind if model.judge else None,
         "calibration": model.calibration._asdict(),
         "threshold": model.threshold._asdict() if model.threshold else None,
@@ -59,7 +62,7 @@ def save(model: Parts, path: Path, force: bool) -> None:
         json.dumps(model.head)
     except TypeError as error:
         raise PairlabError(f"The head's arguments cannot be saved: {error}") from error
-    folder.write(path, manifest, items, tensors, force)
+    folder.write(path, folder.Content(manifest, items, tensors, encoders), force)
 
 
 def load(path: Path, head: type | str | None = None) -> Parts:
@@ -76,7 +79,10 @@ def load(path: Path, head: type | str | None = None) -> Parts:
         tensors = load_file(folder.part(path, manifest, "tensors"))
         if manifest["format"] == 1:
             manifest, items, tensors = format_1.migrate(manifest, items, tensors)
-        return _parts(manifest, items, tensors, given)
+        encoders = [encoder_folders.unpacked(encoder, path) for encoder in manifest["encoders"]]
+        for side in items["sides"]:
+            side["frozen_encoder"] = encoder_folders.unpacked(side.get("frozen_encoder"), path)
+        return _parts(manifest | {"encoders": encoders}, items, tensors, given)
 
     with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
         return folder.read(path, read)
@@ -103,6 +109,10 @@ def _parts(
         known = Vectors(side["names"], matrix, "the model", side["features"])
         more = {name: side[name] for name in MORE if name in side}
         sides.append(Items(known, encoder, **more))
+        if side["frozen_encoder"]:
+            matrix = tensors[f"frozen_vectors.{number}"].numpy()
+            before = Vectors(side["names"], matrix, "the model")
+            sides[-1].frozen = Items(before, side["frozen_encoder"], **more)
     sources, targets = sides[0], sides[-1]
     source, target = (
         Tower(side.everything().encoder, SCALERS[node.pop("kind")](**node))

@@ -7,11 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pairlab.data.relation import Relation
 from pairlab.encoders.items import take
 from pairlab.heads import Head
 from pairlab.losses import correlation_loss, ranking_loss
 from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
 from pairlab.tasks.directed.batches import DirectedData
+from pairlab.tasks.directed.breakdown import Breakdown
 from pairlab.tasks.directed.evaluate import Evaluation
 
 
@@ -38,7 +40,7 @@ class DirectedTask(PairTask):
         ranking: float = 1.0,
         decay: bool = False,
         dropout: float = 0.0,
-        monitor: str = "mean_acc",
+        monitor: str | None = "mean_acc",
         patience: int | None = None,
         queries: int = 1000,
         val_queries: int = 500,
@@ -146,3 +148,22 @@ class RankAndDirectionTask(DirectedTask):
     def validate(self) -> dict[str, float]:
         found = super().validate()
         return found | {"mrr_and_d_acc": (found["mrr"] + found.get("d_acc", 0.5)) / 2}
+
+
+class TopPickTask(DirectedTask):
+    """Adds ``hits_at_1``: how often a test source's best candidate is one of its own targets.
+
+    The candidates are the test's pool, unfiltered: in a taxonomy a further ancestor is wrong.
+    """
+
+    def test(self) -> Outcome:
+        dataset, outcome = self.data.dataset, super().test()
+        sources, pool = np.unique(dataset.test.pairs[:, 0]), dataset.test.pool
+        scores = self.scorer.exact().matrix(sources, pool).cpu().numpy()
+        scores[sources[:, None] == pool] = np.inf
+        picks = np.c_[sources, pool[scores.argmin(1)]]
+        is_right = Relation.of(dataset.test.pairs, dataset.known.size).contains(*picks.T)
+        found = Breakdown(dataset)
+        found.outcome = outcome
+        found.accuracy("hits_at_1", picks, torch.from_numpy(is_right))
+        return outcome

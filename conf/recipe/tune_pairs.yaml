@@ -1,0 +1,8 @@
+# @package _global_
+# Small batches of related pairs, which an encoder can afford on a CPU.
+trainer: {max_steps: 160}
+datamodule: {batch_size: 48, negatives: 0, hard: false, round_steps: 80, unrelated: true}
+optimizer: {lr: 0.0005}
+task:
+  _target_: pairlab.tasks.directed.task.TopPickTask
+  distinct: true
