@@ -37,11 +37,16 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def race(*contenders: Callable[[], object], repeats: int = 5) -> list[float]:
-    """Median seconds of each, after a warm-up. They take turns, so that drift hits all alike."""
+    """Median seconds of each, after a warm-up. They take turns, so that drift hits all alike.
+
+    The order reverses each round, since one may find the memory that another has just freed.
+    """
     times: list[list[float]] = [[] for _ in contenders]
+    turns = list(zip(contenders, times, strict=True))
     for _ in range(repeats + 1):
-        for contender, taken in zip(contenders, times, strict=True):
+        for contender, taken in turns:
             taken.append(timed(contender))
+        turns.reverse()
     return [statistics.median(taken[1:]) for taken in times]
 
 
