@@ -106,6 +106,8 @@ def residuals(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
                 axes.plot(known["log_time"], known[metric], ".-", color=colour, lw=1, label=metric)
         axes.set(xscale="log", yscale="log", xlabel="log t", title=head)
     grid[0, 0].set_ylabel("distance from a KKT point")
+    grid[0, 0].yaxis.set_major_formatter("{x:g}")
+    grid[0, 0].yaxis.set_minor_formatter("{x:g}")
     return _finished(figure)
 
 
