@@ -1,4 +1,4 @@
-"""Frozen encoders that turn items into vectors."""
+"""Encoders that turn items into vectors."""
 
 from pairlab.encoders.base import Encoder
 from pairlab.encoders.image import ImageEncoder

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from pairlab.data.relation import Relation
+from pairlab.data.taxonomy import TaxonomyData
 from pairlab.encoders.items import take
 from pairlab.heads import Head
 from pairlab.losses import correlation_loss, ranking_loss
@@ -151,13 +152,15 @@ class RankAndDirectionTask(DirectedTask):
 
 
 class TopPickTask(DirectedTask):
-    """Adds ``hits_at_1``: how often a test source's best candidate is one of its own targets.
+    """On a taxonomy, adds ``hits_at_1``: how often a test term's best candidate is its parent.
 
-    The candidates are the test's pool, unfiltered: in a taxonomy a further ancestor is wrong.
+    The candidates are the test's pool, unfiltered, so a further ancestor counts as wrong.
     """
 
     def test(self) -> Outcome:
         dataset, outcome = self.data.dataset, super().test()
+        if not isinstance(dataset, TaxonomyData):
+            return outcome
         sources, pool = np.unique(dataset.test.pairs[:, 0]), dataset.test.pool
         scores = self.scorer.exact().matrix(sources, pool).cpu().numpy()
         scores[sources[:, None] == pool] = np.inf
