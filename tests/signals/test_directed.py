@@ -127,7 +127,7 @@ def test_the_rival_ranks_all_items_by_the_scores_that_it_gives_pairs():
     scores[DATA.known.not_negatives(sources, np.arange(SIZE))] = np.inf
     ranks = rival.ranks(DATA.test.pairs)
     assert ranks.tolist() == (1 + (scores < own).sum(1)).tolist()
-    assert rival.measure(DATA.test, 100)["mrr"] > 0.9  # Each name ends in its parent's.
+    assert rival.outcome(DATA.test, 100).metrics["mrr"] > 0.9  # A name ends in its parent's.
 
 
 def test_mentions_are_whole_words_in_any_case_or_number():

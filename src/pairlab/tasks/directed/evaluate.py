@@ -64,10 +64,6 @@ class Evaluation:
         exclude = self.known.not_negatives(self.pairs[:, 0], np.arange(self.known.size))
         return rank_mixes(self.scorer, self.pairs, exclude, mixes)
 
-    def full(self) -> dict[str, float]:
-        """The filtered ranking among all items."""
-        return ranking_metrics(self.ranks([self.scorer.mix])[0])
-
     def official(self) -> dict[str, float]:
         """Each pair against its own list of negatives, judged by OGB's evaluator."""
         assert self.split.negatives is not None and self.most is None
