@@ -1,6 +1,7 @@
 """One run of the experiment ``matching``: ``match``'s recipe, or a rival, on a public set."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,17 +9,23 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.data.modalities import TEST
 from pairlab.data.two_tables import TwoTables
+from pairlab.encoders.spec import make_encoder
+from pairlab.fitting.matching import model_of
+from pairlab.fitting.matching_data import items_of
 from pairlab.judge.acceptance import Acceptance
 from pairlab.judge.candidates import Candidates
 from pairlab.judge.exam import Exam
 from pairlab.judge.pair_judge import ROUNDS, Lesson, PairJudge
 from pairlab.judge.samples import Role
+from pairlab.model.model import Model
+from pairlab.model.quality import Quality
 from pairlab.signals.fields import TF_IDF, FieldSignals, Signal
 from pairlab.tasks.base import Outcome
-from pairlab.training.build import Settings
+from pairlab.training.build import Settings, instantiate
 from pairlab.training.matching import prepare_lesson
 
 PRECISION = 0.95
+SHOWN = ("f1", "precision", "recall", "table_f1", "table_precision", "table_recall")
 Score = Callable[[np.ndarray], np.ndarray]
 """From pairs ``(n, 2)`` to scores; a higher one is a likelier match."""
 
@@ -62,7 +69,22 @@ def run(
         for name in _wanted(ablations, lesson, data):
             without = PairJudge.fit(lesson, partial(_is_not, name), rounds)
             metrics[f"f1_without_{name}"] = measure(without)["f1"]
+    if method == "judge" and settings["save_models"]:
+        seen = replace(data, known=data.known[parts != TEST])
+        return Outcome(metrics, model=_model(settings, seen, lesson, metrics, rounds))
     return Outcome(metrics)
+
+
+def _model(
+    settings: Settings, data: TwoTables, lesson: Lesson, metrics: dict[str, float], rounds: int
+) -> Model:
+    """The judge that was tested, as a model that can ``match``."""
+    encoder = make_encoder(instantiate(settings["encoder"]))
+    items = items_of(data.sources, data.x, encoder), items_of(data.targets, data.y, encoder)
+    row = {"method": "match", "kind": "judge"} | {m: metrics[m] for m in SHOWN if m in metrics}
+    remark = "One run of an experiment, whose table compares it with its rivals."
+    quality = Quality("joint_metric", False, "The run's test:", [row], [remark])
+    return model_of(settings, data, items, lesson, quality, rounds)
 
 
 def _wanted(ablations: Sequence[str], lesson: Lesson, data: TwoTables) -> list[str]:

@@ -15,7 +15,8 @@ from pairlab.fitting.trials import RECORDED
 from pairlab.io.records import Kind
 from pairlab.judge.candidates import HEAD, Candidates, TrainedHead
 from pairlab.judge.exam import Exam
-from pairlab.judge.pair_judge import Lesson, PairJudge
+from pairlab.judge.pair_judge import ROUNDS, Lesson, PairJudge
+from pairlab.model.items import Items
 from pairlab.model.match_quality import quality_of
 from pairlab.model.matcher import RIVALRIES, Matcher, Rivalry
 from pairlab.model.model import Model
@@ -40,14 +41,26 @@ def fit(tables: Sequence[Any], head: Any, options: Options) -> Model:
 
     log.info("Fitting again, on all the known pairs")
     lesson = prepare_lesson(settings, data, signals, np.full(len(parts), TRAIN))
-    judges = {rivalry: PairJudge.fit(lesson, rivalry.allows) for rivalry in RIVALRIES}
+    return model_of(settings, data, (sources, targets), lesson, quality)
+
+
+def model_of(
+    settings: build.Settings,
+    data: TwoTables,
+    items: tuple[Items, Items],
+    lesson: Lesson,
+    quality: Quality,
+    rounds: int = ROUNDS,
+) -> Model:
+    """Judges fitted to ``lesson``, with a head trained on all of ``data.known``."""
+    judges = {rivalry: PairJudge.fit(lesson, rivalry.allows, rounds) for rivalry in RIVALRIES}
     matcher = Matcher(
         sources=data.sources,
         targets=data.targets,
         vectors=(data.x, data.y),
         fields=data.fields,
         shared_space=data.shared_space,
-        seed=options.seed,
+        seed=lesson.seed,
         known=data.known,
         heads=list(lesson.candidates.heads),
         differences=lesson.differences,
@@ -55,17 +68,13 @@ def fit(tables: Sequence[Any], head: Any, options: Options) -> Model:
         thresholds=_thresholds(lesson, judges[Rivalry()]),
     )
     matcher.own_candidates = lesson.candidates
-    final = train_head(settings, data, data.known.positives)
-    widths = {
-        "dim": final.scorer.source.scaler.width,
-        "target_dim": final.scorer.target.scaler.width,
-    }
+    final, head = train_head(settings, data, data.known.positives)
     return Model(
         task="matching",
         scorer=final.scorer,
-        head=settings["head"] | widths,
-        sources=sources,
-        targets=targets,
+        head=head,
+        sources=items[0],
+        targets=items[1],
         pairs=data.known.positives,
         calibration=_calibration(final, lesson.candidates, data),
         quality=quality,

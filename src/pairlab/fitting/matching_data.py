@@ -87,7 +87,7 @@ def encode(data: TwoTables, options: Options) -> tuple[TwoTables, Items, Items]:
             data.targets, None if first else options.encoder, options.prompt, "--encoder"
         )
     data = data.encoded(first, second)
-    return data, _items(data.sources, data.x, first), _items(data.targets, data.y, second)
+    return data, items_of(data.sources, data.x, first), items_of(data.targets, data.y, second)
 
 
 def _columns(option: str | Mapping[str, str] | None) -> Mapping[str, str]:
@@ -137,9 +137,10 @@ def _encoder(records: Records, given: Any, prompt: str | None, flag: str) -> Enc
     return encoder
 
 
-def _items(records: Records, vectors: np.ndarray, encoder: Encoder | None) -> Items:
+def items_of(records: Records, vectors: np.ndarray, encoder: Encoder | None) -> Items:
+    """A table as a model's items. ``encoder`` made the ``vectors``, unless they are its numbers."""
     known = Vectors(records.ids, vectors, "the model")
-    if encoder is None:
+    if encoder is None or encoded_kind(records) == Kind.NUMBER:
         return Items(known, named_by_id=True)
     probes: list[tuple[str, str | None]] = []
     if not isinstance(encoder, ImageEncoder):

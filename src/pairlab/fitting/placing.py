@@ -7,11 +7,13 @@ import numpy as np
 from pairlab.common.messages import count, log
 from pairlab.data.taxonomy import TaxonomyData
 from pairlab.judge.acceptance import Acceptance
+from pairlab.judge.network import Judge
 from pairlab.judge.parents import ranked
 from pairlab.judge.picks import Picks
 from pairlab.model.model import Model
 from pairlab.model.placing import Placer
 from pairlab.model.standing import accepted_shares, rankings, standing
+from pairlab.scoring.scorer import Scorer
 from pairlab.signals.weighted import WeightedSignals
 from pairlab.training.build import Settings
 from pairlab.training.placing import Placing
@@ -38,12 +40,19 @@ def with_placer(
     ties = model.scorer.target.encoder.first_equal(site.terms)
     quality = standing(model.quality.head, title, answers, {"place": lists, **rivals}, ties)
     quality.findings.append(accepted_shares(acceptance))
+    placer = placer_of(placing, model.scorer, keys, judge, acceptance)
+    return replace(model, judge=placer, quality=replace(model.quality, placing=quality))
 
-    # From here on nothing is held out: the saved model places terms in the whole taxonomy.
+
+def placer_of(
+    placing: Placing, scorer: Scorer, keys: list[str], judge: Judge, acceptance: Acceptance
+) -> Placer:
+    """A tested judge, to place terms in the whole taxonomy: nothing is held out any more."""
+    site, data = placing.site, placing.site.data
     splits, picks = (data.train, data.val, data.test), placing.picks
     unrelated = [split.unrelated for split in splits if split.unrelated is not None]
-    placer = Placer(
-        scorer=model.scorer,
+    return Placer(
+        scorer=scorer,
         keys=keys,
         entries=site.entries,
         edges=np.concatenate([split.pairs for split in splits]),
@@ -54,4 +63,3 @@ def with_placer(
         picks=None if picks is None else Picks(site.terms[picks.items], picks.scores),
         acceptance=acceptance,
     )
-    return replace(model, judge=placer, quality=replace(model.quality, placing=quality))

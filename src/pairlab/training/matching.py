@@ -12,7 +12,7 @@ from pairlab.io.records import Kind
 from pairlab.judge.candidates import FOLDS, Candidates, TrainedHead, folds_of
 from pairlab.judge.pair_judge import Lesson
 from pairlab.signals.fields import FieldSignals
-from pairlab.training.build import Settings
+from pairlab.training.build import Settings, head_config
 from pairlab.training.loop import train
 
 MOST_MATCHES = 20_000
@@ -35,8 +35,13 @@ def prepare_lesson(
     return Lesson(candidates, data.known, parts, settings["seed"])
 
 
-def train_head(settings: Settings, data: TwoTables, matches: np.ndarray) -> TrainedHead:
-    """A scorer of both whole tables, trained on ``matches`` and selected on a part of them."""
+def train_head(
+    settings: Settings, data: TwoTables, matches: np.ndarray
+) -> tuple[TrainedHead, Settings]:
+    """A scorer of both whole tables, and the config that rebuilds its head.
+
+    It is trained on ``matches``, and selected on a part of them.
+    """
     matches = matches[np.random.default_rng(0).permutation(len(matches))[:MOST_MATCHES]]
     x_labels, y_labels = entities(matches, len(data.x), len(data.y))
     i, j = np.unique(matches[:, 0]), np.unique(matches[:, 1])
@@ -57,7 +62,8 @@ def train_head(settings: Settings, data: TwoTables, matches: np.ndarray) -> Trai
     scorer = task.scorer.cpu().over(CachedVectors(data.x), CachedVectors(data.y))
     scorer.requires_grad_(False)
     scores = scorer.pairs(random_pairs(data))
-    return TrainedHead(scorer, float(scores.mean()), float(scores.std()) or 1.0)
+    trained = TrainedHead(scorer, float(scores.mean()), float(scores.std()) or 1.0)
+    return trained, head_config(settings, task)
 
 
 def train_fold_heads(
@@ -70,7 +76,7 @@ def train_fold_heads(
         own = matches[folds[matches[:, 0]] != fold]
         if len(np.unique(groups[own[:, 0]])) < LEAST_ENTITIES:
             own = matches
-        heads.append(train_head(settings, data, own))
+        heads.append(train_head(settings, data, own)[0])
     return heads
 
 
