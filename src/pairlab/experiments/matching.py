@@ -22,7 +22,8 @@ from pairlab.model.quality import Quality
 from pairlab.signals.fields import TF_IDF, FieldSignals, Signal
 from pairlab.tasks.base import Outcome
 from pairlab.training.build import Settings, instantiate
-from pairlab.training.matching import prepare_lesson
+from pairlab.training.matching import prepare_lesson, train_fold_heads
+from pairlab.training.tuned_folds import tuned_fold_heads
 
 PRECISION = 0.95
 SHOWN = ("f1", "precision", "recall", "table_f1", "table_precision", "table_recall")
@@ -36,15 +37,22 @@ def run(
     method: str,
     rounds: int = ROUNDS,
     ablations: Sequence[str] = (),
+    tuned: Settings | None = None,
 ) -> Outcome:
     """``signals`` is the judge without the head, and ``tfidf`` one cosine with a threshold.
 
     For each of ``ablations``, a family of signals or ``rivals``, the judge is fitted again without
     it, on the same shortlist. Only the given split has them all; the others have ``rivals``.
+    With ``tuned``, the settings of a :class:`Tuner`, the heads train along with the encoder.
     """
     parts = data.split(settings["seed"])
     fields = FieldSignals(data.sources, data.targets, data.fields)
-    lesson = prepare_lesson(settings, data, fields, parts, with_head=method == "judge")
+    if tuned:
+        lesson = prepare_lesson(settings | tuned, data, fields, parts, tuned_fold_heads)
+        ablations = [name for name in ablations if name in ("rivals", "head")]
+    else:
+        fold_heads = train_fold_heads if method == "judge" else None
+        lesson = prepare_lesson(settings, data, fields, parts, fold_heads)
     candidates = lesson.candidates
     if method == "tfidf":
         at = candidates.signals.index(TF_IDF)
@@ -69,7 +77,7 @@ def run(
         for name in _wanted(ablations, lesson, data):
             without = PairJudge.fit(lesson, partial(_is_not, name), rounds)
             metrics[f"f1_without_{name}"] = measure(without)["f1"]
-    if method == "judge" and settings["save_models"]:
+    if method == "judge" and settings["save_models"] and not tuned:
         seen = replace(data, known=data.known[parts != TEST])
         return Outcome(metrics, model=_model(settings, seen, lesson, metrics, rounds))
     return Outcome(metrics)

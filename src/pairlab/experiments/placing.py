@@ -1,5 +1,6 @@
 """The methods that place a data set's test terms, and the rival ``signals`` for any pairs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -10,22 +11,27 @@ import torch
 from pairlab.common.errors import PairlabError
 from pairlab.data.pairs import PairData
 from pairlab.data.taxonomy import TaxonomyData
+from pairlab.experiments.models import model_of
 from pairlab.fitting.options import Options
+from pairlab.fitting.placing import placer_of
 from pairlab.fitting.recipe import Recipe
 from pairlab.judge.acceptance import Acceptance
 from pairlab.judge.answers import Answers
+from pairlab.judge.network import Judge
 from pairlab.judge.parents import LIKELY, Queries, ranked
 from pairlab.judge.picks import PICKS, Picks
-from pairlab.scoring.scorer import Scorer, untrained
+from pairlab.scoring.scorer import untrained
 from pairlab.signals.directed import DirectedSignals
-from pairlab.tasks.base import Outcome
+from pairlab.tasks.base import Outcome, PairTask
 from pairlab.tasks.directed.rival import SignalsRival
 from pairlab.training.build import Settings
 from pairlab.training.loop import train
 from pairlab.training.placing import Placing, Site
+from pairlab.training.tuned_folds import TunedPlacing
 
 METHODS = ("judge", "signals", "head", "cosine")
 CONFIDENT, PRECISION = 0.8, 0.9
+SHOWN = ("hits_at_1", "hits_at_10", "mrr", "wu_palmer")
 
 
 def run(
@@ -35,24 +41,29 @@ def run(
     steps: int | None = None,
     ablated_seeds: int = 0,
     place: bool = False,
+    tuned: Settings | None = None,
 ) -> Outcome:
     """Test one of ``METHODS``. Heads are trained as ``fit`` trains them, for at most ``steps``.
 
     For the seeds below ``ablated_seeds``, the judge is fitted again without each family of signals.
     Without ``place``, the signals are measured as a head is in the directed task, so that they can
-    stand in its tables.
+    stand in its tables. With ``tuned``, the settings of a :class:`Tuner`, the judge's heads train
+    along with the encoder.
     """
     if method not in METHODS:
         raise PairlabError(f"pipeline.method is '{method}'; choose from {', '.join(METHODS)}")
     if method == "signals" and not place:
-        return Outcome(SignalsRival(data).measure(data.test, settings["task"]["queries"]))
+        return SignalsRival(data).outcome(data.test, settings["task"]["queries"])
     if not isinstance(data, TaxonomyData):
         raise PairlabError(
             f"method={method} places terms, so it needs a taxonomy: data=mesh, data=texeval_food "
             "or data=file"
         )
+    seed = settings["seed"]
+    if method == "judge" and tuned:
+        return examine(TunedPlacing(data, settings | tuned), ["tuned"])[0]
     if method == "judge":
-        return _judge(data, settings["seed"], steps, settings["seed"] < ablated_seeds)
+        return _judge(data, seed, steps, seed < ablated_seeds, settings)
     site = Site(data)
     _, queries, answers = site.held_out(data.test.pairs)
     hidden = queries.hidden(site.signals)
@@ -62,26 +73,40 @@ def run(
     else:
         scorer = untrained(data.item_encoder(), data.item_encoder())
         if method == "head":
-            scorer = _head(data, settings["seed"], steps)[0]
+            scorer = _head(data, seed, steps)[0].scorer
         lists = Picks.of(scorer, queries.entries.vectors, site.terms).without(hidden).items
     return Outcome(_measured(site.signals, queries, answers, lists))
 
 
 @lru_cache(maxsize=1)  # The methods `judge` and `head` share it.
-def _head(data: TaxonomyData, seed: int, steps: int | None) -> tuple[Scorer, Settings]:
+def _head(data: TaxonomyData, seed: int, steps: int | None) -> tuple[PairTask, Settings]:
     recipe = Recipe(Options(seed=seed, steps=steps))
     (settings,) = recipe.candidates(recipe.default[0], len(data.train.pairs))
     settings["datamodule"]["unrelated"] = True
     with torch.random.fork_rng(devices=[]):
         task: Any = train(settings, data)[0]
-    return task.scorer, settings
+    return task, settings
 
 
-def _judge(data: TaxonomyData, seed: int, steps: int | None, ablate: bool) -> Outcome:
-    placing = Placing(data, *_head(data, seed, steps))
-    lessons, signals = placing.lessons(), placing.site.signals
+def _judge(
+    data: TaxonomyData, seed: int, steps: int | None, ablate: bool, run: Settings
+) -> Outcome:
+    task, settings = _head(data, seed, steps)
+    placing = Placing.beside(data, task.scorer, settings)
+    outcome, judge, acceptance = examine(placing, None if ablate else [])
+    if run["save_models"]:
+        shown = {name: outcome.metrics[name] for name in SHOWN}
+        model = model_of(task, data, settings | {"encoder": run["encoder"]}, shown)
+        placer = placer_of(placing, model, list(data.texts or ()), judge, acceptance)
+        outcome.model = replace(model, judge=placer)
+    return outcome
+
+
+def examine(placing: Placing, ablated: Sequence[str] | None) -> tuple[Outcome, Judge, Acceptance]:
+    """Fit a judge and test it; and again without each family in ``ablated``, or of them all."""
+    lessons, signals, seed = placing.lessons(), placing.site.signals, placing.seed
     judge, held_out = lessons.fit(seed)
-    sources, queries, answers = placing.site.held_out(data.test.pairs)
+    sources, queries, answers = placing.site.held_out(placing.site.data.test.pairs)
     shortlist = placing.shortlist(sources, queries)
     lists, confidence = ranked(shortlist.candidates, judge.confidence(shortlist))
     tested = Acceptance.of_top_picks(confidence, answers.right(lists))
@@ -97,17 +122,17 @@ def _judge(data: TaxonomyData, seed: int, steps: int | None, ablate: bool) -> Ou
     def hits(candidates: np.ndarray, confidence: np.ndarray) -> float:
         return float(np.mean(answers.ranks(ranked(candidates, confidence)[0]) == 1))
 
-    if data.described:
+    if placing.site.data.described:
         by_name = placing.shortlist(sources, queries, by_name=True)
         found["hits_by_name_alone"] = hits(by_name.candidates, judge.confidence(by_name))
     families = dict.fromkeys(name.partition(".")[0] for name in shortlist.names)
-    for family in families if ablate else ():
+    for family in families if ablated is None else ablated:
         names = [name for name in shortlist.names if name.startswith(f"{family}.")]
         lesser, _ = replace(lessons, shortlist=lessons.shortlist.without(names)).fit(seed)
         confidence = lesser.confidence(shortlist.without(names))
         found[f"hits_without_{family}"] = hits(shortlist.candidates, confidence)
     curve = {"x": tested.confidence.round(4).tolist(), "y": tested.right.astype(int).tolist()}
-    return Outcome(found, {"reliability": curve})
+    return Outcome(found, {"reliability": curve}), judge, held_out + tested
 
 
 def _measured(

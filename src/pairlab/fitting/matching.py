@@ -24,7 +24,8 @@ from pairlab.model.quality import Quality
 from pairlab.scoring.calibration import Calibration, calibrate
 from pairlab.signals.fields import FieldSignals, Signal
 from pairlab.training import build
-from pairlab.training.matching import prepare_lesson, random_pairs, train_head
+from pairlab.training.devices import trainer_on
+from pairlab.training.matching import prepare_lesson, random_pairs, train_fold_heads, train_head
 
 POOR_SHORTLIST = 0.5  # The share of the known matches below which the user is warned.
 
@@ -33,6 +34,8 @@ def fit(tables: Sequence[Any], head: Any, options: Options) -> Model:
     """A model that can ``match``. Its report is about the test, before the second fit."""
     if head not in (None, "joint_metric"):
         raise PairlabError("With --matches the head is joint_metric. Leave out --head")
+    if options.finetune:
+        raise PairlabError("With --matches the encoder stays frozen. Leave out --finetune")
     data = read_two_tables(tables, options)
     parts = checked_parts(data, options.seed)
     data, sources, targets = encode(data, options)
@@ -40,7 +43,7 @@ def fit(tables: Sequence[Any], head: Any, options: Options) -> Model:
     quality = _test(settings, data, signals, parts)
 
     log.info("Fitting again, on all the known pairs")
-    lesson = prepare_lesson(settings, data, signals, np.full(len(parts), TRAIN))
+    lesson = prepare_lesson(settings, data, signals, np.full(len(parts), TRAIN), train_fold_heads)
     return model_of(settings, data, (sources, targets), lesson, quality)
 
 
@@ -89,14 +92,16 @@ def _settings(options: Options) -> build.Settings:
         overrides.append(f"trainer.max_steps={options.steps}")
     if options.max_fpr:
         overrides.append(f"task.max_fpr={options.max_fpr}")
-    return build.settings_for(overrides)
+    settings = build.settings_for(overrides)
+    settings["trainer"] |= trainer_on(options.device)
+    return settings
 
 
 def _test(
     settings: build.Settings, data: TwoTables, signals: FieldSignals, parts: np.ndarray
 ) -> Quality:
     log.info("Training the head and the judge")
-    lesson = prepare_lesson(settings, data, signals, parts)
+    lesson = prepare_lesson(settings, data, signals, parts, train_fold_heads)
     judge, known = PairJudge.fit(lesson), data.known
     test, seen = known[parts == TEST], known[parts != TEST].positives
     exam = Exam(lesson.candidates, lesson.differences, judge, test, seen)

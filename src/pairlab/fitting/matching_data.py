@@ -86,7 +86,8 @@ def encode(data: TwoTables, options: Options) -> tuple[TwoTables, Items, Items]:
         second = _encoder(
             data.targets, None if first else options.encoder, options.prompt, "--encoder"
         )
-    data = data.encoded(first, second)
+    size = len(data.sources) + len(data.targets)
+    data = data.encoded(spec.for_bulk(first, size), spec.for_bulk(second, size))
     return data, items_of(data.sources, data.x, first), items_of(data.targets, data.y, second)
 
 

@@ -13,18 +13,20 @@ from pairlab.judge.picks import Picks
 from pairlab.model.model import Model
 from pairlab.model.placing import Placer
 from pairlab.model.standing import accepted_shares, rankings, standing
-from pairlab.scoring.scorer import Scorer
 from pairlab.signals.weighted import WeightedSignals
 from pairlab.training.build import Settings
-from pairlab.training.placing import Placing
+from pairlab.training.placing import Placing, vectors_of
 
 
 def with_placer(
     model: Model, data: TaxonomyData, keys: list[str], settings: Settings, rival: WeightedSignals
 ) -> Model:
-    """``model`` with a judge. ``settings`` trained its head, and ``keys`` name its terms."""
+    """``model`` with a judge. ``settings`` trained its head, and ``keys`` name its terms.
+
+    ``data`` holds the frozen vectors, even if the model's encoder was tuned.
+    """
     log.info("Training the judge")
-    placing = Placing(data, model.scorer, settings)
+    placing = Placing.beside(data, model.scorer, settings)
     site, (judge, held_out) = placing.site, placing.lessons().fit(settings["seed"])
 
     sources, queries, answers = site.held_out(data.test.pairs)
@@ -36,25 +38,27 @@ def with_placer(
         f"Choosing the parent of {count(len(sources), 'held-out term')} among "
         f"{count(len(site.terms), 'term')}, where a further ancestor counts as wrong:"
     )
-    rivals = rankings(model.scorer, rival, site.signals, queries, site.terms)
+    picks = Picks.of(model.scorer, vectors_of(model.scorer, sources), site.terms)
+    rivals = rankings(picks, rival, site.signals, queries)
     ties = model.scorer.target.encoder.first_equal(site.terms)
     quality = standing(model.quality.head, title, answers, {"place": lists, **rivals}, ties)
     quality.findings.append(accepted_shares(acceptance))
-    placer = placer_of(placing, model.scorer, keys, judge, acceptance)
+    placer = placer_of(placing, model, keys, judge, acceptance)
     return replace(model, judge=placer, quality=replace(model.quality, placing=quality))
 
 
 def placer_of(
-    placing: Placing, scorer: Scorer, keys: list[str], judge: Judge, acceptance: Acceptance
+    placing: Placing, model: Model, keys: list[str], judge: Judge, acceptance: Acceptance
 ) -> Placer:
     """A tested judge, to place terms in the whole taxonomy: nothing is held out any more."""
     site, data = placing.site, placing.site.data
     splits, picks = (data.train, data.val, data.test), placing.picks
     unrelated = [split.unrelated for split in splits if split.unrelated is not None]
     return Placer(
-        scorer=scorer,
+        scorer=model.scorer,
         keys=keys,
-        entries=site.entries,
+        entries=replace(site.entries, vectors=model.sources.known.matrix),
+        frozen=model.sources.frozen,
         edges=np.concatenate([split.pairs for split in splits]),
         rejected=np.concatenate([data.train.pairs[:0], *unrelated]),
         hierarchy=data.hierarchy,

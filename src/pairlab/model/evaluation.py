@@ -18,6 +18,7 @@ from pairlab.io.terms import Kind, Taxonomy
 from pairlab.judge.acceptance import Acceptance
 from pairlab.judge.answers import Answers
 from pairlab.judge.parents import Queries
+from pairlab.judge.picks import Picks
 from pairlab.model.answer_file import read_answers
 from pairlab.model.new_terms import look_up
 from pairlab.model.parts import Parts
@@ -47,20 +48,24 @@ def evaluate(model: Parts, file: Any, items: Any, vectors: Any, reading: Reading
     true = matrix_of(np.c_[query, row[pairs[related, 1]]], (len(sources), len(candidates)))
     rows = row[pairs[related]]
     is_asked = Relation.of(rows[rows[:, 0] >= 0], len(candidates)).contains(*edges.T)
-    signals = DirectedSignals(candidates, edges[~is_asked], placer.hierarchy if placer else False)
-    graph = signals.graph
-    queries = Queries(
-        entries[sources], row[sources], None, graph.pick(row[sources]) @ graph.parents
+    # The rivals are untrained, so they read no tuned vectors.
+    plain = placer.untuned(entries, own) if placer else entries
+    plain_known = placer.signals.known if placer and placer.frozen else known
+    signals = DirectedSignals(
+        plain_known.followed_by(plain[added]), edges[~is_asked], bool(placer and placer.hierarchy)
     )
+    graph = signals.graph
+    queries = Queries(plain[sources], row[sources], None, graph.pick(row[sources]) @ graph.parents)
     answers = Answers(true, Graph(edges, len(candidates)))
 
     scorer = model.scorer.over(*[CachedVectors(candidates.vectors)] * 2)
     everything = np.arange(len(candidates))
-    ranked = rankings(scorer, _weights(signals), signals, queries, everything)
+    picks = Picks.of(scorer, entries.vectors[sources], everything)
+    ranked = rankings(picks, _weights(signals), signals, queries)
     notes = []
     if placer:
         barred = (graph.pick(own[sources]) @ graph.parents)[:, : len(known)]
-        lists, confidence = placer.best(queries.entries, own[sources], barred)
+        lists, confidence = placer.best(entries[sources], own[sources], barred)
         ranked = {"place": lists, **ranked}
         tested = Acceptance.of_top_picks(confidence, answers.right(lists))
         notes.append(accepted_shares(placer.acceptance, tested))

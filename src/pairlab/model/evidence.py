@@ -84,7 +84,7 @@ def placement(placer: Placer, items: Items, source: str, target: str, x: Found) 
         best=placer.names[candidates[0]] if candidates[0] >= 0 else None,
         best_confidence=float(confidence[0]),
         children=len(children),
-        nearest_children=_nearest(placer, entry, children),
+        nearest_children=_nearest(placer, queries.entries, children),
         words=shared,
         named_in=named_in,
     )

@@ -1,5 +1,7 @@
 """Terms that a user brings to a model: which of them it knows, and the entries of the others."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pairlab.common.errors import PairlabError
@@ -41,11 +43,26 @@ def look_up(
         vectors[there >= 0] = given.matrix[there[there >= 0]]
         fresh = [row for row in fresh if there[row] < 0]
     if fresh:
-        texts = names = [key(words[row].name) for row in fresh]
-        if known.described:
-            texts = list(map(full_text, names, (words[row].description for row in fresh)))
-        vectors[fresh] = items.encode(texts, names if known.described else None)
+        vectors[fresh] = _encoded([words[row] for row in fresh], items, known.described)
     return Entries(vectors, words, known.described), own
+
+
+def read_again(entries: Entries, own: np.ndarray, known: Entries, items: Items) -> Entries:
+    """What :func:`look_up` found, with the vectors of ``items``: the same terms' before tuning."""
+    words, vectors = entries.words, items.known.matrix[own]
+    assert words is not None and known.words is not None
+    if fresh := [
+        row for row, term in enumerate(own) if term < 0 or words[row] != known.words[term]
+    ]:
+        vectors[fresh] = _encoded([words[row] for row in fresh], items, known.described)
+    return replace(entries, vectors=vectors)
+
+
+def _encoded(words: list[Words], items: Items, described: bool) -> np.ndarray:
+    names = [key(term.name) for term in words]
+    if not described:
+        return items.encode(names)
+    return items.encode(list(map(full_text, names, (term.description for term in words))), names)
 
 
 def _rows(terms: Terms, items: Items, known: Entries) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The judge of a directed model, with the whole taxonomy that it places terms in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -15,6 +15,8 @@ from pairlab.judge.acceptance import Acceptance
 from pairlab.judge.network import Judge
 from pairlab.judge.parents import Queries, ranked, shortlist_parents
 from pairlab.judge.picks import Picks
+from pairlab.model.items import Items
+from pairlab.model.new_terms import read_again
 from pairlab.model.parts import Parts
 from pairlab.scoring.scorer import HEAD_ALONE, Scorer
 from pairlab.signals.directed import DirectedSignals, blocks
@@ -30,6 +32,9 @@ class Placer:
     scorer: Scorer
     keys: list[str]
     entries: Entries
+    frozen: Items | None = None
+    """The terms as they were before the encoder was tuned, if it was. The signals read these,
+    because a tuned encoder has memorised the edges that the judge learns from and audits."""
     edges: np.ndarray
     """Every child → parent pair, the held-out ones too."""
     rejected: np.ndarray
@@ -60,7 +65,14 @@ class Placer:
     @cached_property
     def signals(self) -> DirectedSignals:
         """They are rebuilt when first needed, which is quicker than loading them."""
-        return DirectedSignals(self.entries, self.edges, self.hierarchy)
+        known = self.entries
+        if self.frozen:
+            known = replace(known, vectors=self.frozen.known.matrix)
+        return DirectedSignals(known, self.edges, self.hierarchy)
+
+    def untuned(self, entries: Entries, own: np.ndarray) -> Entries:
+        """``entries``, which hold the model's vectors, as the signals read them."""
+        return read_again(entries, own, self.entries, self.frozen) if self.frozen else entries
 
     @cached_property
     def names(self) -> list[str]:
@@ -79,7 +91,7 @@ class Placer:
             found = Picks.of(self.scorer.mixed(HEAD_ALONE), entries.vectors[new], np.arange(size))
             width = picks.items.shape[1]
             picks.items[new], picks.scores[new] = found.items[:, :width], found.scores[:, :width]
-        return Queries(entries, own, picks, barred)
+        return Queries(self.untuned(entries, own), own, picks, barred)
 
     def best(
         self, entries: Entries, own: np.ndarray, barred: sparse.csr_array | None = None
@@ -124,6 +136,7 @@ class Placer:
             scorer=model.scorer,
             keys=fields["keys"],
             entries=Entries(model.sources.known.matrix, words, fields["described"]),
+            frozen=model.sources.frozen,
             edges=arrays["edges"],
             rejected=arrays["rejected"],
             hierarchy=fields["hierarchy"],

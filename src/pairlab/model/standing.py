@@ -3,13 +3,14 @@
 import numpy as np
 
 from pairlab.common.messages import count
+from pairlab.encoders.items import CachedVectors
 from pairlab.judge.acceptance import Acceptance
 from pairlab.judge.answers import Answers
 from pairlab.judge.parents import LIKELY, Queries
 from pairlab.judge.picks import PICKS, Picks
 from pairlab.metrics.intervals import difference
 from pairlab.model.quality import Quality, margin_of
-from pairlab.scoring.scorer import Scorer
+from pairlab.scoring.scorer import untrained
 from pairlab.signals.directed import DirectedSignals
 from pairlab.signals.weighted import WeightedSignals
 
@@ -24,18 +25,15 @@ PRECISIONS = (0.8, 0.9, 0.95)
 
 
 def rankings(
-    scorer: Scorer,
-    weighted: WeightedSignals,
-    signals: DirectedSignals,
-    queries: Queries,
-    terms: np.ndarray,
+    picks: Picks, weighted: WeightedSignals, signals: DirectedSignals, queries: Queries
 ) -> dict[str, np.ndarray]:
-    """The best candidates by ``rank`` and by its rivals. ``terms`` are their ids in ``scorer``."""
-    hidden, vectors = queries.hidden(signals), queries.entries.vectors
+    """The best candidates by ``rank``, whose ``picks`` are given, and by its rivals."""
+    hidden, known = queries.hidden(signals), CachedVectors(signals.known.vectors)
+    nearest = Picks.of(untrained(known, known), queries.entries.vectors, np.arange(known.size))
     return {
-        "rank": Picks.of(scorer, vectors, terms).without(hidden).items,
+        "rank": picks.without(hidden).items,
         "signals": weighted.best(signals, queries.entries, queries.own, hidden, PICKS),
-        "untrained": Picks.of(scorer.cosine_alone(), vectors, terms).without(hidden).items,
+        "untrained": nearest.without(hidden).items,
     }
 
 

@@ -13,6 +13,9 @@ OURS = {
     "`match`": ("judge", "f1"),
     "`match` without rivals, so judging a pair alone": ("judge", f"{ABLATED}rivals"),
     "`match` without the head (`signals`)": ("signals", "f1"),
+    "`judge_best`": ("judge_best", "f1"),
+    "`judge_best` without rivals": ("judge_best", f"{ABLATED}rivals"),
+    "`judge_best` without its tuned encoders": ("judge_best", f"{ABLATED}head"),
     "Cosine of character TF-IDF": ("tfidf", "f1"),
     "Sampling error of `match` (95%)": ("judge", "f1_error"),
 }

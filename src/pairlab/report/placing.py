@@ -13,16 +13,18 @@ from pairlab.report.stats import sampling_error
 from pairlab.report.tables import Table, mean_sd
 
 METRICS = ["hits_at_1", "mrr", "wu_palmer"]
+JUDGES = ["judge", "judge_best"]
 WITHOUT = "hits_without_"
 BINS = np.linspace(0, 1, 6)
 
 
 def beside_published(runs: pd.DataFrame, published: Sequence[Mapping[str, Any]]) -> Table | None:
-    """The judge's means, above the figures of others for the same data."""
+    """The judges' means, above the figures of others for the same data."""
     rows = []
-    for data, group in _judged(runs):
-        if theirs := [entry for entry in published if entry["data"] == data]:
-            rows.append([data, "judge", *(f"{group[m].mean():.3f}" for m in METRICS), "these runs"])
+    for data, judged in runs[runs["method"].isin(JUDGES)].groupby("data", sort=False):
+        theirs = [entry for entry in published if entry["data"] == data]
+        for method, group in judged.groupby("method") if theirs else ():
+            rows.append([data, method, *(f"{group[m].mean():.3f}" for m in METRICS), "these runs"])
         for entry in theirs:
             rows.append(
                 [data, entry["system"], *(f"{entry[m]:.3f}" for m in METRICS), entry["source"]]
@@ -36,11 +38,12 @@ def confidence(runs: pd.DataFrame) -> Table:
     shown = ["shortlist_recall", "confident_share", "confident_precision"]
     shown += ["accepted_share", "accepted_precision", "hits_by_name_alone"]
     rows, notes = [], []
-    for data, group in _judged(runs):
-        group = group.reindex(columns=[*shown, "hits_at_1", "queries", "named_queries"])
-        rows.append([data, *(mean_sd(group[name]) for name in shown)])
-        queries, named = group["queries"].max(), group["named_queries"].max()
-        error = sampling_error(group["hits_at_1"].mean(), queries)
+    for data, judged in runs[runs["method"].isin(JUDGES)].groupby("data", sort=False):
+        judged = judged.reindex(columns=[*shown, "method", "hits_at_1", "queries", "named_queries"])
+        for method, group in judged.groupby("method"):
+            rows.append([data, method, *(mean_sd(group[name]) for name in shown)])
+        queries, named = judged["queries"].max(), judged["named_queries"].max()
+        error = sampling_error(judged["hits_at_1"].mean(), queries)
         notes.append(
             f"{data} has {queries:,.0f} test terms, of which {named:,.0f} name a parent in their "
             f"definition. Its accuracy has a sampling error of ±{error:.3f} (95%), which the "
@@ -51,34 +54,35 @@ def confidence(runs: pd.DataFrame) -> Table:
         "`--precision 0.9` accepts. `hits_by_name_alone`: the accuracy when the test terms come "
         "without their definitions."
     )
-    return Table(
-        "The judge's confidence", pd.DataFrame(rows, columns=["data", *shown]), [legend, *notes]
-    )
+    cells = pd.DataFrame(rows, columns=["data", "method", *shown])
+    return Table("The judge's confidence", cells, [legend, *notes])
 
 
-def ablation(runs: pd.DataFrame) -> Table | None:
-    """What the judge's accuracy loses without each family of signals."""
+def ablation(runs: pd.DataFrame, method: str = "judge", note: str = "") -> Table | None:
+    """What a judge's accuracy loses without each family of signals."""
+    runs = runs[runs["method"] == method].dropna(axis=1, how="all")
     columns = [name for name in runs if name.startswith(WITHOUT)]
     cells = {"without": [name.removeprefix(WITHOUT) for name in columns]}
-    for data, group in _judged(runs) if columns else ():
+    for data, group in runs.groupby("data", sort=False) if columns else ():
         changes = [(group[name] - group["hits_at_1"]).dropna() for name in columns]
         seeds = max(map(len, changes))
         cells[f"{data} ({seeds} of its seeds)" if seeds < len(group) else data] = [
             f"{interval(change):+.3f}" if len(change) > 2 else f"{change.mean():+.3f}"
             for change in changes
         ]
-    note = (
+    legend = (
         "The judge is fitted again on the same shortlists. An interval (95%) covers the seeds, and "
         "not the sampling of test terms. The families overlap, so a change near zero means that "
         "the others can stand in."
     )
-    return Table("The change in hits_at_1 without a family of signals", pd.DataFrame(cells), [note])
+    title = f"The change in hits_at_1 of `{method}` without a family of signals"
+    return Table(title, pd.DataFrame(cells), [note or legend])
 
 
 def reliability(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
-    """How often a first pick is right against its confidence, with all seeds pooled."""
+    """How often the first pick of `place` is right against its confidence, over all seeds."""
     picks = curves[curves["curve"] == "reliability"]
-    if picks.empty:
+    if picks.empty or (picks := picks[picks["method"] == "judge"]).empty:
         return None
     groups = picks.groupby("data", sort=False)
     figure, grid = panels(1, len(groups), (3.0, 3.0), sharey=True)
@@ -93,7 +97,3 @@ def reliability(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
         axes.set(title=data, xlabel="confidence of the first pick", xlim=(0, 1), ylim=(0, 1))
     legend_below(figure, 1 + len(groups))
     return figure
-
-
-def _judged(runs: pd.DataFrame) -> Any:
-    return runs[runs["method"] == "judge"].groupby("data", sort=False)

@@ -1,5 +1,6 @@
 """Train the cross-modal heads of two tables, and lay out what their judge learns from."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from pairlab.encoders.items import CachedVectors
 from pairlab.io.records import Kind
 from pairlab.judge.candidates import FOLDS, Candidates, TrainedHead, folds_of
 from pairlab.judge.pair_judge import Lesson
+from pairlab.scoring.scorer import Scorer
 from pairlab.signals.fields import FieldSignals
 from pairlab.training.build import Settings, head_config
 from pairlab.training.loop import train
@@ -19,18 +21,21 @@ MOST_MATCHES = 20_000
 LEAST_ENTITIES = 4  # Fewer cannot train a head; three times as many also leave some to validate it.
 RANDOM_PAIRS = 4096
 
+FoldHeads = Callable[[Settings, TwoTables, np.ndarray, np.ndarray], list[TrainedHead]]
+"""A way to train heads out of fold, such as :func:`train_fold_heads`."""
+
 
 def prepare_lesson(
     settings: Settings,
     data: TwoTables,
     fields: FieldSignals,
     parts: np.ndarray,
-    with_head: bool = True,
+    fold_heads: FoldHeads | None,
 ) -> Lesson:
     """The shortlist and the judge's examples, from the known pairs that ``parts`` lets train."""
-    folds, heads = folds_of(data.sources.digests, settings["seed"]), []
-    if with_head:
-        heads = train_fold_heads(settings, data, data.known[parts == TRAIN].positives, folds)
+    folds = folds_of(data.sources.digests, settings["seed"])
+    matches = data.known[parts == TRAIN].positives
+    heads = fold_heads(settings, data, matches, folds) if fold_heads else []
     candidates = Candidates(fields, (data.x, data.y), data.shared_space, folds, heads)
     return Lesson(candidates, data.known, parts, settings["seed"])
 
@@ -60,10 +65,13 @@ def train_head(
     with torch.random.fork_rng(devices=[]):
         task: Any = train(settings, matched)[0]
     scorer = task.scorer.cpu().over(CachedVectors(data.x), CachedVectors(data.y))
-    scorer.requires_grad_(False)
+    return standardised(scorer.requires_grad_(False), data), head_config(settings, task)
+
+
+def standardised(scorer: Scorer, data: TwoTables) -> TrainedHead:
+    """``scorer``, with the mean and the spread of its scores of random pairs."""
     scores = scorer.pairs(random_pairs(data))
-    trained = TrainedHead(scorer, float(scores.mean()), float(scores.std()) or 1.0)
-    return trained, head_config(settings, task)
+    return TrainedHead(scorer, float(scores.mean()), float(scores.std()) or 1.0)
 
 
 def train_fold_heads(

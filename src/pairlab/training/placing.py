@@ -51,8 +51,8 @@ class Site:
         self.row = np.full(len(self.entries), -1)
         """Each of the data set's terms as a position in ``terms``, or −1."""
         self.row[self.terms] = np.arange(len(self.terms))
-        edges = self.row[known.pairs]
-        self.signals = DirectedSignals(self.entries[self.terms], edges, data.hierarchy)
+        self.edges = self.row[known.pairs]
+        self.signals = DirectedSignals(self.entries[self.terms], self.edges, data.hierarchy)
 
     def marks(self, sources: np.ndarray, pairs: np.ndarray) -> sparse.csr_array:
         """A ``sources`` × terms matrix of ``pairs``. Both hold ids of the data set."""
@@ -84,13 +84,17 @@ class Heads:
         self.scorers = [_train(narrow, data, self.fold != fold) for fold in range(FOLDS)]
         self.scorers.append(scorer.mixed(HEAD_ALONE))
 
-    def picks(self, terms: np.ndarray, vectors: np.ndarray) -> Picks:
-        """The picks among the site's terms for ``terms``, given their ``vectors``."""
+    def picks(self, terms: np.ndarray, by_name: bool = False) -> Picks:
+        """The picks among the site's terms for ``terms``, perhaps by their names alone."""
         shape = len(terms), min(PICKS, len(self.site.terms))
         found = Picks(np.empty(shape, np.int64), np.empty(shape, np.float32))
         for fold, scorer in enumerate(self.scorers):
             rows = self.fold[terms] == fold
-            found.items[rows], found.scores[rows] = Picks.of(scorer, vectors[rows], self.site.terms)
+            vectors = vectors_of(scorer, terms[rows])
+            if by_name:
+                entries = replace(self.site.entries[terms[rows]], vectors=vectors)
+                vectors = entries.undescribed().vectors
+            found.items[rows], found.scores[rows] = Picks.of(scorer, vectors, self.site.terms)
         return found
 
 
@@ -113,31 +117,37 @@ class Lessons:
 
 
 class Placing:
-    """All that a judge needs to learn and to be tested. ``settings`` trained ``scorer``."""
+    """All that a judge needs to learn and to be tested."""
 
-    def __init__(self, data: TaxonomyData, scorer: Scorer, settings: Settings) -> None:
-        self.site, self.seed, self.heads = Site(data), settings["seed"], None
-        self.steps = settings["trainer"]["max_steps"]
-        terms = len(np.unique(data.train.pairs[:, 0]))
-        most = MOST_FACTORISED if scorer.factorised else MOST_OTHERWISE
-        if FEWEST_TERMS <= terms <= most and self.steps >= FEWEST_STEPS:
-            self.heads = Heads(self.site, scorer, settings)
-        order = np.random.default_rng([self.seed, 1]).permutation(len(self.site.entries))
+    def __init__(self, site: Site, heads: Heads | None, seed: int, schedule: Schedule) -> None:
+        self.site, self.heads, self.seed, self.schedule = site, heads, seed, schedule
+        order = np.random.default_rng([seed, 1]).permutation(len(site.entries))
         self.members = order % SCHEDULE.members
         """For each term, the member of the judge that does not learn from it."""
+
+    @staticmethod
+    def beside(data: TaxonomyData, scorer: Scorer, settings: Settings) -> "Placing":
+        """For a judge that reads ``scorer``, which ``settings`` trained, if that is worth it."""
+        site, heads, steps = Site(data), None, settings["trainer"]["max_steps"]
+        terms = len(np.unique(data.train.pairs[:, 0]))
+        most = MOST_FACTORISED if scorer.factorised else MOST_OTHERWISE
+        if FEWEST_TERMS <= terms <= most and steps >= FEWEST_STEPS:
+            heads = Heads(site, scorer, settings)
+        # A short run of the head makes a short one of the judge.
+        schedule = replace(SCHEDULE, most=min(10 * steps, SCHEDULE.most))
+        return Placing(site, heads, settings["seed"], schedule)
 
     @cached_property
     def picks(self) -> Picks | None:
         """The out-of-fold picks for every term of the data set."""
-        vectors = self.site.entries.vectors
-        return self.heads.picks(np.arange(len(vectors)), vectors) if self.heads else None
+        return self.heads.picks(np.arange(len(self.site.entries))) if self.heads else None
 
     def shortlist(self, sources: np.ndarray, queries: Queries, by_name: bool = False) -> Shortlist:
         """The candidates of ``queries``, which are the data set's terms ``sources``."""
         picks = None if self.picks is None else self.picks.rows(sources)
         if by_name:
             queries = queries._replace(entries=queries.entries.undescribed())
-            picks = self.heads.picks(sources, queries.entries.vectors) if self.heads else None
+            picks = self.heads.picks(sources, by_name=True) if self.heads else None
         return shortlist_parents(self.site.signals, queries._replace(picks=picks))
 
     def lessons(self) -> Lessons:
@@ -164,10 +174,14 @@ class Placing:
         usual = has_parent & (np.arange(len(rows)) < len(sources))
         if (leaves := usual & ~np.isin(sources[rows], edges[:, 1])).any():
             usual = leaves
-        # Few queries make small batches, and a short run of the head makes a short one here.
-        size = min(max(8, len(rows) // 12), SCHEDULE.batch_size)
-        schedule = replace(SCHEDULE, batch_size=size, most=min(10 * self.steps, SCHEDULE.most))
+        size = min(max(8, len(rows) // 12), SCHEDULE.batch_size)  # Few queries, small batches.
+        schedule = replace(self.schedule, batch_size=size)
         return Lessons(shortlist, labels, self.members[sources[rows]], usual, schedule)
+
+
+def vectors_of(scorer: Scorer, terms: np.ndarray) -> np.ndarray:
+    """What ``scorer`` reads of ``terms``. Under a tuned encoder, that is not what signals read."""
+    return scorer.source.encoder(terms).cpu().numpy()
 
 
 def _narrowed(settings: Settings) -> Settings:

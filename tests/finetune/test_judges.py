@@ -1,0 +1,101 @@
+"""Judges beside a tuned encoder, which has memorised the pairs that they learn from."""
+
+from dataclasses import replace
+
+import mock_shops
+import numpy as np
+import pandas as pd
+import pytest
+from support import settings
+
+import pairlab
+from pairlab.data.taxonomy import with_new_terms
+from pairlab.encoders import SentenceEncoder
+from pairlab.experiments import matching, placing
+from pairlab.fitting import finetune
+from pairlab.fitting.matching_data import read_two_tables
+from pairlab.fitting.options import Options
+from pairlab.judge.candidates import folds_of
+from pairlab.training import tuned_folds
+from pairlab.training.finetune import with_inputs
+
+
+@pytest.fixture
+def tunings(monkeypatch):
+    """The training split and the resulting vectors of each encoder that is tuned."""
+    found, train = [], tuned_folds.train
+
+    def watched(config, data):
+        task, score = train(config, data)
+        found.append((data.train, task.scorer.source.encoder.matrix()))
+        return task, score
+
+    monkeypatch.setattr(tuned_folds, "train", watched)
+    return found
+
+
+def best(experiment, base):
+    chosen = "method=judge_best", f"encoder.model={base}", "pipeline.tuned.steps.most=2"
+    return settings(f"+experiment={experiment}", *chosen, "pipeline.tuned.finetune.lr=0.01")
+
+
+def test_a_term_is_judged_by_an_encoder_that_never_saw_its_parent(base, pairs, tunings):
+    names = sorted({name for pair in pairs for name in pair})
+    edges = np.array([[names.index(name) for name in pair] for pair in pairs])
+    data = with_new_terms(names, ["a animal"] * len(names), edges[6:], edges[3:6], edges[:3], True)
+    data = with_inputs(data.encoded(encoder := SentenceEncoder(str(base))), encoder)
+    config = best("texeval", base)
+    tuned = tuned_folds.TunedPlacing(data, config | config["pipeline"]["tuned"])
+
+    sources, queries, _ = tuned.site.held_out(edges)
+    shortlist = tuned.shortlist(sources, queries)
+    for row, term in enumerate(sources):
+        split, vectors = tunings[tuned.fold[term]]
+        assert term not in split.pairs[:, 0] and not np.isin(edges[:3, 0], split.pool).any()
+        assert not np.allclose(vectors, data.features, atol=1e-3)
+        own = np.hsplit(vectors, 2)[0]
+        own = own - own[tuned.site.terms].mean(0)
+        own /= np.linalg.norm(own, axis=1, keepdims=True)
+        cosine = own[term] @ own[tuned.site.terms[shortlist.candidates[row, 0]]]
+        assert shortlist.signal("tuned.cosine.name")[row, 0] == pytest.approx(cosine, abs=1e-4)
+
+    tuned.schedule = replace(tuned.schedule, most=5)
+    found = placing.examine(tuned, ["tuned"])[0].metrics
+    assert {"hits_at_1", "hits_by_name_alone", "hits_without_tuned"} <= set(found)
+
+
+def test_a_record_is_judged_by_an_encoder_that_never_saw_its_match(base, tunings):
+    shop, supplier, truth = mock_shops.generate(60)
+    data = read_two_tables([shop, supplier], Options(matches=truth, columns="name=title"))
+    data, config = data.encoded(SentenceEncoder(str(base))), best("matching", base)
+    data = replace(data, hold_out="records", truth=data.known.pairs)
+    outcome = matching.run(config, data, "judge", rounds=3, tuned=config["pipeline"]["tuned"])
+    assert outcome.metrics["table_f1"] > 0
+    tested = data.known.pairs[data.split(0) == 2, 0]
+    folds = folds_of(data.sources.digests, 0)
+    assert len(tunings) == 4
+    for fold, (split, _) in enumerate(tunings):
+        assert not np.isin(np.r_[np.flatnonzero(folds == fold), tested], split.pool).any()
+
+
+def test_after_finetune_the_signals_read_the_frozen_encoder(base, pairs, tmp_path, monkeypatch):
+    tune = finetune.tune
+
+    def preferred(*arguments):
+        problem, trial = tune(*arguments)
+        return finetune.Tuned(problem, replace(trial, val=2.0))
+
+    monkeypatch.setattr(finetune, "tune", preferred)
+    options = {"encoder": str(base), "steps": 3}
+    frozen, tuned = (pairlab.fit(pairs[2:], finetune=on, **options) for on in (False, True))
+    tuned.save(tmp_path / "model")
+    tuned = pairlab.load(tmp_path / "model")
+    assert not np.allclose(tuned.sources.known.matrix, frozen.sources.known.matrix, atol=1e-4)
+    # So few terms get a judge without a head, and then tuning may change nothing that it says.
+    new = [source for source, _ in pairs[:3]]
+    pd.testing.assert_frame_equal(tuned.place(new, 3), frozen.place(new, 3), atol=1e-4)
+    pd.testing.assert_frame_equal(tuned.audit(), frozen.audit(), atol=1e-4)
+    a, b = (m.evaluate(pairs[:2]).table.query("method != 'rank'") for m in (tuned, frozen))
+    pd.testing.assert_frame_equal(a, b)
+    a, b = (str(m.explain(*pairs[0]).placement) for m in (tuned, frozen))
+    assert a == b and "similarity" in a
