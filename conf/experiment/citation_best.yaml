@@ -4,9 +4,9 @@ name: citation_best
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       data: cora_ml,citeseer
-      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mlp,best_mrn,best_mahalanobis,best_poincare,best_target_only,untrained_cosine,signals
+      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mahalanobis,best_target_only,untrained_cosine,signals
 tune:
   data:
     hops: [1, 2]

@@ -60,8 +60,9 @@ def test_a_term_is_judged_by_an_encoder_that_never_saw_its_parent(base, pairs, t
         assert shortlist.signal("tuned.cosine.name")[row, 0] == pytest.approx(cosine, abs=1e-4)
 
     tuned.schedule = replace(tuned.schedule, most=5)
-    found = placing.examine(tuned, ["tuned"])[0].metrics
-    assert {"hits_at_1", "hits_by_name_alone", "hits_without_tuned"} <= set(found)
+    found = placing.tuned_if_better(tuned).metrics
+    assert found["is_tuned"] == (found["val_hits_tuned"] > found["val_hits_frozen"])
+    assert found["hits_at_1"] == found["hits_tuned" if found["is_tuned"] else "hits_frozen"]
 
 
 def test_a_record_is_judged_by_an_encoder_that_never_saw_its_match(base, tunings):

@@ -1,6 +1,5 @@
 """The methods that place a data set's test terms, and the rival ``signals`` for any pairs."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -61,7 +60,7 @@ def run(
         )
     seed = settings["seed"]
     if method == "judge" and tuned:
-        return examine(TunedPlacing(data, settings | tuned), ["tuned"])[0]
+        return tuned_if_better(TunedPlacing(data, settings | tuned))
     if method == "judge":
         return _judge(data, seed, steps, seed < ablated_seeds, settings)
     site = Site(data)
@@ -93,7 +92,7 @@ def _judge(
 ) -> Outcome:
     task, settings = _head(data, seed, steps)
     placing = Placing.beside(data, task.scorer, settings)
-    outcome, judge, acceptance = examine(placing, None if ablate else [])
+    outcome, judge, acceptance = examine(placing, ablate)
     if run["save_models"]:
         shown = {name: outcome.metrics[name] for name in SHOWN}
         model = model_of(task, data, settings | {"encoder": run["encoder"]}, shown)
@@ -102,8 +101,20 @@ def _judge(
     return outcome
 
 
-def examine(placing: Placing, ablated: Sequence[str] | None) -> tuple[Outcome, Judge, Acceptance]:
-    """Fit a judge and test it; and again without each family in ``ablated``, or of them all."""
+def tuned_if_better(tuned: TunedPlacing) -> Outcome:
+    """The judge with the tuned encoders or without them, whichever does better out of fold."""
+    frozen = Placing(tuned.site, None, tuned.seed, tuned.schedule)
+    tried = {"frozen": examine(frozen)[0], "tuned": examine(tuned)[0]}
+    chosen = max(tried, key=lambda name: tried[name].metrics["val_hits_at_1"])
+    both = {"is_tuned": float(chosen == "tuned")}
+    for name, outcome in tried.items():
+        both[f"val_hits_{name}"] = outcome.metrics["val_hits_at_1"]
+        both[f"hits_{name}"] = outcome.metrics["hits_at_1"]
+    return replace(tried[chosen], metrics=tried[chosen].metrics | both)
+
+
+def examine(placing: Placing, ablate: bool = False) -> tuple[Outcome, Judge, Acceptance]:
+    """Fit a judge and test it. With ``ablate``, do so again without each family of signals."""
     lessons, signals, seed = placing.lessons(), placing.site.signals, placing.seed
     judge, held_out = lessons.fit(seed)
     sources, queries, answers = placing.site.held_out(placing.site.data.test.pairs)
@@ -119,6 +130,8 @@ def examine(placing: Placing, ablated: Sequence[str] | None) -> tuple[Outcome, J
         if cut.share:
             found[f"{name}_precision"] = cut.precision
 
+    found["val_hits_at_1"] = float(held_out.right.mean())
+
     def hits(candidates: np.ndarray, confidence: np.ndarray) -> float:
         return float(np.mean(answers.ranks(ranked(candidates, confidence)[0]) == 1))
 
@@ -126,7 +139,7 @@ def examine(placing: Placing, ablated: Sequence[str] | None) -> tuple[Outcome, J
         by_name = placing.shortlist(sources, queries, by_name=True)
         found["hits_by_name_alone"] = hits(by_name.candidates, judge.confidence(by_name))
     families = dict.fromkeys(name.partition(".")[0] for name in shortlist.names)
-    for family in families if ablated is None else ablated:
+    for family in families if ablate else ():
         names = [name for name in shortlist.names if name.startswith(f"{family}.")]
         lesser, _ = replace(lessons, shortlist=lessons.shortlist.without(names)).fit(seed)
         confidence = lesser.confidence(shortlist.without(names))

@@ -58,9 +58,9 @@ def confidence(runs: pd.DataFrame) -> Table:
     return Table("The judge's confidence", cells, [legend, *notes])
 
 
-def ablation(runs: pd.DataFrame, method: str = "judge", note: str = "") -> Table | None:
-    """What a judge's accuracy loses without each family of signals."""
-    runs = runs[runs["method"] == method].dropna(axis=1, how="all")
+def ablation(runs: pd.DataFrame) -> Table | None:
+    """What the judge's accuracy loses without each family of signals."""
+    runs = runs[runs["method"] == "judge"].dropna(axis=1, how="all")
     columns = [name for name in runs if name.startswith(WITHOUT)]
     cells = {"without": [name.removeprefix(WITHOUT) for name in columns]}
     for data, group in runs.groupby("data", sort=False) if columns else ():
@@ -75,8 +75,8 @@ def ablation(runs: pd.DataFrame, method: str = "judge", note: str = "") -> Table
         "not the sampling of test terms. The families overlap, so a change near zero means that "
         "the others can stand in."
     )
-    title = f"The change in hits_at_1 of `{method}` without a family of signals"
-    return Table(title, pd.DataFrame(cells), [note or legend])
+    title = "The change in hits_at_1 without a family of signals"
+    return Table(title, pd.DataFrame(cells), [legend])
 
 
 def reliability(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:

@@ -82,10 +82,6 @@ class SignalsRival:
             found.outcome.metrics["labelled_auc"] = metrics.auc(*labelled)
         return found.outcome
 
-    def measure(self, split: Split, queries: int) -> dict[str, float]:
-        """The metrics of :meth:`outcome`."""
-        return self.outcome(split, queries).metrics
-
     def _one_way(self, pairs: np.ndarray) -> np.ndarray:
         return pairs[~self.data.known.contains(pairs[:, 1], pairs[:, 0])]
 
