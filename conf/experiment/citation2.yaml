@@ -4,7 +4,6 @@ name: citation2
 hydra:
   sweeper:
     params:
-      seed: range(3)
       data: citation2
 trainer: {max_steps: 20000}
 datamodule: {batch_size: 512, round_steps: 1000}

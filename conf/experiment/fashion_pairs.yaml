@@ -31,7 +31,9 @@ tune:
     lr: [0.001, 0.003, 0.01]
   loss:
     balanced: [false, true]
-tuning: {trial_share: 0.1, finalists: 3}
+tuning: {trial_share: 0.1, finalists: 2}
+exclude:
+  - {data: [fashion_all], seed: [3, 4]} # it decides no verdict
 smoke: [seed=0, data=fashion_hard, head=structured_exact, trainer.max_steps=4, tune=null, task.val_items=100]
 report:
   title: FashionMNIST

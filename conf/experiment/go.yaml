@@ -4,7 +4,6 @@ name: go
 hydra:
   sweeper:
     params:
-      seed: range(3)
       data: go_unseen
 report:
   title: Gene Ontology

@@ -14,6 +14,7 @@ exclude:
   - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
   - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}
   - {data: [snli, go_unseen, wordnet_unseen], seed: [3, 4]}
+  - {data: [snli, go_unseen, wordnet_unseen], head: [shared_bregman]}
 task:
   monitor: d_acc
 tuning:

@@ -3,7 +3,7 @@ name: role_learning_rate
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       head: bregman,shared_bregman,role_bregman
       optimizer.lr: 0.0001,0.001,0.003,0.01
 defaults:

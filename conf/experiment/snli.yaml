@@ -4,7 +4,6 @@ name: snli
 hydra:
   sweeper:
     params:
-      seed: range(3)
       data: snli
 report:
   title: SNLI

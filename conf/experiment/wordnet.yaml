@@ -4,7 +4,6 @@ name: wordnet
 hydra:
   sweeper:
     params:
-      seed: range(3)
       data: wordnet_unseen
 report:
   title: WordNet nouns

@@ -4,7 +4,7 @@ defaults: [/recipe/directed_paper, _self_]
 hydra:
   sweeper:
     params:
-      seed: range(5) # first, so that parallel workers never wait for the same tuning
+      seed: range(3) # first, so that parallel workers never wait for the same tuning
       head: euclidean,cosine,mahalanobis,mlp,bilinear,order,poincare,bregman,shared_bregman,role_bregman,generality,target_only,signals
 # Ranking and direction prefer different settings, so each gets a selection of its own.
 tuning:

@@ -1,9 +1,9 @@
 # @package _global_
 # How every head trains in the role-aware paper's tables, on every data set.
 trainer:
-  max_steps: 2000
+  max_steps: 600
 datamodule:
-  round_steps: 100
+  round_steps: 50
 task:
   monitor: mrr
   patience: 3
