@@ -12,7 +12,7 @@ margin := margin margin_kkt margin_mnist
 best := hyperlex_best go_best wordnet_best citation_best recipe_ablation
 place := texeval mesh
 match := matching
-finetune := finetune
+finetune := finetune texeval_best mesh_best matching_best
 robustness := robustness
 # robustness comes last, since it reuses the papers' tuning.
 GROUPS := $(addprefix reproduce-,similarity divergence crossmodal margin best place match \
