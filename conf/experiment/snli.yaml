@@ -5,5 +5,7 @@ hydra:
   sweeper:
     params:
       data: snli
+      # To save time, `order` and `poincare` run on the small sets only.
+      head: euclidean,cosine,mahalanobis,mlp,bilinear,bregman,shared_bregman,role_bregman,generality,target_only,signals
 report:
   title: SNLI
