@@ -7,7 +7,7 @@ from support import TINY, settings, sweep
 from pairlab.experiments.tuning import stressed
 from pairlab.training.tuning import candidates
 
-GRID = [*TINY[:2], "trainer.max_steps=25", "optimizer.lr=0.03", "+tune.task.alpha=[0,30]"]
+GRID = [*TINY[:2], "trainer.max_steps=25", "optimizer.lr=0.03", "+tune.task.ranking=[0,30]"]
 SELECT = ["task.monitor=mrr", "+tuning.select.d_acc=[d_acc]"]
 
 
@@ -23,9 +23,9 @@ def test_each_metric_is_that_of_a_run_selected_on_it(tmp_path):
     assert (row["d_acc"], row["mrr_at_best_d_acc"]) == (for_d_acc["d_acc"], for_d_acc["mrr"])
     assert row["d_acc_parts"] == for_d_acc["d_acc_parts"]
     assert len(tried) == 2, "one training of a candidate serves both metrics"
-    assert row["alpha"] == tried.set_index("task.alpha")["val"].idxmax()
-    assert row["alpha_for_d_acc"] == tried.set_index("task.alpha")["val_d_acc"].idxmax()
-    assert symmetric["d_acc"] == 0.5 and pd.isna(symmetric["alpha_for_d_acc"])
+    assert row["ranking"] == tried.set_index("task.ranking")["val"].idxmax()
+    assert row["ranking_for_d_acc"] == tried.set_index("task.ranking")["val_d_acc"].idxmax()
+    assert symmetric["d_acc"] == 0.5 and pd.isna(symmetric["ranking_for_d_acc"])
 
 
 def test_only_heads_with_two_projections_try_an_equal_start():

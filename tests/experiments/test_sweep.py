@@ -165,7 +165,7 @@ def test_poor_candidates_are_dropped_early_and_all_scores_are_kept(tmp_path):
 
 def test_seeds_that_draw_their_own_data_share_one_choice(tmp_path, trained):
     cell = ["data.classes=3", "data.uncertain=0.0", "head=structured_exact", "seed=0,1"]
-    small = ["trainer.max_steps=60", "data.val=50", "data.test=50"]
+    small = ["trainer.max_steps=60", "data.val=50", "data.test=50", "tuning.trial_share=null"]
     sweep(tmp_path, "+experiment=synthetic_grid", *cell, *small)
     assert [config["data"]["seed"] for config in trained] == [0, 0, 1]  # The first is perfect.
 

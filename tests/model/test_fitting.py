@@ -7,7 +7,6 @@ import torch
 
 import pairlab
 from pairlab import PairlabError
-from pairlab.common.files import conf_dir
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.directed_data import split_taxonomy
 from pairlab.fitting.options import Options
@@ -153,7 +152,7 @@ def test_compare_recommends_by_validation(rotated):
     assert "Recommended: --head bilinear" in str(found)
 
 
-@pytest.mark.parametrize("task", [path.stem for path in (conf_dir() / "fit").iterdir()])
+@pytest.mark.parametrize("task", ["directed", "similarity", "crossmodal"])
 def test_every_recipe_composes_and_grows_with_the_data(task):
     recipe = Recipe(Options(task=task, max_fpr=0.1))
     recipe.conf["variants"] = recipe.conf["variants"][-1:]
