@@ -4,7 +4,7 @@ name: direction_weight
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       data: hyperlex_random,sick
       task.alpha: 0.0,0.3,1.0,3.0,10.0
 task:

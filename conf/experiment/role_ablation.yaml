@@ -4,21 +4,21 @@ name: role_ablation
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       data: hyperlex_random,sick,snli,go_unseen,wordnet_unseen
       head: bregman,shared_bregman,role_bregman,generality,bregman_wide
       task.alpha: 1.0,0.0
       datamodule.scale: unit,standard
 exclude:
-  - {data: [sick, snli, go_unseen, wordnet_unseen], head: [bregman_wide]}
+  - {data: [sick, snli, go_unseen, wordnet_unseen], head: [shared_bregman, bregman_wide]}
   - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
   - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}
-  - {data: [snli, go_unseen, wordnet_unseen], seed: [3, 4]}
-  - {data: [snli, go_unseen, wordnet_unseen], head: [shared_bregman]}
 task:
   monitor: d_acc
+  patience: 6
+# The plain head is slow to learn direction at unit length, so none of its three rates is dropped.
 tuning:
-  select: {mrr: [], spearman: []} # watched only, so the data sets' own tables share the candidates
+  finalists: 3
 smoke: [seed=0, data=hyperlex_random, "head=bregman,role_bregman", encoder=hashing, trainer.max_steps=2, "~tune.optimizer", "~tune.head"]
 report:
   title: Roles, parameters and input scale
