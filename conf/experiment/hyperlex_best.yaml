@@ -4,15 +4,17 @@ name: hyperlex_best
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(3)
       data: hyperlex_random,hyperlex_lexical
-      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mlp,best_mrn,best_generality,untrained_cosine
+      method: best_role_bregman,best_role_euclidean,untrained_cosine,signals
 # Two candidates a head, as elsewhere. The correlation loss has no temperature.
 tune:
   loss: {temperature: null}
   task:
     ranking: [0.0, 0.02]
-smoke: [seed=0, data=hyperlex_random, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.loss", task.queries=50, task.val_candidates=100]
+exclude:
+  - {method: [signals], seed: [1, 2, 3, 4]} # it draws no random numbers
+smoke: [seed=0, data=hyperlex_random, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.task", task.queries=50, task.val_candidates=100]
 report:
   title: "HyperLex, with the best recipe and WordNet"
   paper: best
@@ -25,6 +27,8 @@ report:
       second: role_euclidean
       by: [data]
       metrics: [spearman, d_acc]
+    - _target_: pairlab.papers.divergence.tables.against_signals
+    - _target_: pairlab.papers.divergence.tables.without_leaks
   figures:
     metrics:
       metrics: [spearman, d_acc]
