@@ -1,11 +1,9 @@
 # @package _global_
-# A small part of the experiment on MNIST, for two CPU cores.
+# As much of the experiment on MNIST as two CPU cores can do in an hour.
 data:
   _target_: pairlab.data.readers.mnist.read
-  train_size: 200
+  train_size: 1000
 datamodule:
-  test_size: 500
-task:
-  attacked: 100
+  test_size: 2000
 trainer:
-  max_steps: 250
+  max_steps: 400
