@@ -6,7 +6,7 @@ hydra:
     params:
       seed: range(3)
       data: cora_ml,citeseer
-      method: best_role_bregman,best_role_euclidean,best_bilinear,best_mahalanobis,best_target_only,untrained_cosine,signals
+      method: best_role_bregman,best_role_euclidean,best_target_only,untrained_cosine,signals
 tune:
   data:
     hops: [1, 2]

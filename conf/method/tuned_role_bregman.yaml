@@ -3,8 +3,8 @@
 defaults: [best_role_bregman, _self_]
 finetune:
   _target_: pairlab.encoders.trainable.Finetune
-  lr: 0.00005
-  layers: null
+  lr: 0.0001
+  layers: 3
   tokens: 48
   dropout: false
 datamodule: {batch_size: 64, negatives: 0}
