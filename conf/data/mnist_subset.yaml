@@ -1,9 +1,11 @@
 # @package _global_
-# As much of the experiment on MNIST as two CPU cores can do in an hour.
+# As much of the experiment on MNIST as two CPU cores can do in about an hour.
 data:
   _target_: pairlab.data.readers.mnist.read
-  train_size: 1000
+  train_size: 500
 datamodule:
-  test_size: 2000
+  test_size: 1000
+task:
+  attacked: 100
 trainer:
-  max_steps: 400
+  max_steps: 300
