@@ -1,11 +1,11 @@
 # @package _global_
-# As much of the experiment on MNIST as two CPU cores can do in about an hour.
+# A small share of the experiment on MNIST, for two CPU cores.
 data:
   _target_: pairlab.data.readers.mnist.read
-  train_size: 500
+  train_size: 300
 datamodule:
-  test_size: 1000
+  test_size: 500
 task:
   attacked: 100
 trainer:
-  max_steps: 300
+  max_steps: 250

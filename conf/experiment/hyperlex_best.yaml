@@ -6,7 +6,7 @@ hydra:
     params:
       seed: range(3)
       data: hyperlex_random,hyperlex_lexical
-      method: best_role_bregman,tuned_role_bregman,best_role_euclidean,untrained_cosine,signals
+      method: best_role_bregman,best_role_euclidean,untrained_cosine,signals
 # Two candidates a head, as elsewhere. The correlation loss has no temperature.
 tune:
   loss: {temperature: null}

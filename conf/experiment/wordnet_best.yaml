@@ -1,7 +1,7 @@
 # @package _global_
 defaults: [/recipe/hierarchy, _self_]
 name: wordnet_best
-trainer: {max_steps: 1500}
+trainer: {max_steps: 1000}
 hydra:
   sweeper:
     params:

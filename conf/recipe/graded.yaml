@@ -5,8 +5,11 @@ defaults:
 data:
   _target_: pairlab.data.readers.hyperlex_wordnet.read
   pairs: true
-trainer: {max_steps: 1000}
-datamodule: {hard: false, graded: 512, pretrain_steps: 830, round_steps: 1000}
+trainer: {max_steps: 400}
+datamodule:
+  {batch_size: 128, negatives: 128, hard: false, graded: 512, pretrain_steps: 330, round_steps: 400}
+tuning:
+  shared: {trainer: {max_steps: 100}, datamodule: {pretrain_steps: 80}} # candidates get a short run
 task:
   monitor: spearman
   dropout: 0.2
