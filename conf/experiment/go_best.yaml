@@ -6,7 +6,7 @@ hydra:
     params:
       seed: range(3)
       data: go_unseen
-      method: best_role_bregman,best_role_euclidean,best_target_only,untrained_cosine,signals
+      method: best_role_bregman,best_role_euclidean,untrained_cosine,signals
 data:
   definitions: true
 exclude:

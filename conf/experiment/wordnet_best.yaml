@@ -7,7 +7,7 @@ hydra:
     params:
       seed: range(3)
       data: wordnet_unseen
-      method: best_role_bregman,best_role_euclidean,best_target_only,untrained_cosine,signals
+      method: best_role_bregman,best_role_euclidean,untrained_cosine,signals
 exclude:
   - {method: [signals], seed: [1, 2, 3, 4]} # it draws no random numbers
 smoke: [seed=0, data=wordnet_unseen, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.loss", task.queries=50, task.val_candidates=100]
