@@ -16,7 +16,7 @@ SHARES = "^(r_acc|d_acc|mrr|hits_at_1.?|p?auc|rank1|balanced_acc|test_acc|f1|pre
 # Each smoke run's first row, as the first release computed it. A few steps round alike anywhere.
 FROZEN = json.loads((ROOT / "tests/released/smoke.json").read_text())
 # What that release set otherwise, where an experiment has been made fairer since. Wikipedia and
-# mfeat use `auc`: all their pairs tie at the start, so rounding picks the first negatives of `pauc`.
+# mfeat use `auc`: all their pairs tie at the start, so rounding picks the negatives of `pauc`.
 THEN = json.loads((ROOT / "tests/released/settings.json").read_text())
 
 

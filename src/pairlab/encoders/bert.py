@@ -21,7 +21,8 @@ DENSE = ("attention.self.all", "attention.output.dense", "intermediate.dense", "
 
 def has_bfloat16() -> bool:
     """Whether this processor multiplies in bfloat16. Elsewhere torch imitates it, slowly."""
-    has = getattr(torch.cpu, "get_capabilities", dict)()  # Older versions cannot say.
+    # Older versions of torch cannot say.
+    has: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(has.get("avx512_bf16")) and torch.backends.mkldnn.is_available()
 
 

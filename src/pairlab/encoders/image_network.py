@@ -25,7 +25,7 @@ class ImageNetwork(Network):
 
     def __init__(self, encoder: ImageEncoder, paths: Sequence[str], layers: int | None) -> None:
         super().__init__(copy.deepcopy(encoder.network), [], dropout=False)
-        matcher = getattr(self.model, "group_matcher", dict)()
+        matcher: dict[str, Any] = getattr(self.model, "group_matcher", dict)()
         groups = group_parameters(self.model, matcher, return_values=True)
         for number in sorted(groups)[-(layers or len(groups)) :]:
             for weight in groups[number]:

@@ -115,7 +115,7 @@ class TextNetwork(Network):
             for rows in progress("Encoding", None, iterable=self._groups(everything), unit="batch"):
                 found = stack.below_top(self._whole, self._batch(rows))
                 states.update(zip(rows, found.split(self.lengths[rows].tolist()), strict=True))
-        return [states[row] for row in everything]
+        return [states[row] for row in everything.tolist()]
 
 
 def save_model(model: Any, prompt: str | None, folder: Path) -> SentenceEncoder:

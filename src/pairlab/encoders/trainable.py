@@ -163,7 +163,7 @@ class Trainable(ItemEncoder):
         return first[group.ravel()[ids]]
 
     def _encode(self, ids: np.ndarray) -> Tensor:
-        parts = {}
+        parts: dict[int, Tensor] = {}
         for number, network in enumerate(self.networks):
             own = np.flatnonzero(self.network_of_view == number)
             rows = self.rows[own[:, None], ids]

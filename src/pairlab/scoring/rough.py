@@ -24,7 +24,8 @@ WIDTHS = range(16, 1 << 14)  # Narrower vectors gain nothing, and far wider ones
 @cache
 def is_fast() -> bool:
     """Whether torch multiplies such integers with AVX-512 VNNI. Without, it is very slow."""
-    has = getattr(torch.cpu, "get_capabilities", dict)()  # Older versions cannot say.
+    # Older versions of torch cannot say.
+    has: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
     if not has.get("avx512_vnni") or not torch.backends.mkldnn.is_available():
         return False
     # If ONEDNN_MAX_CPU_ISA forbids those instructions, large sums are silently clipped.
