@@ -94,6 +94,7 @@ def steps(food: TaxonomyData) -> Iterator[Row]:
     }
     if network.has_bfloat16():
         lesser["float32, without bfloat16"] = ours(network, "has_bfloat16", lambda: False)
+        lesser["torch's fused attention"] = ours(text_network, "SHORT", 0)
     theirs = _library_step(encoder.load(), texts, batch, settings["finetune"]["tokens"])
     contenders = ours(), ours(layers=None, dropout=True), theirs, *lesser.values()
     usual, whole, library, *others = race(*contenders, repeats=3)

@@ -1,12 +1,14 @@
 """A sentence-transformers model that trains."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from pairlab.common.progress import progress
 from pairlab.encoders.items import take
@@ -18,6 +20,7 @@ from pairlab.encoders.sentence import SentenceEncoder, _quiet
 PASS_COST = {"cpu": 48, "cuda": 12_000}
 PASS_SIZE = {"cpu": 2048, "cuda": 65_536}
 KEPT_BYTES = 1 << 30  # The most memory for the outputs of the frozen layers.
+SHORT = 128  # Up to this many tokens, a text's attention matrices are small enough to keep.
 
 
 class TextNetwork(Network):
@@ -58,12 +61,18 @@ class TextNetwork(Network):
         if self._states is None and self.device.type == "cpu":
             self._states = self._frozen_states()
         groups = self._groups(rows)
-        with self.fastest_precision():
+        with self.fastest_precision(), self._fastest_attention():
             vectors = torch.cat([self._pass(rows[group]).float() for group in groups])
         return take(vectors, np.argsort(np.concatenate(groups)))
 
     def save(self, folder: Path) -> SentenceEncoder:
         return save_model(self.model, self.prompt, folder)
+
+    def _fastest_attention(self) -> AbstractContextManager[Any]:
+        """In bfloat16 on a CPU, the fused kernel's backward pass is slower than plain products."""
+        if torch.is_autocast_enabled("cpu") and self.lengths.max() <= SHORT:
+            return sdpa_kernel(SDPBackend.MATH)
+        return nullcontext()
 
     def _tokenised(self, texts: list[str]) -> dict[str, Any]:
         default = self.model.prompts.get(self.model.default_prompt_name)
