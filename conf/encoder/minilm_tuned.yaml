@@ -3,7 +3,7 @@
 defaults: [minilm@encoder, _self_]
 finetune:
   _target_: pairlab.encoders.trainable.Finetune
-  lr: 0.0001
-  layers: null # the top layers that train; null is all of them
-  tokens: 64
+  lr: 0.0002
+  layers: 3 # the top layers that train; null is all of them
+  tokens: 48
   dropout: false

@@ -7,8 +7,12 @@ hydra:
       +recipe: tune_ratings,tune_pairs
       encoder: minilm,minilm_tuned
       method: best_role_bregman,best_role_euclidean,plain_bregman,plain_cosine,signals
+      trainer.max_steps: 600,120
       seed: range(3)
 exclude:
+  # A step costs little on frozen vectors, so they get more, and validation picks among them.
+  - {encoder: [minilm], trainer.max_steps: [120]}
+  - {encoder: [minilm_tuned], trainer.max_steps: [600]}
   - {recipe: [tune_ratings], data: [sick, texeval_food, taxonomy, file]}
   - {recipe: [tune_pairs], data: [hyperlex_random, hyperlex_lexical]}
   - {method: [signals], seed: [1, 2, 3, 4]} # it draws no random numbers

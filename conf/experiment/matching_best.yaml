@@ -1,5 +1,5 @@
 # @package _global_
-# `judge_best` on the data of `matching`. It has a table of its own because it wants a GPU.
+# `judge_best` on the data of `matching`. It has a table of its own because it takes much longer.
 defaults: [matching, _self_]
 name: matching_best
 hydra:
@@ -9,9 +9,9 @@ hydra:
       method: judge_best
       seed: range(3)
 report:
-  title: Matching two tables, with a larger encoder
+  title: Matching two tables, with a tuned encoder
   note: >-
-    The judge of `matching`, over all-mpnet-base-v2, with a head whose encoder is tuned out of fold.
+    The judge of `matching`, with a head whose encoder is tuned out of fold.
     Its trees weigh that head against the other signals. `f1_without_head` leaves it out.
   metrics: [f1, f1_without_head, precision, recall, table_f1, table_precision, table_recall]
   tables:

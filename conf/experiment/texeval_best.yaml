@@ -1,8 +1,8 @@
 # @package _global_
-# `judge_best` on the data of `texeval`. It has a table of its own because it wants a GPU.
+# `judge_best` on the data of `texeval`. It has a table of its own because it takes much longer.
 defaults: [texeval, /grid/judge_best, _self_]
 name: texeval_best
 # `judge_best` needs a pretrained model, so tests/finetune runs it with a tiny one instead.
 smoke: [seed=0, data=texeval_environment, method=placing_cosine, encoder=hashing, encoder.dim=32]
 report:
-  title: Placing new terms in SemEval-2016's taxonomies, with a larger encoder
+  title: Placing new terms in SemEval-2016's taxonomies, with a tuned encoder

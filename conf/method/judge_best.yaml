@@ -1,12 +1,10 @@
 # @package _global_
-# The judge with a larger encoder, which is also fine-tuned out of fold.
+# The judge with an encoder that is fine-tuned out of fold.
 defaults: [judge, _self_]
-encoder:
-  model: sentence-transformers/all-mpnet-base-v2
 pipeline:
   tuned:
-    steps: {passes: 6, least: 40, most: 150}
-    finetune: {_target_: pairlab.encoders.trainable.Finetune, lr: 0.00005, layers: null, tokens: 48, dropout: true}
+    steps: {passes: 3, least: 40, most: 150}
+    finetune: {_target_: pairlab.encoders.trainable.Finetune, lr: 0.0003, layers: 3, tokens: 32, dropout: true}
     head: {_target_: pairlab.heads.Cosine}
     loss: {_target_: pairlab.losses.softmax_loss, _partial_: true, temperature: 0.05}
     optimizer: {_target_: torch.optim.AdamW, _partial_: true, lr: 0.001, weight_decay: 0.01, fused: true}

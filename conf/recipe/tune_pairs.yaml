@@ -1,8 +1,10 @@
 # @package _global_
 # Small batches of related pairs, which an encoder can afford on a CPU.
-trainer: {max_steps: 160}
-datamodule: {batch_size: 48, negatives: 0, hard: false, round_steps: 80, unrelated: true}
+trainer: {max_steps: 120}
+datamodule: {batch_size: 48, negatives: 0, hard: false, round_steps: 120, unrelated: true}
 optimizer: {lr: 0.0005}
 task:
   _target_: pairlab.tasks.directed.task.TopPickTask
   distinct: true
+tuning:
+  shared: {trainer: {max_steps: 60}} # candidates get a short run
