@@ -2,6 +2,7 @@
 # The judge with an encoder that is fine-tuned out of fold.
 defaults: [judge, _self_]
 pipeline:
+  _recursive_: false # `tuned` holds settings, which each fold builds for itself
   tuned:
     steps: {passes: 3, least: 40, most: 150}
     finetune: {_target_: pairlab.encoders.trainable.Finetune, lr: 0.0003, layers: 3, tokens: 32, dropout: true}

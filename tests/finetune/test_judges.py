@@ -11,12 +11,13 @@ from support import settings
 import pairlab
 from pairlab.data.taxonomy import with_new_terms
 from pairlab.encoders import SentenceEncoder
-from pairlab.experiments import matching, placing
+from pairlab.experiments import placing
 from pairlab.fitting import finetune
 from pairlab.fitting.matching_data import read_two_tables
 from pairlab.fitting.options import Options
 from pairlab.judge.candidates import folds_of
 from pairlab.training import tuned_folds
+from pairlab.training.build import instantiate
 from pairlab.training.finetune import with_inputs
 
 
@@ -70,7 +71,7 @@ def test_a_record_is_judged_by_an_encoder_that_never_saw_its_match(base, tunings
     data = read_two_tables([shop, supplier], Options(matches=truth, columns="name=title"))
     data, config = data.encoded(SentenceEncoder(str(base))), best("matching", base)
     data = replace(data, hold_out="records", truth=data.known.pairs)
-    outcome = matching.run(config, data, "judge", rounds=3, tuned=config["pipeline"]["tuned"])
+    outcome = instantiate(config["pipeline"], settings=config, data=data, rounds=3)  # As a run does.
     assert outcome.metrics["table_f1"] > 0
     tested = data.known.pairs[data.split(0) == 2, 0]
     folds = folds_of(data.sources.digests, 0)
