@@ -40,7 +40,7 @@ def seeds(runs: pd.DataFrame, curves: pd.DataFrame, metrics: Mapping[str, str]) 
     if not len(groups):
         return None
     counts = groups["repeat"].nunique()
-    figure, grid = panels(len(groups), 1, (6.5, 0.6 + 0.36 * counts.mean()), height_ratios=counts)
+    figure, grid = panels(len(groups), 1, (8.5, 0.6 + 0.36 * counts.mean()), height_ratios=counts)
     for axes, (experiment, group) in zip(grid[:, 0], groups, strict=True):
         rows, cells = pd.factorize(group["repeat"])
         metric, offsets = metrics[str(experiment)], np.linspace(-0.27, 0.27, len(VARIANTS))
