@@ -6,7 +6,7 @@ hydra:
     params:
       seed: range(3)
       data: hyperlex_random,hyperlex_lexical
-      method: best_role_bregman,best_role_euclidean,untrained_cosine,signals
+      method: best_role_bregman,tuned_role_bregman,best_role_euclidean,untrained_cosine,signals
 # Two candidates a head, as elsewhere. The correlation loss has no temperature.
 tune:
   loss: {temperature: null}
@@ -22,9 +22,15 @@ report:
   curve_seeds: 0
   tables:
     - _target_: pairlab.report.tables.differences
-      column: head
-      first: role_bregman
-      second: role_euclidean
+      column: method
+      first: best_role_bregman
+      second: best_role_euclidean
+      by: [data]
+      metrics: [spearman, d_acc]
+    - _target_: pairlab.report.tables.differences
+      column: method
+      first: tuned_role_bregman
+      second: best_role_bregman
       by: [data]
       metrics: [spearman, d_acc]
     - _target_: pairlab.papers.divergence.tables.against_signals

@@ -1,14 +1,14 @@
 # @package _global_
-# `best_role_bregman` with an encoder that trains too, in batches that it can afford.
+# `best_role_bregman` with an encoder whose top layer trains too.
 defaults: [best_role_bregman, _self_]
 finetune:
   _target_: pairlab.encoders.trainable.Finetune
   lr: 0.0001
-  layers: 3
-  tokens: 48
+  layers: 1
+  tokens: 32
   dropout: false
-datamodule: {batch_size: 64, negatives: 0}
 optimizer: {lr: 0.001}
 task: {distinct: true}
-tuning:
-  shared: {trainer: {max_steps: 200}, datamodule: {pretrain_steps: 166}} # candidates get a short run
+# Batches that a CPU can afford. As sole candidates, they outrank the experiment's own settings.
+tune:
+  datamodule: {batch_size: [64], negatives: [0], graded: [128]}
