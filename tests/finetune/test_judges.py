@@ -71,7 +71,8 @@ def test_a_record_is_judged_by_an_encoder_that_never_saw_its_match(base, tunings
     data = read_two_tables([shop, supplier], Options(matches=truth, columns="name=title"))
     data, config = data.encoded(SentenceEncoder(str(base))), best("matching", base)
     data = replace(data, hold_out="records", truth=data.known.pairs)
-    outcome = instantiate(config["pipeline"], settings=config, data=data, rounds=3)  # As a run does.
+    # A run builds it this way.
+    outcome = instantiate(config["pipeline"], settings=config, data=data, rounds=3)
     assert outcome.metrics["table_f1"] > 0
     tested = data.known.pairs[data.split(0) == 2, 0]
     folds = folds_of(data.sources.digests, 0)
