@@ -1,4 +1,5 @@
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -54,6 +55,24 @@ def test_two_jobs_compute_shared_features_once(tmp_path):
     with ThreadPoolExecutor(2) as pool:
         a, b = pool.map(lambda _: cache.cached_vectors(tmp_path, TEXTS, compute), range(2))
     assert sorted(compute.seen) == TEXTS and (a == b).all()
+
+
+def test_two_jobs_with_some_items_in_common_agree_with_each_later_look_up(tmp_path):
+    # An encoder rounds an item's vector differently in another batch. Here each job has its own.
+    both_missed_them = threading.Barrier(2)
+
+    def job(texts, rounding):
+        def compute(missing):
+            both_missed_them.wait(timeout=60)
+            return HashingEncoder(16)(missing) + rounding
+
+        return cache.cached_vectors(tmp_path, texts, compute)
+
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(job, [TEXTS[:4], TEXTS[2:6]], [0.001, 0.002])
+    assert (first[2:] == second[:2]).all()
+    assert (cache.cached_vectors(tmp_path, TEXTS[:4], None) == first).all()
+    assert (cache.cached_vectors(tmp_path, TEXTS[2:6], None) == second).all()
 
 
 def test_a_look_up_reads_only_the_vectors_it_needs(tmp_path, monkeypatch):

@@ -7,7 +7,6 @@ the shards' keys, and the vectors only of a shard that has an item still wanted.
 import hashlib
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -37,28 +36,42 @@ def cached_vectors(
     """
     items = list(items)
     found = _Found(items)
-    shards = (sorted(place.glob("*.npz"), reverse=True) for place in (folder, *also))
-    for path in chain.from_iterable(shards):
-        if not found.missing:
-            break
-        found.read(path)
+    for place in (folder, *also):
+        found.read_new(place)
     # Items of similar length share a batch, which saves padding.
     missing = sorted(np.flatnonzero(~found.done), key=lambda k: len(items[found.rows[k]]))
     with progress("Encoding", len(missing), unit="item") as bar:
         for start in range(0, len(missing), SHARD):
             shard = np.array(missing[start : start + SHARD])
-            keys = found.keys[shard]
-            path = folder / f"{digest([key.decode() for key in keys])}.npz"
             # Jobs that need the same items cut the same shards, and other jobs need not wait.
-            with lock(path):
-                found.read(path)
-                if not found.done[shard].all():
-                    vectors = compute([items[row] for row in found.rows[shard]]).astype(np.float32)
-                    with atomic(path) as scratch, scratch.open("wb") as file:
-                        np.savez(file, keys=keys, vectors=vectors)
-                    found.put(shard, vectors)
+            with lock(_shard_path(folder, found.keys[shard])):
+                found.read_new(folder)
+                wanted = shard[~found.done[shard]]
+                if len(wanted):
+                    vectors = compute([items[row] for row in found.rows[wanted]])
+                    _store(folder, found, wanted, vectors.astype(np.float32))
             bar.update(len(shard))
     return found.result()
+
+
+def _shard_path(folder: Path, keys: np.ndarray) -> Path:
+    return folder / f"{digest([key.decode() for key in keys])}.npz"
+
+
+def _store(folder: Path, found: "_Found", places: np.ndarray, vectors: np.ndarray) -> None:
+    """Write the vectors that no other job has written meanwhile, and take that job's for the rest.
+
+    A vector's rounding depends on its batch. With two copies of an item, a later look-up could
+    give other numbers than this one, and a killed run would not recognise its own data.
+    """
+    with lock(folder / "writing"):
+        found.read_new(folder)
+        new = ~found.done[places]
+        if new.any():
+            keys = found.keys[places[new]]
+            with atomic(_shard_path(folder, keys)) as scratch, scratch.open("wb") as file:
+                np.savez(file, keys=keys, vectors=vectors[new])
+            found.put(places[new], vectors[new])
 
 
 class _Found:
@@ -72,6 +85,12 @@ class _Found:
         )
         self.done, self.missing = np.zeros(len(self.keys), bool), len(self.keys)
         self.vectors = np.empty((0, 0), np.float32)
+        self.shards_read: set[Path] = set()
+
+    def read_new(self, folder: Path) -> None:
+        for path in sorted(set(folder.glob("*.npz")) - self.shards_read, reverse=True):
+            if self.missing:
+                self.read(path)
 
     def read(self, path: Path) -> None:
         try:
@@ -83,6 +102,7 @@ class _Found:
                     self.put(places[wanted], shard["vectors"][wanted])
         except DAMAGE:
             return  # A damaged shard fails its CRC, and its items are computed again.
+        self.shards_read.add(path)
 
     def put(self, places: np.ndarray, vectors: np.ndarray) -> None:
         if not len(self.vectors):
