@@ -25,3 +25,6 @@ report:
         - >-
           Ditto is as quoted by Ge et al., CollaborER, Table 3. R-SupCon is from the abstract of
           Peeters and Bizer, arXiv:2202.02098. They judge a pair alone, as the row without rivals does.
+  figures:
+    metrics:
+      metrics: [f1, f1_without_head]
