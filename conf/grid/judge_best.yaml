@@ -7,7 +7,7 @@ hydra:
 report:
   metrics: [hits_at_1, mrr, wu_palmer, hits_if_named, hits_if_unnamed, is_tuned, val_hits_frozen, val_hits_tuned, hits_frozen, hits_tuned]
   note: >-
-    Each run fits two judges: one reads the frozen encoder alone, and one
+    Each run fits two judges: one reads the frozen encoder and, unlike `place`, no head; the other
     also reads encoders that were tuned out of fold. It keeps the one with the better accuracy on
     training terms that it had not seen (`val_hits_`); `is_tuned` is the share of runs that kept the
     second. `hits_frozen` and `hits_tuned` are the test accuracies of both. `hits_if_named` is the
@@ -19,6 +19,6 @@ report:
     - _target_: pairlab.report.placing.confidence
   figures:
     metrics:
-      metrics: [hits_at_1, mrr, wu_palmer]
+      metrics: [hits_frozen, hits_tuned]
       highlight: judge_best
     reliability: null
