@@ -42,6 +42,9 @@ def best_published_matching():
 # How a row of the README begins, and where its figures come from.
 ROWS = {
     "`place` |": lambda: placing("judge"),
+    "The judge with a tuned encoder": lambda: measured(
+        ["texeval_best", "mesh_best"], "method == 'judge_best'", "hits_at_1", TAXONOMIES
+    ),
     "`signals`, our best rival": lambda: placing("signals"),
     "BoxTaxo": boxtaxo,
     "`match`, which weighs": lambda: matching("f1"),
