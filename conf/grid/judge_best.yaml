@@ -19,6 +19,6 @@ report:
     - _target_: pairlab.report.placing.confidence
   figures:
     metrics:
-      metrics: [hits_frozen, hits_tuned]
+      metrics: [hits_at_1, mrr, wu_palmer]
       highlight: judge_best
     reliability: null
