@@ -101,3 +101,12 @@ def test_an_encoder_with_weights_is_trained_selected_and_tested(monkeypatch):
     assert not np.allclose(task.scorer.source.encoder.table.detach(), data.features)
     with torch.no_grad():
         assert task.validate()["mean_acc"] == best and 0 < task.test().metrics["mrr"] < 1
+
+
+@pytest.mark.parametrize("scale", ["standard", "unit"])
+def test_a_vanishing_feature_gives_no_subnormal_gradient(scale):
+    x, layer = torch.randn(50, 3) * torch.tensor([1.0, 1.0, 1e-33]), nn.Linear(3, 1)
+    scaler = Scaler(3, scale).fit(x)
+    (1e-7 * layer(scaler(x)).square().sum()).backward()
+    assert (layer.weight.grad != 0).tolist() == [[True, True, False]]
+    torch.testing.assert_close(scaler(x), scaler.eval()(x), atol=1e-30, rtol=0)

@@ -2,9 +2,11 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import hardshrink, normalize
 
 from pairlab.common.errors import PairlabError
+
+NEGLIGIBLE = 1e-20
 
 
 class Scaler(nn.Module):
@@ -38,6 +40,8 @@ class Scaler(nn.Module):
         self.std = self.std.clamp_min(self.std.median() / 2)
 
     def forward(self, x: Tensor) -> Tensor:
-        if self.scale == "standard":
-            return (x - self.mean).div_(self.std)
-        return normalize(x, dim=-1) if self.scale == "unit" else x
+        if self.scale == "none":
+            return x
+        x = (x - self.mean).div_(self.std) if self.scale == "standard" else normalize(x, dim=-1)
+        # MiniLM's features of 1e-33 give subnormal gradients, on which Intel's CPUs are very slow.
+        return hardshrink(x, NEGLIGIBLE) if self.training and torch.is_grad_enabled() else x
