@@ -7,3 +7,4 @@ finetune:
   layers: 3 # the top layers that train; null is all of them
   tokens: 48
   dropout: false
+  after: 0 # steps in which the head trains alone

@@ -21,4 +21,5 @@ datamodule:
   hard: false
   graded: 0
   pretrain_steps: 0
+  late_share: 1.0
   round_steps: 25

@@ -1,11 +1,16 @@
 """What the best recipe adds to the data must leak nothing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import need
 
+from pairlab import PairlabError
 from pairlab.data.readers import citation_small, hyperlex, hyperlex_wordnet, taxonomy, wordnet
 from pairlab.data.relation import Relation
+from pairlab.encoders import HashingEncoder
+from pairlab.tasks.directed.batches import DirectedData
 
 
 @pytest.mark.parametrize("split", ["random", "lexical"])
@@ -24,6 +29,26 @@ def test_wordnet_training_holds_no_dev_or_test_pair(split):
             w for row in dev + test for w in row[:2]
         )
         assert {words[i] for i in data.train.pool}.isdisjoint(w for row in test for w in row[:2])
+
+
+def test_after_pretraining_a_batch_shrinks_and_half_its_ratings_are_the_data_sets_own():
+    data = taxonomy.read().encoded(HashingEncoder(8))
+
+    def rated(grade):
+        pairs = data.train.pairs
+        return replace(data.train, graded=pairs, grades=np.full(len(pairs), grade))
+
+    data = replace(data, train=rated(1.0), pretraining=rated(0.0))
+    sizes = {"batch_size": 8, "negatives": 4, "graded": 16}
+    batches = DirectedData(data, in_batch=True, pretrain_steps=3, late_share=0.25, **sizes)
+    found = []
+    for step in (2, 3):
+        batches.step = step
+        batch = batches.batch(np.random.default_rng(0))
+        found.append((len(batch["sources"]), len(batch["targets"]), batch["ratings"].tolist()))
+    assert found == [(8, 12, [0] * 16), (2, 3, [0, 0, 1, 1])]
+    with pytest.raises(PairlabError, match="late_share is 0"):
+        DirectedData(data, late_share=0)
 
 
 def test_graph_features_equal_the_dense_formula():

@@ -13,6 +13,7 @@ from pairlab.data.pairs import Vocabulary
 from pairlab.data.taxonomy import with_new_terms
 from pairlab.encoders import ImageEncoder, NameAndText, SentenceEncoder, network, spec
 from pairlab.encoders.inputs import views
+from pairlab.encoders.items import CachedVectors
 from pairlab.encoders.scaling import Scaler
 from pairlab.encoders.text_network import by_length
 from pairlab.encoders.trainable import Finetune, Trainable
@@ -40,6 +41,10 @@ def data(base, pairs):
     return with_inputs(with_new_terms(list(names), descriptions, *splits).encoded(encoder), encoder)
 
 
+def blank(dim):
+    return CachedVectors(np.zeros((len(TEXTS), dim), np.float32))
+
+
 def recipe(**changes):
     small = {"head.width": 8, "head.expand": 8, "datamodule.batch_size": 8, "task.monitor": None}
     small |= {"trainer.max_steps": 6, "datamodule.round_steps": 2, "finetune.layers": 2}
@@ -51,7 +56,7 @@ def recipe(**changes):
 @pytest.mark.parametrize(("architecture", "caches"), [("bert", 1), ("mpnet", 1), ("t5", 0)])
 def test_vectors_and_gradients_are_the_librarys(make_model, architecture, caches):
     encoder = SentenceEncoder(str(make_model(architecture)), prompt="a ")
-    ours = Trainable(views(encoder, TEXTS), 16, Finetune(layers=1))
+    ours = Trainable(views(encoder, TEXTS), blank(16), Finetune(layers=1))
     library = copy.deepcopy(encoder.load()).eval()
     expected = library(library.preprocess(TEXTS, "a "))["sentence_embedding"]
     found, weights = ours(EVERY), torch.randn(len(TEXTS), 16)
@@ -70,7 +75,7 @@ def test_a_bag_of_words_trains_its_embeddings(base):
 
     tokenizer = SentenceEncoder(str(base)).load().tokenizer
     model = SentenceTransformer(modules=[StaticEmbedding(tokenizer, embedding_dim=4)], device="cpu")
-    ours = Trainable(views(spec.make_encoder(model), TEXTS), 4, Finetune())
+    ours = Trainable(views(spec.make_encoder(model), TEXTS), blank(4), Finetune())
     np.testing.assert_allclose(ours.matrix(), model.encode(TEXTS), atol=1e-6)
     ours(EVERY).sum().backward()
     assert [weight.grad is not None for weight in ours.parameters()] == [True]
@@ -79,7 +84,7 @@ def test_a_bag_of_words_trains_its_embeddings(base):
 def test_bfloat16_serves_only_the_training_step(base, monkeypatch):
     encoder = SentenceEncoder(str(base))
     monkeypatch.setattr(network, "has_bfloat16", lambda: True)
-    ours = Trainable(views(encoder, TEXTS), 16, Finetune(layers=2))
+    ours = Trainable(views(encoder, TEXTS), blank(16), Finetune(layers=2))
     assert 1e-4 < np.abs(ours(EVERY).detach().numpy() - encoder(TEXTS)).max() < 0.1
     np.testing.assert_allclose(ours.matrix(), encoder(TEXTS), atol=1e-5)
 
@@ -125,8 +130,19 @@ def test_the_top_layers_move_at_their_own_rate_and_nothing_else_does(data):
     np.testing.assert_allclose(frozen, original.encode(list(texts)), atol=1e-5)
 
 
-def test_a_killed_run_resumes_to_the_same_result(data, tmp_path, monkeypatch):
-    config = recipe(finetune__dropout=True, checkpoint_seconds=0, task__monitor="mrr")
+def test_the_head_trains_alone_until_the_encoder_joins(data, monkeypatch):
+    monkeypatch.setattr(Scaler, "allow_for_drift", lambda _: None)
+    frozen = train(recipe() | {"finetune": None}, data)[0]
+    never, late = (train(recipe(finetune__after=after), data)[0] for after in (6, 5))
+    torch.testing.assert_close(never.head.state_dict(), frozen.head.state_dict())
+    np.testing.assert_allclose(never.scorer.source.encoder.matrix(), data.features, atol=1e-5)
+    assert not np.array_equal(*(task.scorer.source.encoder.matrix() for task in (never, late)))
+
+
+@pytest.mark.parametrize("after", [0, 3, 5])
+def test_a_killed_run_resumes_to_the_same_result(data, tmp_path, monkeypatch, after):
+    config = recipe(finetune__dropout=True, finetune__after=after, checkpoint_seconds=0)
+    config["task"]["monitor"] = "mrr"
     whole, score = train(config, data)
     save = Checkpoints.on_train_epoch_start
 
@@ -139,7 +155,7 @@ def test_a_killed_run_resumes_to_the_same_result(data, tmp_path, monkeypatch):
         patch.setattr(Checkpoints, "on_train_epoch_start", die)
         train(config, data, checkpoint=tmp_path / "run.ckpt")
     steps = []
-    monkeypatch.setattr(type(whole), "on_train_batch_start", lambda *_: steps.append(1))
+    monkeypatch.setattr(type(whole), "on_train_batch_end", lambda *_: steps.append(1))
     resumed, again = train(config, data, checkpoint=tmp_path / "run.ckpt")
     assert (len(steps), again, resumed.history) == (2, score, whole.history)
     assert np.array_equal(*(task.scorer.source.encoder.matrix() for task in (resumed, whole)))

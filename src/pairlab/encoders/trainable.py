@@ -30,18 +30,21 @@ class Finetune:
     """How an encoder trains: at the rate ``lr``, in its top ``layers`` or else in all of them.
 
     A text model reads the first ``tokens`` of a text, and keeps its word embeddings. With
-    ``dropout`` its trained layers drop units as they did when it was made.
+    ``dropout`` its trained layers drop units as they did when it was made. For the first ``after``
+    steps, the head trains alone on the frozen vectors.
     """
 
     lr: float = 1e-4
     layers: int | None = None
     tokens: int = 64
     dropout: bool = False
+    after: int = 0
 
     def __post_init__(self) -> None:
         if not isinstance(self.lr, int | float) or not self.lr > 0:
             raise PairlabError(f"finetune.lr is {self.lr!r}; it must be a number above 0")
         at_least(3, tokens=self.tokens)
+        at_least(0, after=self.after)
         if self.layers is not None:
             at_least(1, layers=self.layers)
 
@@ -79,14 +82,17 @@ class Trainable(ItemEncoder):
 
     Each distinct input goes through once a call. Outside a training step an item's vector is also
     kept until the weights change, so that validation and tests encode it once in all.
+    ``untuned`` has the frozen vectors, which serve the training steps before ``how.after``.
     """
 
     _like: Tensor
 
-    def __init__(self, views: Views, dim: int, how: Finetune) -> None:
+    def __init__(self, views: Views, untuned: ItemEncoder, how: Finetune) -> None:
         super().__init__()
         self.register_buffer("_like", torch.empty(0), persistent=False)
-        self.size, self.dim, self.lr = len(views[0].inputs), dim, how.lr
+        self.size, self.dim, self.lr = len(views[0].inputs), untuned.dim, how.lr
+        self.untuned, self.after = untuned, how.after
+        self.step = 0  # The task says which training step this is.
         revisions = [view.encoder.revision for view in views]
         distinct = list(dict.fromkeys(revisions))
         self.network_of_view = np.array([distinct.index(revision) for revision in revisions])
@@ -102,7 +108,7 @@ class Trainable(ItemEncoder):
         self._first = np.unique(self.rows, axis=1, return_index=True, return_inverse=True)[1:]
         self._held: tuple[np.ndarray, Tensor] | None = None
         self._kept, self._is_kept = (
-            np.empty((self.size, dim), np.float32),
+            np.empty((self.size, self.dim), np.float32),
             np.zeros(self.size, bool),
         )
         self.register_load_state_dict_post_hook(_forget)
@@ -113,6 +119,8 @@ class Trainable(ItemEncoder):
             return torch.from_numpy(self.vectors(ids)).to(self._like)
         if self._held is not None:
             return take(self._held[1], np.searchsorted(self._held[0], ids))
+        if self.step < self.after:
+            return self.untuned(ids)
         _forget(self)  # A step of the optimizer follows.
         return self._encode(ids)
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -78,7 +79,7 @@ class Task(LightningModule, ABC):
 
     def parameter_groups(self) -> Iterable[Any]:
         """What the optimizer gets: the weights, with an encoder's in a group at its own rate."""
-        encoders = [part for part in self.trained.modules() if isinstance(part, Trainable)]
+        encoders = self._trainable_encoders
         if not encoders:
             return self.trained.parameters()
         inside = {weight for encoder in encoders for weight in encoder.parameters()}
@@ -87,6 +88,14 @@ class Task(LightningModule, ABC):
             {"params": [w for w in encoder.parameters() if w.requires_grad], "lr": encoder.lr}
             for encoder in encoders
         ]
+
+    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
+        for encoder in self._trainable_encoders:
+            encoder.step = self.global_step
+
+    @cached_property
+    def _trainable_encoders(self) -> list[Trainable]:
+        return [part for part in self.trained.modules() if isinstance(part, Trainable)]
 
     def rate(self, step: int, steps: int) -> float:
         """With ``decay``, the share of the learning rate at a step: it falls linearly to 0."""

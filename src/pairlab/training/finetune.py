@@ -44,5 +44,5 @@ def unfreeze(batches: DataModule, data: Dataset, how: Finetune) -> None:
             continue
         if isinstance(tower.scaler, Scaler):
             tower.scaler.allow_for_drift()
-        towers.append(Tower(Trainable(read, tower.encoder.dim, how), tower.scaler))
+        towers.append(Tower(Trainable(read, tower.encoder, how), tower.scaler))
     batches.towers = towers[0], towers[-1]

@@ -1,5 +1,6 @@
 """Batches of related pairs and their negatives."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,9 @@ class DirectedData(PairBatches):
     adds two more for each pair: a sibling of its source, and a sibling of its target.
 
     A batch also holds ``graded`` rated pairs. If the data set has pretraining pairs, they fill
-    that part for ``pretrain_steps``, and half of it afterwards. With ``unrelated``, each related
-    pair is also set against a pair labelled 0, one of its own source if there is any.
+    that part for ``pretrain_steps``, and half of it afterwards. From then on, every part of a batch
+    has ``late_share`` of its size. With ``unrelated``, each related pair is also set against a
+    pair labelled 0, one of its own source if there is any.
     """
 
     accepts = PairData
@@ -40,6 +42,7 @@ class DirectedData(PairBatches):
         pretrain_steps: int = 0,
         round_steps: int = 50,
         unrelated: bool = False,
+        late_share: float = 1.0,
     ) -> None:
         super().__init__(dataset, seed, round_steps)
         for name in SPLITS:
@@ -49,7 +52,10 @@ class DirectedData(PairBatches):
             raise PairlabError("datamodule.hard needs datamodule.in_batch")
         if graded and dataset.train.graded is None:
             raise PairlabError("datamodule.graded needs a data set with ratings")
+        if not 0 < late_share <= 1:
+            raise PairlabError(f"datamodule.late_share is {late_share}; it must lie in (0, 1]")
         self.dataset, self.in_batch, self.hard = dataset, in_batch, hard
+        self.late_share = late_share
         self.graded, self.pretrain_steps = at_least(0, graded=graded), pretrain_steps
         if hard:
             self.parents = Relation.of(dataset.train.pairs, dataset.known.size)
@@ -74,9 +80,10 @@ class DirectedData(PairBatches):
         ``masked`` ``(b, k)``, which marks the negatives to ignore; and ``one_way`` ``(b,)``.
         """
         train, known = self.dataset.train, self.dataset.known_in_training
-        sources, targets = train.pairs[rng.integers(len(train.pairs), size=self.batch_size)].T
+        size, negatives = self._scaled(self.batch_size), self._scaled(self.negatives)
+        sources, targets = train.pairs[rng.integers(len(train.pairs), size=size)].T
         if self.in_batch:
-            columns = np.r_[targets, rng.choice(train.pool, self.negatives)]
+            columns = np.r_[targets, rng.choice(train.pool, negatives)]
             if self.hard:
                 above = np.r_[targets, self.parents.draw(targets, rng)]
                 columns = np.r_[columns, self.children.draw(above, rng)]
@@ -85,7 +92,7 @@ class DirectedData(PairBatches):
             masked[known.not_negatives(sources, distinct)] = True
             masked = masked.take(position, axis=1)
         else:
-            drawn = rng.choice(train.pool, (len(sources), self.negatives))
+            drawn = rng.choice(train.pool, (size, negatives))
             masked = known.contains(sources[:, None], drawn) | (drawn == sources[:, None])
             columns = np.r_[targets, drawn.ravel()]
         return {
@@ -96,6 +103,9 @@ class DirectedData(PairBatches):
             **(self._rated(rng) if self.graded else {}),
             **self._unrelated(sources, rng),
         }
+
+    def _scaled(self, size: int) -> int:
+        return size if self.step < self.pretrain_steps else math.ceil(self.late_share * size)
 
     def _unrelated(self, sources: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
         if self.unrelated is None or not len(self.unrelated):
@@ -108,7 +118,8 @@ class DirectedData(PairBatches):
         parts: list[Any] = [self.dataset.pretraining] if self.dataset.pretraining else []
         if not parts or self.step >= self.pretrain_steps:
             parts.append(self.dataset.train)
-        drawn = [(p, rng.integers(len(p.grades), size=self.graded // len(parts))) for p in parts]
+        size = self._scaled(self.graded // len(parts))
+        drawn = [(part, rng.integers(len(part.grades), size=size)) for part in parts]
         pairs = np.concatenate([part.graded[rows] for part, rows in drawn])
         return {
             "rated_sources": pairs[:, 0],
