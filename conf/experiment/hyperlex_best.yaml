@@ -11,7 +11,7 @@ hydra:
 tune:
   loss: {temperature: null}
   task:
-    ranking: [0.0, 0.02]
+    ranking: [0.01, 0.02]
 exclude:
   - {method: [signals], seed: [1, 2, 3, 4]} # it draws no random numbers
 smoke: [seed=0, data=hyperlex_random, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.task", task.queries=50, task.val_candidates=100]
