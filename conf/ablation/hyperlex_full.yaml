@@ -4,3 +4,6 @@ defaults:
   - /recipe/graded
   - _self_
   - override /data: hyperlex_random
+# A run this short needs the usual rate, and whole batches to its end.
+optimizer: {lr: 0.002}
+datamodule: {late_share: 1.0}
