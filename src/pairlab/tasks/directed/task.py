@@ -151,7 +151,7 @@ class RankAndDirectionTask(DirectedTask):
         return found | {"mrr_and_d_acc": (found["mrr"] + found.get("d_acc", 0.5)) / 2}
 
 
-class TopPickTask(DirectedTask):
+class TopPickTask(RankAndDirectionTask):
     """On a taxonomy, adds ``hits_at_1``: how often a test term's best candidate is its parent.
 
     The candidates are the test's pool, unfiltered, so a further ancestor counts as wrong.
