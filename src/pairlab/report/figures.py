@@ -71,6 +71,10 @@ def bars(
     metrics = [metric for metric in metrics if metric in runs]
     if not metrics:
         return None
+    marked = runs[by] == highlight
+    if by == "head" and "method" in runs and runs.groupby(by)["method"].nunique().max() > 1:
+        by = "method"  # One bar would average the methods that share a head.
+    highlighted = set(runs.loc[marked, by])
     groups = runs.groupby(panel, sort=False)
     levels = list(runs[hue].unique()) if hue else [None]
     heights = 0.7 + 0.2 * groups[by].nunique() * len(levels) ** 0.7
@@ -88,7 +92,7 @@ def bars(
                     stats["mean"],
                     height,
                     xerr=stats["std"],
-                    color=[COLOURS[index if hue else name == highlight] for name in names],
+                    color=[COLOURS[index if hue else name in highlighted] for name in names],
                     error_kw={"lw": 0.8},
                     label=f"{hue}: {label(level)}",
                 )

@@ -1,0 +1,26 @@
+import pandas as pd
+import pytest
+
+from pairlab.report.figures import bars
+
+
+def drawn(methods):
+    heads = ["role_bregman", "role_bregman", "cosine"]
+    runs = pd.DataFrame({"data": "toy", "head": heads, "method": methods, "mrr": [0.2, 0.6, 0.1]})
+    (axes,) = bars(runs, pd.DataFrame(), ["mrr"], highlight="role_bregman").axes
+    return dict(
+        zip((tick.get_text() for tick in axes.get_yticklabels()), axes.patches, strict=True)
+    )
+
+
+def test_runs_of_one_method_share_a_bar():
+    widths = {name: bar.get_width() for name, bar in drawn(["frozen", "frozen", "plain"]).items()}
+    assert widths == pytest.approx({"role_bregman": 0.4, "cosine": 0.1})
+
+
+def test_two_methods_with_one_head_get_a_bar_each():
+    found = drawn(["frozen", "tuned", "plain"])
+    widths = {name: bar.get_width() for name, bar in found.items()}
+    assert widths == pytest.approx({"frozen": 0.2, "tuned": 0.6, "plain": 0.1})
+    frozen, tuned, plain = (bar.get_facecolor() for bar in found.values())
+    assert frozen == tuned != plain
