@@ -10,6 +10,8 @@ from hypothesis import settings
 
 from pairlab.data.readers import wordnet
 
+pytest_plugins = ["fitted"]
+
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
 gc.set_threshold(50_000)  # At the default, a fifth of the time of a large parse is the collector's.

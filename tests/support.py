@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from pairlab.cli import sweep as cli
-from pairlab.training import build
+from pairlab.tasks import build
 
 ROOT = Path(__file__).parents[1]
 TINY = ["encoder=hashing", "encoder.dim=32", "trainer.max_steps=6", "datamodule.round_steps=3"]

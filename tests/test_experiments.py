@@ -9,7 +9,7 @@ from support import ROOT, settings, sweep
 
 from pairlab.common.files import conf_dir
 from pairlab.experiments import validate
-from pairlab.training import build
+from pairlab.tasks import build
 
 NAMES = sorted(path.stem for path in (conf_dir() / "experiment").glob("*.yaml"))
 SHARES = "^(r_acc|d_acc|mrr|hits_at_1.?|p?auc|rank1|balanced_acc|test_acc|f1|precision|recall)$"

@@ -10,7 +10,7 @@ import pairlab
 from benchmarks.common import Row
 from pairlab.data.graph import Graph
 from pairlab.data.readers import product
-from pairlab.io.terms import Taxonomy
+from pairlab.io import Taxonomy
 
 MOVED = 0.02
 

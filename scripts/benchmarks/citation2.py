@@ -44,9 +44,9 @@ def convert(size: str) -> Row:
 
 def train_and_test(size: str, judged: bool) -> list[Row]:
     from pairlab.scoring.ranks import score_lists
+    from pairlab.tasks import build
     from pairlab.tasks.directed.evaluate import Evaluation
-    from pairlab.training import build
-    from pairlab.training.loop import train
+    from pairlab.tasks.loop import train
 
     settings = build.resolve(build.compose(["data=citation2", f"trainer.max_steps={STEPS}"]))
     data = build.dataset(settings)

@@ -21,10 +21,9 @@ from pairlab.data.pairs import Split, from_splits
 from pairlab.data.readers import texeval
 from pairlab.data.taxonomy import TaxonomyData, full_text
 from pairlab.encoders import SentenceEncoder, network, text_network
-from pairlab.fitting.options import Options
-from pairlab.fitting.recipe import Recipe
-from pairlab.training import build
-from pairlab.training.finetune import with_inputs
+from pairlab.tasks import build
+from pairlab.tasks.finetune import with_inputs
+from pairlab.tasks.recipe import Recipe
 
 PAIRS = 200  # Enough to draw a batch from. The lower layers of all their texts are run first.
 
@@ -69,7 +68,7 @@ def steps(food: TaxonomyData) -> Iterator[Row]:
     ids, pairs = np.unique(food.train.pairs[:PAIRS], return_inverse=True)
     texts = [full_text(food.names[i], food.descriptions[i]) for i in ids]
     splits = [Split(part, np.arange(len(ids))) for part in np.split(pairs.reshape(-1, 2), [-2, -1])]
-    encoder, recipe = SentenceEncoder(), Recipe(Options())
+    encoder, recipe = SentenceEncoder(), Recipe("directed")
     data = replace(from_splits(splits, len(ids)), texts=texts)
     data = with_inputs(data.encoded(encoder), encoder)
     (frozen,) = recipe.candidates("role_bregman", PAIRS)

@@ -9,8 +9,8 @@ from pytorch_metric_learning.losses import SupConLoss
 from benchmarks.common import Row, at_most, race
 from pairlab.heads import Cosine
 from pairlab.losses import softmax_loss
-from pairlab.training import build
-from pairlab.training.loop import threads, train
+from pairlab.tasks import build
+from pairlab.tasks.loop import threads, train
 
 STEPS, BATCH = 300, 256
 

@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pairlab import aliases
 from pairlab.common.errors import PairlabError
 
 if TYPE_CHECKING:
@@ -38,13 +37,11 @@ _HOMES = {
     "Model": "model.model",
 }
 
-aliases.install()
-
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"pairlab.{_HOMES[name]}"), name)
-    if name in _LIBRARY or name in aliases.MOVED:
+    if name in _LIBRARY:
         return import_module(f"pairlab.{name}")
     raise AttributeError(f"module 'pairlab' has no attribute {name!r}")
 

@@ -5,7 +5,7 @@ from support import need
 from pairlab.data.graph import Graph, matrix_of
 from pairlab.data.readers import mesh, texeval
 from pairlab.data.taxonomy import implied
-from pairlab.judge.answers import Answers
+from pairlab.placing.answers import Answers
 
 
 @pytest.mark.parametrize(

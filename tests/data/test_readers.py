@@ -15,7 +15,7 @@ from pairlab import metrics
 from pairlab.common.errors import PairlabError
 from pairlab.data.readers import citation2, citation_small, go, hyperlex, sick, snli, wordnet
 from pairlab.data.readers.ogb import evaluator, load_split
-from pairlab.training import build
+from pairlab.tasks import build
 
 # data= → its source, and its number of items where no release or sample changes that.
 SETS = {

@@ -9,7 +9,7 @@ import pytest
 
 from pairlab.common.errors import PairlabError
 from pairlab.encoders import NameAndText, SentenceEncoder, bert, sentence, spec
-from pairlab.model.items import Items
+from pairlab.scoring.known_items import Items
 
 TEXTS = ["dog", "big cat dog big big cat dog", "", " Dög,  CAT\n", "猫dog [SEP] x", "cat big"]
 POOLING, WRAPPER = "1_Pooling/config.json", "sentence_bert_config.json"

@@ -1,6 +1,7 @@
 """Whatever happens to a sweep, no finished run is lost and its table ends up the same."""
 
 import errno
+import json
 import multiprocessing
 import os
 import shutil
@@ -16,6 +17,7 @@ from pandas.testing import assert_frame_equal
 from support import ROOT, TINY, read_runs, start, sweep
 
 from pairlab.cli.main import main
+from pairlab.experiments import records
 
 GRID = [*TINY, "head=bilinear,role_bregman", "seed=0,1", "trainer.max_steps=12"]
 RUNS = 4
@@ -156,3 +158,8 @@ def test_ray_gives_the_same_table(tmp_path, same_as_undisturbed):
     )
     assert done.returncode == 0, done.stderr
     same_as_undisturbed(tmp_path)
+
+
+def test_a_record_of_format_1_opens_whole():
+    path = Path(__file__).with_name("record-1.json")
+    assert records.load(path) == json.loads(path.read_text())

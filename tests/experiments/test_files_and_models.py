@@ -13,7 +13,7 @@ from pairlab.data.readers import taxonomy
 from pairlab.experiments import run
 from pairlab.homogeneous import Linear
 from pairlab.metrics import d_acc
-from pairlab.training import build
+from pairlab.tasks import build
 
 
 def points(path, seed=0):

@@ -12,8 +12,8 @@ import pairlab
 from pairlab.data.taxonomy import with_new_terms
 from pairlab.encoders import HashingEncoder
 from pairlab.experiments import matching, placing
-from pairlab.fitting.matching_data import read_two_tables
 from pairlab.fitting.options import Options
+from pairlab.matching.tables import read_two_tables
 
 SAVED = ["method=judge", "save_models=true", "encoder=hashing", "encoder.dim=32"]
 

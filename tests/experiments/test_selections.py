@@ -5,7 +5,7 @@ import pytest
 from support import TINY, settings, sweep
 
 from pairlab.experiments.tuning import stressed
-from pairlab.training.tuning import candidates
+from pairlab.tasks.tuning import candidates
 
 GRID = [*TINY[:2], "trainer.max_steps=25", "optimizer.lr=0.03", "+tune.task.ranking=[0,30]"]
 SELECT = ["task.monitor=mrr", "+tuning.select.d_acc=[d_acc]"]

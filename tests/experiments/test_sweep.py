@@ -10,8 +10,8 @@ from support import TINY, read_runs, settings, sweep
 
 from pairlab.common.files import cache_dir
 from pairlab.experiments import records, run
+from pairlab.tasks import build, tuning
 from pairlab.tasks.directed.task import DirectedTask
-from pairlab.training import build, tuning
 
 TUNE = ["+tune.optimizer.lr=[1e-9,0.01,1e30]", "head=bilinear"]
 

@@ -12,7 +12,7 @@ import pairlab
 from pairlab import PairlabError
 from pairlab.common.errors import Diverged
 from pairlab.fitting import finetune
-from pairlab.fitting.recipe import Recipe
+from pairlab.tasks.recipe import Recipe
 
 NEW = [("big red cat", "cat"), ("slow old dog", "a bird")]
 

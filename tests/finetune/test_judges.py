@@ -13,12 +13,12 @@ from pairlab.data.taxonomy import with_new_terms
 from pairlab.encoders import SentenceEncoder
 from pairlab.experiments import placing
 from pairlab.fitting import finetune
-from pairlab.fitting.matching_data import read_two_tables
 from pairlab.fitting.options import Options
-from pairlab.judge.candidates import folds_of
-from pairlab.training import tuned_folds
-from pairlab.training.build import instantiate
-from pairlab.training.finetune import with_inputs
+from pairlab.matching.candidates import folds_of
+from pairlab.matching.tables import read_two_tables
+from pairlab.placing import tuned as tuned_folds
+from pairlab.tasks.build import instantiate
+from pairlab.tasks.finetune import with_inputs
 
 
 @pytest.fixture

@@ -17,10 +17,10 @@ from pairlab.encoders.items import CachedVectors
 from pairlab.encoders.scaling import Scaler
 from pairlab.encoders.text_network import by_length
 from pairlab.encoders.trainable import Finetune, Trainable
-from pairlab.training import build, tuning
-from pairlab.training.callbacks import Checkpoints
-from pairlab.training.finetune import with_inputs
-from pairlab.training.loop import train
+from pairlab.tasks import build, tuning
+from pairlab.tasks.callbacks import Checkpoints
+from pairlab.tasks.finetune import with_inputs
+from pairlab.tasks.loop import train
 
 TEXTS = ["cat", "big dog: a big old tame animal", "red fish", "cat", "bird: a small animal"]
 EVERY = np.arange(len(TEXTS))

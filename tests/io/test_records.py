@@ -9,7 +9,7 @@ from pairlab import PairlabError
 from pairlab.io.amounts import amounts, are_amounts
 from pairlab.io.matches import read_matches, read_record_pairs
 from pairlab.io.reading import Reading
-from pairlab.io.records import Kind, read_records
+from pairlab.io.records import FieldKind, read_records
 
 NAN = float("nan")
 
@@ -58,7 +58,11 @@ def test_each_column_gets_its_kind(file, caplog):
     text += "0,a,kettle,$44.00,4006381333931,,1\n1,b,N/A,,4006381333948,,2\n"
     records = read_records(file(text))
     assert records.ids == ["a", "b"] and records.cells["name"] == ["kettle", ""]
-    assert records.kinds == {"name": Kind.TEXT, "price": Kind.NUMBER, "ean": Kind.TEXT}
+    assert records.kinds == {
+        "name": FieldKind.TEXT,
+        "price": FieldKind.NUMBER,
+        "ean": FieldKind.TEXT,
+    }
     assert "'notes', which is empty" in caplog.text and "'row', which numbers" in caplog.text
 
 

@@ -10,7 +10,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.io.pairs import read_pairs
 from pairlab.io.reading import Reading
 from pairlab.io.taxonomy import read_taxonomy, read_terms
-from pairlab.io.terms import Kind
+from pairlab.io.terms import TaxonomyKind
 
 PATHS = ["Tools", "Tools > Saws", "Tools > Saws > Parts", "Tools > Nuts, bolts"]
 PATHS += ["Tools > Nuts, bolts > Parts"]
@@ -53,7 +53,11 @@ def keyed(taxonomy):
 def test_path_lists(saved, lines, keys):
     for data in (saved("\n".join(lines), "x.txt"), saved("\r\n".join(lines)), lines):
         found = read_taxonomy(data)
-        assert (found.kind, found.terms.keys, found.terms.names) == (Kind.PATHS, keys, NAMES)
+        assert (found.kind, found.terms.keys, found.terms.names) == (
+            TaxonomyKind.PATHS,
+            keys,
+            NAMES,
+        )
         assert found.edges.tolist() == EDGES and found.terms.has_ids == (keys != PATHS)
 
 
@@ -93,7 +97,7 @@ def test_one_id_on_two_paths_has_two_parents():
 )
 def test_tables_of_terms_and_parents(saved, text):
     found = read_taxonomy(saved(text))
-    assert (found.kind, found.terms.keys, found.terms.names) == (Kind.PARENTS, IDS, NAMES)
+    assert (found.kind, found.terms.keys, found.terms.names) == (TaxonomyKind.PARENTS, IDS, NAMES)
     assert found.edges.tolist() == EDGES
 
 
@@ -136,7 +140,7 @@ def test_several_parents(saved, caplog):
 )
 def test_a_table_of_pairs_stays_one(saved, text):
     pairs, found = read_pairs(saved(text)), read_taxonomy(saved(text))
-    assert found.kind is Kind.PAIRS and found.terms.keys == sorted(found.terms.keys)
+    assert found.kind is TaxonomyKind.PAIRS and found.terms.keys == sorted(found.terms.keys)
     assert keyed(found) == list(zip(pairs.sources.names, pairs.targets.names, strict=True))
 
 

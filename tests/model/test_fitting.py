@@ -10,10 +10,10 @@ from pairlab import PairlabError
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.directed_data import split_taxonomy
 from pairlab.fitting.options import Options
-from pairlab.fitting.recipe import Recipe
-from pairlab.io.taxonomy import read_taxonomy
+from pairlab.io import read_taxonomy
 from pairlab.metrics import filtered_ranks, mrr
 from pairlab.scoring.calibration import calibrate
+from pairlab.tasks.recipe import Recipe
 
 QUICK = {"encoder": "hashing", "head": "bilinear", "steps": 1}
 
@@ -154,7 +154,7 @@ def test_compare_recommends_by_validation(rotated):
 
 @pytest.mark.parametrize("task", ["directed", "similarity", "crossmodal"])
 def test_every_recipe_composes_and_grows_with_the_data(task):
-    recipe = Recipe(Options(task=task, max_fpr=0.1))
+    recipe = Recipe(task, max_fpr=0.1)
     recipe.conf["variants"] = recipe.conf["variants"][-1:]
     sizes = dict.fromkeys(recipe.heads, 100) | {recipe.default[0]: 10**9}
     steps = {recipe.candidates(*entry)[0]["trainer"]["max_steps"] for entry in sizes.items()}

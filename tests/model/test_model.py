@@ -6,7 +6,7 @@ import pairlab
 from pairlab import PairlabError
 from pairlab.encoders import HashingEncoder
 from pairlab.encoders.items import CachedVectors
-from pairlab.io.limits import LIMITS
+from pairlab.io import LIMITS
 from pairlab.scoring import topk
 
 

@@ -9,7 +9,7 @@ from omegaconf import OmegaConf
 from pairlab.common.files import conf_dir
 from pairlab.papers.margin.claims import MNIST, SETTINGS
 from pairlab.report.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
-from pairlab.training import build
+from pairlab.tasks import build
 
 METHODS = ["flow", "flow_logistic", "constant", "loss_based"]
 IDEAL = {

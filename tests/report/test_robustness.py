@@ -7,7 +7,7 @@ from pairlab.experiments.repeat import repeated
 from pairlab.report import claims_page
 from pairlab.report.judging import judge
 from pairlab.report.repeats import VARIANTS
-from pairlab.training import build
+from pairlab.tasks import build
 
 
 def test_a_verdict_that_flips_says_so_in_its_row(tmp_path):

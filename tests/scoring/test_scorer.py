@@ -15,8 +15,8 @@ from pairlab.scoring import ranks, topk
 from pairlab.scoring.all_pairs import AllPairs
 from pairlab.scoring.scorer import COSINE_ALONE, HEAD_ALONE, Mix, Scorer, Tower
 from pairlab.scoring.search import best_targets
-from pairlab.training import build
-from pairlab.training.loop import train
+from pairlab.tasks import build
+from pairlab.tasks.loop import train
 
 
 def scorer_of(head, x, mix=HEAD_ALONE):

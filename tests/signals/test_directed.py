@@ -8,15 +8,15 @@ import pytest
 from pairlab.data.graph import Graph
 from pairlab.data.taxonomy import with_new_terms
 from pairlab.encoders.text import HashingEncoder
+from pairlab.placing.signals import parent_signals
+from pairlab.placing.training import Site
 from pairlab.signals import directed
 from pairlab.signals.directed import DirectedSignals, Evidence
 from pairlab.signals.entries import Entries, Words
 from pairlab.signals.mentions import Mentions
-from pairlab.signals.parents import parent_signals
 from pairlab.signals.paths import STEPS, random_walk
 from pairlab.signals.weighted import Summands, of_known
 from pairlab.tasks.directed.rival import SignalsRival
-from pairlab.training.placing import Site
 
 SIZE = 60
 RNG = np.random.default_rng(0)

@@ -13,11 +13,11 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.modalities import TwoModalities
 from pairlab.data.splits import TEST, TRAIN, VAL
 from pairlab.metrics.roc import auc, pauc, verification_rate
+from pairlab.tasks import build
 from pairlab.tasks.crossmodal.batches import CrossModalData
 from pairlab.tasks.crossmodal.evaluate import sampling_errors
-from pairlab.training import build
-from pairlab.training.loop import train
-from pairlab.training.tuning import apply
+from pairlab.tasks.loop import train
+from pairlab.tasks.tuning import apply
 
 pytestmark = pytest.mark.filterwarnings("ignore:An FPR of", "ignore:Found in one modality")
 WHOLE = {"val_share": 0, "test_share": 0}

@@ -7,10 +7,10 @@ from support import TINY, settings
 
 from pairlab.common.errors import PairlabError
 from pairlab.data.pairs import Split, from_splits
+from pairlab.tasks import build
+from pairlab.tasks.callbacks import Checkpoints
 from pairlab.tasks.directed.task import DirectedTask
-from pairlab.training import build
-from pairlab.training.callbacks import Checkpoints
-from pairlab.training.loop import train
+from pairlab.tasks.loop import train
 
 
 def on_a_line(train, val, test):

@@ -9,10 +9,10 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.readers import binary, fashion
 from pairlab.data.two_classes import Binary
 from pairlab.homogeneous import hard_margin
+from pairlab.tasks import build
+from pairlab.tasks.loop import train
 from pairlab.tasks.margin.batches import BinaryData
 from pairlab.tasks.margin.evaluate import Trajectory
-from pairlab.training import build
-from pairlab.training.loop import train
 
 SMALL = [
     "task=margin",

@@ -12,9 +12,9 @@ from pairlab.data.classes import Multiclass
 from pairlab.data.readers import mnist
 from pairlab.homogeneous import PooledCNN, find_degree, l2_robustness
 from pairlab.homogeneous.measure import flatten, layer_norms
-from pairlab.training import build
-from pairlab.training.loop import train
-from pairlab.training.tuning import apply
+from pairlab.tasks import build
+from pairlab.tasks.loop import train
+from pairlab.tasks.tuning import apply
 
 LABELS = np.arange(12) % 3
 RNG = np.random.default_rng(0)

@@ -10,8 +10,8 @@ from pairlab.common.errors import PairlabError
 from pairlab.data import synthetic
 from pairlab.data.labels import Items, LabelledData
 from pairlab.papers.similarity import checks
-from pairlab.training import build
-from pairlab.training.loop import train
+from pairlab.tasks import build
+from pairlab.tasks.loop import train
 
 SMALL = ["task=similarity", "datamodule.batch_size=48", "optimizer.lr=0.01", "task.val_items=300"]
 DATA = synthetic.clusters(0.3, 3, dim=3, spread=0.0, train=1000, val=150, test=200)

@@ -62,7 +62,7 @@ def add_output(parser: ArgumentParser) -> None:
 
 def load_model(given: Namespace) -> "Model":
     """The model, once it is clear that the result could be written."""
-    from pairlab.io.output import check_output
+    from pairlab.io import check_output
 
     check_output(getattr(given, "out", None))
     return pairlab.load(given.model, given.encoder, head=given.head)

@@ -59,7 +59,7 @@ def _write(result: Any, out: Path | None) -> None:
     if isinstance(result, str):
         print(result)
     elif result is not None:
-        from pairlab.io.output import write_table
+        from pairlab.io import write_table
 
         write_table(result, out)
     sys.stdout.flush()

@@ -76,7 +76,7 @@ def _options(given: Namespace) -> dict[str, Any]:
 
 def _compare(given: Namespace) -> str:
     from pairlab.common.files import write_text
-    from pairlab.io.output import write_table
+    from pairlab.io import write_table
     from pairlab.model.destination import check_writable
 
     options = _options(given)

@@ -14,9 +14,7 @@ from pairlab.common.messages import listing, quote, suggestion
 from pairlab.data.dataset import Dataset
 from pairlab.data.modalities import TEST, TRAIN, VAL
 from pairlab.encoders.spec import describe
-from pairlab.io.amounts import amounts
-from pairlab.io.matches import Matches
-from pairlab.io.records import Kind, Records
+from pairlab.io import FieldKind, Matches, Records, amounts
 
 WORDS = 20  # The encoder reads this much of each field. The signals read all of it.
 
@@ -26,7 +24,7 @@ class Field(NamedTuple):
 
     source: str
     target: str
-    kind: Kind
+    kind: FieldKind
 
 
 def pair_fields(
@@ -39,8 +37,10 @@ def pair_fields(
     partners, fields = dict(same) | dict(named), []
     for a, b in ((a, partners[a]) for a in sources.cells if a in partners):
         kinds = {sources.kinds[a], targets.kinds[b]}
-        if Kind.IMAGE not in kinds:  # The encoder compares images.
-            fields.append(Field(a, b, Kind.TEXT if Kind.TEXT in kinds else Kind.NUMBER))
+        if FieldKind.IMAGE not in kinds:  # The encoder compares images.
+            fields.append(
+                Field(a, b, FieldKind.TEXT if FieldKind.TEXT in kinds else FieldKind.NUMBER)
+            )
     return fields
 
 
@@ -54,26 +54,26 @@ def _field(records: Records, name: str) -> str:
     )
 
 
-def encoded_kind(records: Records) -> Kind:
+def encoded_kind(records: Records) -> FieldKind:
     """What a record's vector is made of: an image, else texts, unless it is mostly numbers."""
-    if records.fields(Kind.IMAGE):
-        return Kind.IMAGE
-    texts, numbers = (len(records.fields(kind)) for kind in (Kind.TEXT, Kind.NUMBER))
-    return Kind.NUMBER if numbers > 8 * texts else Kind.TEXT
+    if records.fields(FieldKind.IMAGE):
+        return FieldKind.IMAGE
+    texts, numbers = (len(records.fields(kind)) for kind in (FieldKind.TEXT, FieldKind.NUMBER))
+    return FieldKind.NUMBER if numbers > 8 * texts else FieldKind.TEXT
 
 
 def encoder_inputs(records: Records) -> list[Any]:
     """What an encoder reads of each record: the path of its image, or the start of each text."""
-    if encoded_kind(records) == Kind.IMAGE:
-        return list(map(Path, records.cells[records.fields(Kind.IMAGE)[0]]))
-    rows = zip(*(records.cells[name] for name in records.fields(Kind.TEXT)), strict=True)
+    if encoded_kind(records) == FieldKind.IMAGE:
+        return list(map(Path, records.cells[records.fields(FieldKind.IMAGE)[0]]))
+    rows = zip(*(records.cells[name] for name in records.fields(FieldKind.TEXT)), strict=True)
     return [", ".join(" ".join(cell.split()[:WORDS]) for cell in row if cell) for row in rows]
 
 
 def number_vectors(records: Records, usual: Records) -> np.ndarray:
     """The number fields as they are. An empty cell gets its field's median in ``usual``."""
     columns = []
-    for name in records.fields(Kind.NUMBER):
+    for name in records.fields(FieldKind.NUMBER):
         values = amounts(records.cells[name])
         if np.isnan(values).any():
             values[np.isnan(values)] = np.nanmedian(amounts(usual.cells[name]))
@@ -117,7 +117,7 @@ class TwoTables(Dataset):
         """With vectors. The targets use ``encoder`` too, unless they have their own."""
         vectors, spaces = [], []
         for records, own in ((self.sources, encoder), (self.targets, target_encoder or encoder)):
-            if encoded_kind(records) == Kind.NUMBER:
+            if encoded_kind(records) == FieldKind.NUMBER:
                 vectors.append(number_vectors(records, records))
             else:
                 vectors.append(own(encoder_inputs(records)))

@@ -17,7 +17,7 @@ from pairlab.common.temporary import attribute
 from pairlab.experiments import validate
 from pairlab.experiments.records import BOOKKEEPING
 from pairlab.experiments.repeat import repeated
-from pairlab.training import build
+from pairlab.tasks import build
 
 NAMED = ("data", "head", "method", "check")
 

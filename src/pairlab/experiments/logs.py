@@ -9,7 +9,7 @@ from typing import Any
 from pairlab.common.errors import PairlabError
 from pairlab.common.temporary import environment
 from pairlab.experiments import records
-from pairlab.training import build
+from pairlab.tasks import build
 
 CSV = "pytorch_lightning.loggers.CSVLogger"
 

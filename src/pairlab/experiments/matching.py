@@ -10,20 +10,20 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.modalities import TEST
 from pairlab.data.two_tables import TwoTables
 from pairlab.encoders.spec import make_encoder
-from pairlab.fitting.matching import model_of
-from pairlab.fitting.matching_data import items_of
-from pairlab.judge.acceptance import Acceptance
-from pairlab.judge.candidates import Candidates
-from pairlab.judge.exam import Exam
-from pairlab.judge.pair_judge import ROUNDS, Lesson, PairJudge
-from pairlab.judge.samples import Role
+from pairlab.matching.candidates import Candidates
+from pairlab.matching.evaluation import Exam
+from pairlab.matching.heads import prepare_lesson, train_fold_heads
+from pairlab.matching.judge import ROUNDS, Lesson, PairJudge
+from pairlab.matching.samples import Role
+from pairlab.matching.signals import TF_IDF, FieldSignals, Signal
+from pairlab.matching.tables import items_of
+from pairlab.matching.training import model_of
 from pairlab.model.model import Model
-from pairlab.model.quality import Quality
-from pairlab.signals.fields import TF_IDF, FieldSignals, Signal
+from pairlab.placing.tuned import tuned_fold_heads
+from pairlab.scoring.acceptance import Acceptance
+from pairlab.scoring.quality import Quality
 from pairlab.tasks.base import Outcome
-from pairlab.training.build import Settings, instantiate
-from pairlab.training.matching import prepare_lesson, train_fold_heads
-from pairlab.training.tuned_folds import tuned_fold_heads
+from pairlab.tasks.build import Settings, instantiate
 
 PRECISION = 0.95
 SHOWN = ("f1", "precision", "recall", "table_f1", "table_precision", "table_recall")

@@ -8,7 +8,7 @@ from pairlab.data.pairs import PairData
 from pairlab.data.two_tables import TwoTables
 from pairlab.experiments import matching, placing
 from pairlab.tasks.base import Outcome
-from pairlab.training.build import Settings
+from pairlab.tasks.build import Settings
 
 
 def run(settings: Settings, data: Dataset, method: str, **options: Any) -> Outcome:

@@ -16,15 +16,14 @@ from pairlab.data.taxonomy import TaxonomyData, full_text
 from pairlab.encoders import NameAndText, spec
 from pairlab.encoders.items import ItemEncoder
 from pairlab.encoders.trainable import Trainable
-from pairlab.io.table import key
-from pairlab.io.vectors import Vectors
-from pairlab.model.items import PROBES, Items
+from pairlab.io import Vectors, key
 from pairlab.model.model import Model
-from pairlab.model.quality import Quality
 from pairlab.scoring.calibration import calibrate
+from pairlab.scoring.known_items import PROBES, Items
+from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import encode_in_chunks
+from pairlab.tasks import build
 from pairlab.tasks.base import PairTask, Task
-from pairlab.training import build
 
 
 def find(stem: Path) -> Path | None:

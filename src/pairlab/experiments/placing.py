@@ -11,22 +11,21 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.pairs import PairData
 from pairlab.data.taxonomy import TaxonomyData
 from pairlab.experiments.models import model_of
-from pairlab.fitting.options import Options
 from pairlab.fitting.placing import placer_of
-from pairlab.fitting.recipe import Recipe
-from pairlab.judge.acceptance import Acceptance
-from pairlab.judge.answers import Answers
-from pairlab.judge.network import Judge
-from pairlab.judge.parents import LIKELY, Queries, ranked
-from pairlab.judge.picks import PICKS, Picks
+from pairlab.placing.answers import Answers
+from pairlab.placing.candidates import LIKELY, Queries, ranked
+from pairlab.placing.judge import Judge
+from pairlab.placing.picks import PICKS, Picks
+from pairlab.placing.training import Placing, Site
+from pairlab.placing.tuned import TunedPlacing
+from pairlab.scoring.acceptance import Acceptance
 from pairlab.scoring.scorer import untrained
 from pairlab.signals.directed import DirectedSignals
 from pairlab.tasks.base import Outcome, PairTask
+from pairlab.tasks.build import Settings
 from pairlab.tasks.directed.rival import SignalsRival
-from pairlab.training.build import Settings
-from pairlab.training.loop import train
-from pairlab.training.placing import Placing, Site
-from pairlab.training.tuned_folds import TunedPlacing
+from pairlab.tasks.loop import train
+from pairlab.tasks.recipe import Recipe
 
 METHODS = ("judge", "signals", "head", "cosine")
 CONFIDENT, PRECISION = 0.8, 0.9
@@ -79,7 +78,7 @@ def run(
 
 @lru_cache(maxsize=1)  # The methods `judge` and `head` share it.
 def _head(data: TaxonomyData, seed: int, steps: int | None) -> tuple[PairTask, Settings]:
-    recipe = Recipe(Options(seed=seed, steps=steps))
+    recipe = Recipe("directed", seed, steps)
     (settings,) = recipe.candidates(recipe.default[0], len(data.train.pairs))
     settings["datamodule"]["unrelated"] = True
     with torch.random.fork_rng(devices=[]):

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from pairlab.common.files import digest, lock, sha256, write_text
-from pairlab.training.build import Settings
-from pairlab.training.outside import outside_source
+from pairlab.tasks.build import Settings
+from pairlab.tasks.outside import outside_source
 
 FORMAT = 1
 PACKAGE = Path(__file__).resolve().parents[1]

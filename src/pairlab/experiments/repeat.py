@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from omegaconf import DictConfig, open_dict
 
-from pairlab.training import build
+from pairlab.tasks import build
 
 
 def repeated(cell: str, overrides: Iterable[str]) -> tuple[DictConfig, DictConfig]:

@@ -11,11 +11,11 @@ from pairlab.common.files import lock
 from pairlab.data.dataset import Dataset
 from pairlab.experiments import logs, models, records, selections
 from pairlab.experiments.tuning import Tuning, stressed
+from pairlab.tasks import build
 from pairlab.tasks.base import Outcome
-from pairlab.training import build
-from pairlab.training.callbacks import ended_by_budget
-from pairlab.training.loop import threads, train
-from pairlab.training.tuning import apply
+from pairlab.tasks.callbacks import ended_by_budget
+from pairlab.tasks.loop import threads, train
+from pairlab.tasks.tuning import apply
 
 
 def run(settings: build.Settings, pinned: Collection[str] = ()) -> records.Record:

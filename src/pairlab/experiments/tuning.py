@@ -12,10 +12,10 @@ from pairlab.common.errors import Diverged, PairlabError
 from pairlab.common.validation import at_least
 from pairlab.data.dataset import Dataset
 from pairlab.experiments import records
-from pairlab.training import build
-from pairlab.training.callbacks import Selection
-from pairlab.training.loop import threads, train
-from pairlab.training.tuning import apply, candidates, choose, dotted
+from pairlab.tasks import build
+from pairlab.tasks.callbacks import Selection
+from pairlab.tasks.loop import threads, train
+from pairlab.tasks.tuning import apply, candidates, choose, dotted
 
 Choice = dict[str, Any]
 """A candidate, as ``{dotted key: value}``."""

@@ -8,7 +8,7 @@ from typing import Any
 from pairlab.common.errors import PairlabError
 from pairlab.common.imports import locate
 from pairlab.experiments.records import BOOKKEEPING
-from pairlab.training.build import Settings
+from pairlab.tasks.build import Settings
 
 OBJECTS = {
     "data",

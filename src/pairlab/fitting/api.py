@@ -11,7 +11,7 @@ from pairlab.common.messages import suggestion
 from pairlab.fitting import workflow
 from pairlab.fitting.options import Options
 from pairlab.model.model import Model
-from pairlab.model.quality import Quality
+from pairlab.scoring.quality import Quality
 
 Table = str | os.PathLike[str] | Any
 """A path, a DataFrame, or a list of pairs."""

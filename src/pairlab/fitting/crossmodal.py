@@ -12,7 +12,7 @@ from pairlab.data.modalities import TwoModalities
 from pairlab.data.splits import TEST, TRAIN, UNUSED, VAL
 from pairlab.fitting.labelled import ByLabel
 from pairlab.fitting.options import Options
-from pairlab.io.labelled import Labelled, read_all_labelled
+from pairlab.io import Labelled, read_all_labelled
 from pairlab.metrics import auc
 
 SHARED = 0.6  # The untrained AUC from which two tables are taken to share a space.

@@ -18,7 +18,7 @@ from pairlab.fitting.directed_data import items_of, split_taxonomy
 from pairlab.fitting.options import Options
 from pairlab.fitting.placing import with_placer
 from pairlab.fitting.problem import Measured, Problem, Rival
-from pairlab.io.taxonomy import read_taxonomy
+from pairlab.io import read_taxonomy
 from pairlab.metrics.roc import FewNegatives, pauc
 from pairlab.model.model import Model
 from pairlab.scoring.scorer import Mix, Scorer

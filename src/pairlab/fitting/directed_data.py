@@ -15,10 +15,8 @@ from pairlab.data.splits import SPLITS, TRAIN, latest_occurrences, split_pairs
 from pairlab.data.taxonomy import TaxonomyData, full_text, implied
 from pairlab.encoders.text import NameAndText
 from pairlab.fitting.options import Options
-from pairlab.io.names import Names
-from pairlab.io.table import key
-from pairlab.io.terms import Kind, Taxonomy
-from pairlab.model.items import Items
+from pairlab.io import Names, Taxonomy, TaxonomyKind, key
+from pairlab.scoring.known_items import Items
 
 FEWEST = 3  # One related pair for each split.
 
@@ -74,7 +72,7 @@ def items_of(taxonomy: Taxonomy, options: Options) -> Items:
     if options.vectors is not None or (terms.names == terms.keys and not any(terms.descriptions)):
         items = Items.of(Names(shown, terms.at), encoder, options.vectors, options.reading)
     else:
-        if taxonomy.kind is Kind.OBO:
+        if taxonomy.kind is TaxonomyKind.OBO:
             shown = [
                 name if uses[key(name)] == 1 else f"{name} ({id_})"
                 for id_, name in zip(terms.keys, terms.names, strict=True)

@@ -7,7 +7,7 @@ from pairlab.common.messages import count
 from pairlab.fitting.problem import Measured, Problem, Rival
 from pairlab.fitting.trials import TRACE, Trial
 from pairlab.metrics.intervals import difference
-from pairlab.model.quality import Quality, margin_of
+from pairlab.scoring.quality import Quality, margin_of
 
 FEW = 30
 

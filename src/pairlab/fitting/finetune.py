@@ -9,14 +9,13 @@ from pairlab.common.errors import Diverged
 from pairlab.common.messages import log
 from pairlab.encoders.items import ItemEncoder
 from pairlab.encoders.trainable import Trainable
-from pairlab.fitting.options import Options
 from pairlab.fitting.problem import Problem
-from pairlab.fitting.recipe import Recipe
 from pairlab.fitting.trials import Trial, assess, run_trial
-from pairlab.model.items import Items
-from pairlab.training import build
-from pairlab.training.devices import if_out_of_memory
-from pairlab.training.loop import threads, train
+from pairlab.scoring.known_items import Items
+from pairlab.tasks import build
+from pairlab.tasks.devices import if_out_of_memory
+from pairlab.tasks.loop import threads, train
+from pairlab.tasks.recipe import Recipe
 
 
 class Tuned(NamedTuple):
@@ -31,7 +30,7 @@ def tune(problem: Problem, recipe: Recipe, frozen: Trial) -> Tuned | None:
     log.info(f"Training {frozen.name} along with the encoder")
     settings = recipe.finetuning(frozen.settings, frozen.name, problem.size)
     try:
-        task = train_encoders(settings, problem.dataset, recipe.options)
+        task = train_encoders(settings, problem.dataset, recipe.device)
     except Diverged:
         log.warning("Fine-tuning diverged, so the encoder stays frozen")
         return None
@@ -49,10 +48,10 @@ def tune(problem: Problem, recipe: Recipe, frozen: Trial) -> Tuned | None:
     return Tuned(tuned, replace(trial, tuned=True))
 
 
-def train_encoders(settings: build.Settings, data: Any, options: Options) -> Any:
+def train_encoders(settings: build.Settings, data: Any, device: str) -> Any:
     """The trained task of ``settings`` that have a ``finetune`` node."""
     advice = "Close other programs, choose a smaller --encoder, or leave out --finetune"
-    if options.device != "cpu":
+    if device != "cpu":
         advice = "Choose another --device such as cpu, or a smaller --encoder"
     with if_out_of_memory(advice), torch.random.fork_rng(devices=[]), threads(settings["threads"]):
         return train(settings, data)[0]

@@ -16,14 +16,13 @@ from pairlab.encoders.text_network import save_model
 from pairlab.encoders.tuned import TunedEncoder
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.options import Options
-from pairlab.fitting.recipe import Recipe, name_of
 from pairlab.fitting.trials import assess, rivals
 from pairlab.fitting.workflow import model_of
-from pairlab.io.table import key
-from pairlab.io.taxonomy import read_taxonomy
+from pairlab.io import key, read_taxonomy
 from pairlab.losses.sentence import HeadLoss
 from pairlab.model.model import Model
 from pairlab.scoring.scorer import Scorer, Tower
+from pairlab.tasks.recipe import name_of
 
 NOTE = "It was trained by sentence-transformers. Its rivals here read the tuned vectors too."
 
@@ -49,7 +48,7 @@ def from_trainer(
     scorer, kind = Scorer(tower, tower, copy.deepcopy(loss.head).float()), type(loss.head)
     config = {"_target_": name_of(kind), **loss.arguments}
     trial = assess(problem, kind.__name__, scorer, {"loss": loss.get_config_dict()}, config)
-    return model_of(problem, replace(trial, tuned=True), rivals(problem, Recipe(options)), [NOTE])
+    return model_of(problem, replace(trial, tuned=True), rivals(problem, options.recipe), [NOTE])
 
 
 def _pairs(table: Any) -> list[tuple[str, str]]:

@@ -15,13 +15,11 @@ from pairlab.data.splits import SPLITS, complete_splits, labels_are_small
 from pairlab.encoders.inputs import View, Views
 from pairlab.fitting.options import Options
 from pairlab.fitting.problem import Measured, Problem
-from pairlab.io.labelled import Labelled
-from pairlab.io.names import Names
-from pairlab.io.table import key
+from pairlab.io import Labelled, Names, key
 from pairlab.metrics import rank1
 from pairlab.metrics.influence import area_and_influence
-from pairlab.model.items import Items
 from pairlab.scoring.all_pairs import AllPairs, across, by_kind
+from pairlab.scoring.known_items import Items
 from pairlab.scoring.scorer import Mix, Scorer
 
 MEASURED = {"train": 600, "val": 600, "test": 1500}  # Rows of a side; all their pairs are scored.

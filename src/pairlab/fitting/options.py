@@ -8,8 +8,9 @@ from pairlab.common.errors import PairlabError
 from pairlab.encoders import Encoder
 from pairlab.encoders.spec import make_encoder
 from pairlab.encoders.trainable import check_trainable
-from pairlab.io.reading import Reading
-from pairlab.training.devices import trainer_on
+from pairlab.io import Reading
+from pairlab.tasks.devices import trainer_on
+from pairlab.tasks.recipe import Recipe
 
 TASKS = ("directed", "similarity", "crossmodal")
 
@@ -92,6 +93,11 @@ class Options:
     def reading(self) -> Reading:
         """The options that say how to read a file."""
         return Reading(**{option.name: getattr(self, option.name) for option in fields(Reading)})
+
+    @property
+    def recipe(self) -> Recipe:
+        """The ways to train the task's heads."""
+        return Recipe(self.task, self.seed, self.steps, self.max_fpr, self.device)
 
     def text_encoder(self) -> Encoder:
         """The encoder for items that are texts."""

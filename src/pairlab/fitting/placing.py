@@ -6,16 +6,16 @@ import numpy as np
 
 from pairlab.common.messages import count, log
 from pairlab.data.taxonomy import TaxonomyData
-from pairlab.judge.acceptance import Acceptance
-from pairlab.judge.network import Judge
-from pairlab.judge.parents import ranked
-from pairlab.judge.picks import Picks
 from pairlab.model.model import Model
-from pairlab.model.placing import Placer
-from pairlab.model.standing import accepted_shares, rankings, standing
+from pairlab.placing.candidates import ranked
+from pairlab.placing.judge import Judge
+from pairlab.placing.picks import Picks
+from pairlab.placing.placer import Placer
+from pairlab.placing.report import accepted_shares, rankings, standing
+from pairlab.placing.training import Placing, vectors_of
+from pairlab.scoring.acceptance import Acceptance
 from pairlab.signals.weighted import WeightedSignals
-from pairlab.training.build import Settings
-from pairlab.training.placing import Placing, vectors_of
+from pairlab.tasks.build import Settings
 
 
 def with_placer(

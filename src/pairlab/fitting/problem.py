@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from pairlab.data.dataset import Dataset
-from pairlab.model.items import Items
 from pairlab.model.model import Model
+from pairlab.scoring.known_items import Items
 from pairlab.scoring.scorer import Mix, Scorer, untrained
 
 

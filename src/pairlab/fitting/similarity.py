@@ -9,7 +9,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.labels import Items, LabelledData
 from pairlab.fitting.labelled import ByLabel
 from pairlab.fitting.options import Options
-from pairlab.io.labelled import read_labelled
+from pairlab.io import read_labelled
 
 TOWERS = 32  # With more labels, a sub-network for each is too slow, and they share a trunk.
 CLASSES = 1000  # The most labels for a head that has outputs for each.

@@ -12,12 +12,12 @@ from torch import nn
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log
 from pairlab.fitting.problem import Measured, Problem, Rival
-from pairlab.fitting.recipe import HeadChoice, Recipe, name_of
 from pairlab.heads import FactorisedHead
 from pairlab.metrics.intervals import difference
 from pairlab.scoring.scorer import COSINE_ALONE, HEAD_ALONE, Mix, Scorer, Tower
-from pairlab.training import build, tuning
-from pairlab.training.loop import threads, train
+from pairlab.tasks import build, tuning
+from pairlab.tasks.loop import threads, train
+from pairlab.tasks.recipe import HeadChoice, Recipe, name_of
 
 SHARES = (1.0, 0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1)
 TRACE = 1e-4  # A share too small to move a rank, which still tells the direction.

@@ -7,19 +7,20 @@ import numpy as np
 
 from pairlab.common.errors import Diverged, PairlabError
 from pairlab.common.messages import log
-from pairlab.fitting import findings, finetune, matching
+from pairlab.fitting import findings, finetune
 from pairlab.fitting.crossmodal import CrossModal
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.options import Options
 from pairlab.fitting.problem import Problem, Rival
-from pairlab.fitting.recipe import HeadChoice, Recipe, name_of
 from pairlab.fitting.similarity import Similarity
 from pairlab.fitting.trials import Trial, Unsuited, rivals, run_trial
-from pairlab.io.reading import describe_columns
+from pairlab.io import describe_columns
+from pairlab.matching import training as matching
 from pairlab.model.model import Model
-from pairlab.model.quality import Quality
 from pairlab.scoring.calibration import Calibration, calibrate, threshold
+from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import Scorer
+from pairlab.tasks.recipe import HeadChoice, Recipe, name_of
 
 PROBLEMS: dict[str, Any] = {kind.task: kind for kind in (Directed, Similarity, CrossModal)}
 FLAT = 0.02  # Probabilities that lie closer together than this tell nothing.
@@ -29,7 +30,7 @@ def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Mod
     """Train ``head``, or the task's default heads, and keep the best on validation data."""
     if options.matches is not None:
         return matching.fit(tables, head, options)
-    recipe = Recipe(options)
+    recipe = options.recipe
     heads = [recipe.check(head)] if head else recipe.default
     problem = frozen_problem = _problem(tables, options)
     trials = _trials(problem, recipe, heads)
@@ -79,7 +80,7 @@ def model_of(
 
 def compare(tables: Sequence[Any], heads: Sequence[HeadChoice] | None, options: Options) -> Quality:
     """Train ``heads``, or all of the task's, and recommend the best on validation data."""
-    recipe = Recipe(options)
+    recipe = options.recipe
     checked = list(dict.fromkeys(map(recipe.check, heads or recipe.heads)))
     problem = _problem(tables, options)
     trials = _trials(problem, recipe, checked)

@@ -9,7 +9,7 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
 from pairlab.io.table import key
-from pairlab.io.terms import Kind, Taxonomy, Terms
+from pairlab.io.terms import Taxonomy, TaxonomyKind, Terms
 
 
 class _Term(NamedTuple):
@@ -38,7 +38,7 @@ def described(taxonomy: Taxonomy, items: Terms) -> Taxonomy:
 
     joined = [_joined(terms, term, items, item) for term, item in enumerate(found)]
     joined += [_Term(*_texts(items, item), None, item) for item in extra]
-    if taxonomy.kind is Kind.PAIRS:
+    if taxonomy.kind is TaxonomyKind.PAIRS:
         joined.sort(key=lambda each: key(each.key))
     moved = {each.term: row for row, each in enumerate(joined)}
 
@@ -47,7 +47,7 @@ def described(taxonomy: Taxonomy, items: Terms) -> Taxonomy:
         return terms.at(term or 0) if item is None else items.at(item)
 
     keys, names, descriptions, synonyms, *_ = map(list, zip(*joined, strict=True))
-    has_ids = terms.has_ids or (items.has_ids and taxonomy.kind is not Kind.PATHS)
+    has_ids = terms.has_ids or (items.has_ids and taxonomy.kind is not TaxonomyKind.PATHS)
     return replace(
         taxonomy,
         terms=Terms(keys, names, descriptions, synonyms, at, has_ids),

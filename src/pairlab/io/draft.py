@@ -10,7 +10,7 @@ from pairlab.common.messages import count, log, quote
 from pairlab.io.ids import prefixes_of
 from pairlab.io.limits import within
 from pairlab.io.table import key
-from pairlab.io.terms import Kind, Taxonomy, Terms
+from pairlab.io.terms import Taxonomy, TaxonomyKind, Terms
 
 
 class Edge(NamedTuple):
@@ -52,7 +52,7 @@ class Draft:
     def add_edge(self, child: str, parent: str, place: Any) -> None:
         self._edges.append(Edge(child, parent, place))
 
-    def finish(self, kind: Kind, has_ids: bool = True) -> Taxonomy:
+    def finish(self, kind: TaxonomyKind, has_ids: bool = True) -> Taxonomy:
         """Edges that cannot be used are dropped, and counted in a note."""
         if not self._terms:
             raise PairlabError(f"{self.name} has no term that is not obsolete")
@@ -72,7 +72,9 @@ class Draft:
             lambda edge: at(edge_places[edge]),
             aliases=aliases,
             obsolete={id_: new for id_, new in self.obsolete.items() if key(id_) not in rows},
-            prefixes=prefixes_of([*ids, *self.obsolete]) if kind in (Kind.OBO, Kind.RDF) else [],
+            prefixes=prefixes_of([*ids, *self.obsolete])
+            if kind in (TaxonomyKind.OBO, TaxonomyKind.RDF)
+            else [],
         )
 
     def _usable_edges(self, rows: dict[str, int]) -> dict[tuple[int, int], Any]:

@@ -9,7 +9,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
 from pairlab.io import obo_syntax as syntax
 from pairlab.io.draft import Draft
-from pairlab.io.terms import Kind, Taxonomy
+from pairlab.io.terms import Taxonomy, TaxonomyKind
 from pairlab.io.text import File, load
 
 SYNONYMS = {"synonym", "exact_synonym", "narrow_synonym", "broad_synonym", "related_synonym"}
@@ -52,7 +52,7 @@ def read_obo(
     file = load(path, charset)
     stanzas, version = _parse(file.lines(), file.name)
     draft = _draft(stanzas, file.name, relations)
-    taxonomy = draft.finish(Kind.OBO)
+    taxonomy = draft.finish(TaxonomyKind.OBO)
     ids = taxonomy.terms.keys
     texts = dict(zip(ids, taxonomy.terms.names, strict=True))
     if definitions:
@@ -66,7 +66,7 @@ def read_obo(
 
 def obo_taxonomy(file: File) -> Taxonomy:
     """The live terms and their ``is_a`` edges."""
-    return _draft(_parse(file.lines(), file.name)[0], file.name, ("is_a",)).finish(Kind.OBO)
+    return _draft(_parse(file.lines(), file.name)[0], file.name, ("is_a",)).finish(TaxonomyKind.OBO)
 
 
 def _draft(stanzas: dict[str, _Term], name: str, relations: Sequence[str]) -> Draft:

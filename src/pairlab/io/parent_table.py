@@ -14,7 +14,7 @@ from pairlab.io.draft import Draft
 from pairlab.io.reading import Reading
 from pairlab.io.table import Table, as_text, key
 from pairlab.io.term_table import UPWARD, TermColumns, split, values, words
-from pairlab.io.terms import Kind, Taxonomy
+from pairlab.io.terms import Taxonomy, TaxonomyKind
 
 # How exports write a root's parent. Each counts only where no term has it as its id.
 NO_PARENT = {"0", "-1", "-", "null", "none", "nil", "nan", "na", "n/a", "\\n"}
@@ -107,7 +107,7 @@ def parent_taxonomy(
             )
         draft.add_edge(child, parent, line)
 
-    taxonomy = draft.finish(Kind.PARENTS, has_ids)
+    taxonomy = draft.finish(TaxonomyKind.PARENTS, has_ids)
     linked = {key(taxonomy.terms.keys[row]) for row in np.unique(taxonomy.edges)}
     if alone := [line for id_, line in roots.items() if id_ not in linked]:
         terms = count(len(alone), "term")

@@ -9,7 +9,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
 from pairlab.io.draft import Draft
 from pairlab.io.table import key
-from pairlab.io.terms import Kind, Taxonomy
+from pairlab.io.terms import Taxonomy, TaxonomyKind
 
 SPACED = re.compile(r"(?<!\S)>(?!\S)")
 WITH_ID = re.compile(r"(\S+)\s++[-:]\s++(.+)")
@@ -81,7 +81,7 @@ def path_taxonomy(rows: Sequence[tuple[int, str]], name: str, at: Callable[[int]
                     f"{at(place)}: this path has the id {quote(found[1])}, and {quote(id_)} at "
                     f"{at(first)}"
                 )
-    return _draft(paths, ids, Draft(name, at)).finish(Kind.PATHS, has_ids)
+    return _draft(paths, ids, Draft(name, at)).finish(TaxonomyKind.PATHS, has_ids)
 
 
 def _draft(

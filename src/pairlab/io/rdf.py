@@ -12,7 +12,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
 from pairlab.io.draft import Draft
 from pairlab.io.rdf_syntax import BASE, parse_rdf
-from pairlab.io.terms import Kind, Taxonomy
+from pairlab.io.terms import Taxonomy, TaxonomyKind
 
 XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 OBO = Namespace("http://purl.obolibrary.org/obo/")
@@ -59,7 +59,7 @@ def rdf_taxonomy(text: str, name: str) -> Taxonomy:
         )
     for child, parent in sorted((_id(child), _id(parent)) for child, parent in edges):
         draft.add_edge(child, parent, child)
-    return draft.finish(Kind.RDF)
+    return draft.finish(TaxonomyKind.RDF)
 
 
 def _hierarchy(graph: Graph, name: str) -> tuple[set[tuple[Any, Any]], list[URIRef]]:

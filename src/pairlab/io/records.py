@@ -23,7 +23,7 @@ IMAGE = "image"  # The one field of a folder's records.
 ID_LIKE = re.compile(r"(?:^|[\W_])(?:id|sku|key)$|^id[\W_]", re.IGNORECASE)
 
 
-class Kind(StrEnum):
+class FieldKind(StrEnum):
     """What a field holds."""
 
     TEXT = "text"
@@ -41,14 +41,14 @@ class Records:
     name: str
     ids: list[str]
     cells: dict[str, list[str]]
-    kinds: dict[str, Kind]
+    kinds: dict[str, FieldKind]
     digests: list[int]
     id_column: str | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def fields(self, kind: Kind) -> list[str]:
+    def fields(self, kind: FieldKind) -> list[str]:
         """The names of the fields of one kind."""
         return [name for name in self.cells if self.kinds[name] == kind]
 
@@ -92,9 +92,9 @@ def read_records(
     cells = {name: [_cell(row[at]) for _, row in rows] for name, at in columns.items()}
     kinds = like.kinds if like else _kinds(table.name, cells)
     for name, kind in kinds.items():
-        if kind == Kind.NUMBER:
+        if kind == FieldKind.NUMBER:
             mention_doubts(cells[name], f"{table.name}: {quote(name)}")
-        elif kind == Kind.IMAGE:
+        elif kind == FieldKind.IMAGE:
             lines = [line for line, _ in rows]
             cells[name] = _paths(table, name, cells[name], lines)
     return _records(table.name, ids, cells, kinds, table.header[at_id] or None)
@@ -138,7 +138,7 @@ def _same_columns(table: Table, like: Records) -> dict[str, int]:
     for name, kind in like.kinds.items():
         if (found := table.column(name)) is not None:
             columns[name] = found
-        elif kind == Kind.IMAGE and images:
+        elif kind == FieldKind.IMAGE and images:
             columns[name] = images[-1]
         else:
             raise PairlabError(
@@ -159,7 +159,7 @@ def _cell(cell: Any) -> str:
     return "" if text.lower() in MISSING or SPREADSHEET_ERROR.fullmatch(text) else key(text)
 
 
-def _kinds(table: str, cells: Mapping[str, list[str]]) -> dict[str, Kind]:
+def _kinds(table: str, cells: Mapping[str, list[str]]) -> dict[str, FieldKind]:
     """The kind of each column that says something about its records."""
     kinds = {}
     for name, column in cells.items():
@@ -169,11 +169,11 @@ def _kinds(table: str, cells: Mapping[str, list[str]]) -> dict[str, Kind]:
         elif name.startswith("Unnamed: ") or _counts_rows(column):
             log.warning(f"{table}: ignored the column {quote(name)}, which numbers the rows")
         elif not are_images(filled):
-            kinds[name] = Kind.NUMBER if are_amounts(filled) else Kind.TEXT
-        elif Kind.IMAGE in kinds.values() or "://" in filled[0]:
+            kinds[name] = FieldKind.NUMBER if are_amounts(filled) else FieldKind.TEXT
+        elif FieldKind.IMAGE in kinds.values() or "://" in filled[0]:
             log.warning(f"{table}: ignored {quote(name)}: one column of local images is read")
         else:
-            kinds[name] = Kind.IMAGE
+            kinds[name] = FieldKind.IMAGE
     if not kinds:
         raise PairlabError(f"{table} has nothing to compare: it needs a field besides the id")
     return kinds
@@ -194,7 +194,7 @@ def _paths(table: Table, name: str, cells: list[str], lines: list[int]) -> list[
 
 def _folder(folder: Path, like: Records | None) -> Records:
     """Every image below the folder. Its id is its path from there."""
-    if like and list(like.kinds.values()) != [Kind.IMAGE]:
+    if like and list(like.kinds.values()) != [FieldKind.IMAGE]:
         raise PairlabError(
             f"{folder} is a folder, and the model reads a table with {listing(list(like.cells))}"
         )
@@ -208,19 +208,19 @@ def _folder(folder: Path, like: Records | None) -> Records:
         log.warning(f"{folder}: ignored {what}: {listing(others, 3)}")
     field = next(iter(like.cells)) if like else IMAGE
     cells = {field: [str((folder / path).absolute()) for path in images]}
-    return _records(str(folder), [p.as_posix() for p in images], cells, {field: Kind.IMAGE})
+    return _records(str(folder), [p.as_posix() for p in images], cells, {field: FieldKind.IMAGE})
 
 
 def _records(
     name: str,
     ids: list[str],
     cells: Mapping[str, list[str]],
-    kinds: dict[str, Kind],
+    kinds: dict[str, FieldKind],
     id_column: str | None = None,
 ) -> Records:
     digests = [0] * len(ids)
     for field, kind in kinds.items():
-        contents = map(_image_bytes if kind == Kind.IMAGE else str.encode, cells[field])
+        contents = map(_image_bytes if kind == FieldKind.IMAGE else str.encode, cells[field])
         digests = [zlib.crc32(c + b"\0", d) for c, d in zip(contents, digests, strict=True)]
     return Records(name, ids, {field: cells[field] for field in kinds}, kinds, digests, id_column)
 

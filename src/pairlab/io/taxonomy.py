@@ -19,7 +19,7 @@ from pairlab.io.parent_table import parent_columns, parent_taxonomy
 from pairlab.io.reading import AS_FOUND, Reading
 from pairlab.io.table import Table, as_text, key
 from pairlab.io.term_table import read_terms, split
-from pairlab.io.terms import Kind, Taxonomy, Terms
+from pairlab.io.terms import Taxonomy, TaxonomyKind, Terms
 from pairlab.io.text import File, load
 
 __all__ = ["read_hierarchy", "read_taxonomy", "read_terms"]
@@ -37,7 +37,7 @@ def read_taxonomy(
     *,
     by_id: bool = False,
 ) -> Taxonomy:
-    """A file in any format of :class:`Kind`, a DataFrame, or a list of pairs or of paths.
+    """A file in any format of :class:`TaxonomyKind`, a DataFrame, or a list of pairs or of paths.
 
     ``items`` is a table that describes the terms, and ``separator`` splits a cell that lists
     several parents. ``by_id`` says that the terms will be looked up among vectors.
@@ -155,7 +155,7 @@ def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
     places = [first[name] for name in numbers]
     return Taxonomy(
         pairs.name,
-        Kind.PAIRS,
+        TaxonomyKind.PAIRS,
         Terms.named([cells[p] for p in places], lambda term: pairs.at(rows[places[term] // 2])),
         np.array([numbers[key(cell)] for cell in cells], np.int64).reshape(-1, 2),
         lambda edge: pairs.at(rows[edge]),

@@ -37,7 +37,7 @@ class Terms:
         return len(self.keys)
 
 
-class Kind(StrEnum):
+class TaxonomyKind(StrEnum):
     """The format that a taxonomy was read from."""
 
     PAIRS = "pair table"
@@ -59,7 +59,7 @@ class Taxonomy:
     """
 
     name: str
-    kind: Kind
+    kind: TaxonomyKind
     terms: Terms
     edges: np.ndarray
     at: Callable[[int], str]

@@ -11,12 +11,12 @@ from torch.nn.functional import normalize
 from pairlab import diagnostics
 from pairlab.common.messages import aligned
 from pairlab.heads import Bregman
-from pairlab.io.table import key
+from pairlab.io import key
 from pairlab.metrics import filtered_ranks
-from pairlab.model.evidence import Placement, placement
-from pairlab.model.items import Found
 from pairlab.model.parts import Parts
-from pairlab.model.placing import Placer
+from pairlab.placing.explanation import Placement, placement
+from pairlab.placing.placer import Placer
+from pairlab.scoring.known_items import Found
 from pairlab.scoring.scorer import Scorer
 
 

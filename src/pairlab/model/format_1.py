@@ -7,9 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from pairlab.common.messages import log, quote
-from pairlab.io.ids import prefixes_of
-from pairlab.io.pairs import Pairs
-from pairlab.io.table import key
+from pairlab.io import Pairs, key, prefixes_of
 from pairlab.model.parts import Parts
 
 

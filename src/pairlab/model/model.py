@@ -11,21 +11,15 @@ import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.encoders.items import ItemEncoder
-from pairlab.io.names import Names, read_names
-from pairlab.io.reading import Reading
-from pairlab.model import (
-    evaluation,
-    explanation,
-    match_explanation,
-    matching,
-    place,
-    ranking,
-    store,
-)
+from pairlab.io import Names, Reading, read_names
+from pairlab.matching import explanation as match_explanation
+from pairlab.matching import match as matching
+from pairlab.matching.explanation import MatchExplanation
+from pairlab.model import explanation, ranking, store
 from pairlab.model.explanation import Explanation
-from pairlab.model.match_explanation import MatchExplanation
 from pairlab.model.parts import Parts
-from pairlab.model.quality import Quality
+from pairlab.placing import evaluation, place
+from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import Scorer
 
 

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 from torch import Tensor
 
-from pairlab.model.items import Items
-from pairlab.model.quality import Quality
 from pairlab.scoring.calibration import Calibration, Threshold
+from pairlab.scoring.known_items import Items
+from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import Scorer
 
 

@@ -6,14 +6,10 @@ import numpy as np
 import pandas as pd
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.limits import within
-from pairlab.io.names import Names, read_names
-from pairlab.io.pairs import read_pairs
-from pairlab.io.reading import Columns, Reading
-from pairlab.io.table import key
+from pairlab.io import Columns, Names, Reading, key, read_names, read_pairs, within
 from pairlab.model.format_1 import was_fitted_reversed
-from pairlab.model.items import Found
 from pairlab.model.parts import Parts
+from pairlab.scoring.known_items import Found
 from pairlab.scoring.scorer import Scorer
 from pairlab.scoring.search import best_targets
 

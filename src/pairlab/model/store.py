@@ -15,17 +15,21 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.imports import locate
 from pairlab.encoders.reduction import Reducer
 from pairlab.encoders.scaling import Scaler
-from pairlab.io.vectors import Vectors
+from pairlab.heads.lookup import head_class
+from pairlab.io import Vectors
 from pairlab.model import encoder_folders, folder, format_1
-from pairlab.model.items import MORE, Items
 from pairlab.model.parts import Parts
-from pairlab.model.quality import Quality
 from pairlab.scoring.calibration import Calibration, Threshold
+from pairlab.scoring.known_items import MORE, Items
+from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import Mix, Scorer, Tower
 
 FORMAT = 2
 SCALERS: dict[str, Any] = {"scaler": Scaler, "reducer": Reducer}
-JUDGES = {"placing": "pairlab.model.placing.Placer", "matching": "pairlab.model.matching.Matcher"}
+JUDGES = {
+    "placing": "pairlab.placing.placer.Placer",
+    "matching": "pairlab.matching.matcher.Matcher",
+}
 
 
 def save(model: Parts, path: Path, force: bool) -> None:
@@ -86,16 +90,6 @@ def load(path: Path, head: type | str | None = None) -> Parts:
 
     with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
         return folder.read(path, read)
-
-
-def head_class(head: type | str) -> type[heads.Head]:
-    """The class that a caller gives, or names by its dotted path."""
-    if isinstance(head, str) and "." not in head:
-        raise PairlabError(f"The head is '{head}'; give its whole path, as in package.module.Class")
-    kind = locate(head) if isinstance(head, str) else head
-    if not (isinstance(kind, type) and issubclass(kind, heads.Head)):
-        raise PairlabError(f"The head must be a subclass of pairlab.heads.Head, not {kind!r:.100}")
-    return kind
 
 
 def _parts(

@@ -18,8 +18,8 @@ from pairlab.report import figures
 from pairlab.report.latex import latex
 from pairlab.report.summaries import summary_table
 from pairlab.report.tables import Table, escaped, label
-from pairlab.training import build
-from pairlab.training.outside import leaves
+from pairlab.tasks import build
+from pairlab.tasks.outside import leaves
 
 DESCRIPTION = "experiment.json"
 

@@ -12,7 +12,7 @@ from pairlab.common.files import conf_dir
 from pairlab.report.experiment import read_csv
 from pairlab.report.repeats import CHOSEN, VARIANTS, Repeats
 from pairlab.report.verdicts import NOT_RUN, Finding, NotRun, Results
-from pairlab.training import build
+from pairlab.tasks import build
 
 PAPERS = ("similarity", "divergence", "crossmodal", "margin")
 

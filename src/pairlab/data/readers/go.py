@@ -10,7 +10,7 @@ from pairlab.data.hierarchy import split_hierarchy
 from pairlab.data.pairs import PairData
 from pairlab.data.readers.download import Download
 from pairlab.data.readers.sources import Source
-from pairlab.io.obo import read_obo
+from pairlab.io import read_obo
 
 SOURCE = Source(
     "go",

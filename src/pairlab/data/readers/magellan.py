@@ -8,8 +8,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.readers.download import Download
 from pairlab.data.readers.sources import Source
 from pairlab.data.two_tables import TwoTables, pair_fields
-from pairlab.io.matches import Matches, read_record_pairs
-from pairlab.io.records import read_records
+from pairlab.io import Matches, read_record_pairs, read_records
 
 SPLITS = ("published", "records", "matches_only")
 HOST = "https://raw.githubusercontent.com"

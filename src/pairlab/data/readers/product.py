@@ -2,8 +2,7 @@
 
 from pairlab.data.readers.download import Download
 from pairlab.data.readers.sources import Source
-from pairlab.io.taxonomy import read_taxonomy
-from pairlab.io.terms import Taxonomy
+from pairlab.io import Taxonomy, read_taxonomy
 
 SOURCE = Source(
     "product",

@@ -1,0 +1,1 @@
+"""Match the records of two tables."""

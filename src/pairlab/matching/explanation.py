@@ -1,0 +1,157 @@
+"""The evidence for one pair of records."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import aligned, listing, quote
+from pairlab.io import FieldKind, Records, find_records, read_names
+from pairlab.matching.match import matcher_of
+from pairlab.matching.matcher import Matcher, Rivalry
+from pairlab.matching.signals import TF_IDF, tokens
+from pairlab.model.parts import Parts
+
+RIVALS = 3  # Shown for each record.
+
+
+@dataclass(frozen=True)
+class FieldEvidence:
+    """Two cells. ``similarity`` is the cosine of their spelling, where both hold text."""
+
+    field: str
+    source: str
+    target: str
+    similarity: float | None = None
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another candidate of one of the two records, with the start of its fields."""
+
+    source: str
+    target: str
+    confidence: float
+    text: str
+
+
+@dataclass(frozen=True)
+class MatchExplanation:
+    """What ``explain`` finds for two records. Print it, or read its fields."""
+
+    source: str
+    target: str
+    confidence: float
+    threshold: float
+    accepted: bool
+    fields: list[FieldEvidence]
+    shared_words: list[str]
+    source_words: list[str]
+    """The words that only the source has. All three lists begin with the rarest."""
+    target_words: list[str]
+    rivals: list[Rival]
+
+    def __str__(self) -> str:
+        verdict = "accepted" if self.accepted else "not accepted"
+        rows = [["field", "source", "target", "similarity"]]
+        for field in self.fields:
+            similarity = "" if field.similarity is None else f"{field.similarity:.2f}"
+            rows.append([field.field, _short(field.source), _short(field.target), similarity])
+        parts = [
+            f"{quote(self.source)} and {quote(self.target)}: confidence {self.confidence:.3f}, "
+            f"{verdict} (the threshold is {self.threshold:.3f})",
+            aligned(rows, left=(0, 1, 2)),
+        ]
+        words = {
+            "Shared": self.shared_words,
+            "Only in the source": self.source_words,
+            "Only in the target": self.target_words,
+        }
+        lines = [f"{title}: {listing(found)}" for title, found in words.items() if found]
+        if lines:
+            parts.append("\n".join(textwrap.fill(line, 100) for line in lines))
+        if self.rivals:
+            rows = [[r.source, r.target, f"{r.confidence:.3f}", r.text] for r in self.rivals]
+            table = aligned([["source", "target", "confidence", ""], *rows], left=(0, 1, 3))
+            parts.append(f"The best other candidates of each:\n{table}")
+        return "\n\n".join(parts)
+
+
+def explain(model: Parts, source: Any, target: Any) -> MatchExplanation:
+    """For the ids of two records of the training tables."""
+    matcher = matcher_of(model)
+    first, second = matcher.sources, matcher.targets
+    names = read_names(source, "source", by_id=True), read_names(target, "target", by_id=True)
+    if len(names[0].names) + len(names[1].names) > 2:
+        raise PairlabError("`explain` takes one source and one target")
+    pair = np.c_[find_records(names[0], first, second), find_records(names[1], second, first)]
+    i, j = pair[0].tolist()
+    judge = matcher.judges[Rivalry()]
+    confidence = float(judge.of_pairs(matcher.own_candidates, matcher.differences, pair)[0])
+    threshold = judge.acceptance.at_best_f1().threshold
+    ours, theirs = _words(first, i), _words(second, j)
+    return MatchExplanation(
+        first.ids[i],
+        second.ids[j],
+        confidence,
+        threshold,
+        confidence >= threshold,
+        _fields(matcher, i, j),
+        shared_words=_rarest_first(matcher, ours & theirs),
+        source_words=_rarest_first(matcher, ours - theirs),
+        target_words=_rarest_first(matcher, theirs - ours),
+        rivals=_rivals(matcher, pair[0], 0) + _rivals(matcher, pair[0], 1),
+    )
+
+
+def _fields(matcher: Matcher, i: int, j: int) -> list[FieldEvidence]:
+    first, second = matcher.sources.cells, matcher.targets.cells
+    values = dict(matcher.own_candidates.fields(np.array([[i, j]])))
+    found = []
+    for a, b, _ in matcher.fields:
+        cosine = values.get(TF_IDF._replace(field=a), [np.nan])[0]
+        name = a if a == b else f"{a}={b}"
+        found.append(FieldEvidence(name, first[a][i], second[b][j], _unless_nan(cosine)))
+    paired = {field.source for field in matcher.fields}, {field.target for field in matcher.fields}
+    found += [FieldEvidence(a, first[a][i], "") for a in first if a not in paired[0]]
+    found += [FieldEvidence(b, "", second[b][j]) for b in second if b not in paired[1]]
+    if TF_IDF in values:
+        found.append(FieldEvidence("(all text)", "", "", _unless_nan(values[TF_IDF][0])))
+    return found
+
+
+def _rivals(matcher: Matcher, pair: np.ndarray, side: int) -> list[Rival]:
+    candidates, other = matcher.own_candidates, (matcher.targets, matcher.sources)[side]
+    same = candidates.pairs == pair
+    pairs = candidates.pairs[same[:, side] & ~same[:, 1 - side]]
+    confidence = matcher.judges[Rivalry()].of_pairs(candidates, matcher.differences, pairs)
+    found = []
+    for row in np.argsort(-confidence, kind="stable")[:RIVALS]:
+        i, j = pairs[row]
+        text = ", ".join(filter(None, (c[pairs[row, 1 - side]] for c in other.cells.values())))
+        ids = matcher.sources.ids[i], matcher.targets.ids[j]
+        found.append(Rival(*ids, float(confidence[row]), _short(text, 60)))
+    return found
+
+
+def _words(records: Records, row: int) -> set[str]:
+    return {w for name in records.fields(FieldKind.TEXT) for w in tokens(records.cells[name][row])}
+
+
+def _rarest_first(matcher: Matcher, words: set[str]) -> list[str]:
+    fields = matcher.own_candidates.fields
+    if not fields.has_text:
+        return []
+    holders = np.bincount(fields.words.indices)
+    return sorted(words, key=lambda word: (holders[fields.vocabulary[word]], word))
+
+
+def _unless_nan(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def _short(text: str, most: int = 36) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 3] + "..."

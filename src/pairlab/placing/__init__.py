@@ -1,0 +1,1 @@
+"""Place new terms in a taxonomy."""

@@ -1,0 +1,170 @@
+"""The signals, samples and trees behind `match`, without a trained head."""
+
+from dataclasses import replace
+
+import mock_shops
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from support import need
+
+from pairlab.data.modalities import TEST, TRAIN
+from pairlab.data.readers import magellan
+from pairlab.data.two_tables import TwoTables, entities, pair_fields
+from pairlab.encoders import HashingEncoder
+from pairlab.io import Matches, read_matches, read_records
+from pairlab.matching.candidates import Candidates, folds_of
+from pairlab.matching.competition import Rivals
+from pairlab.matching.judge import Lesson, PairJudge
+from pairlab.matching.samples import covers_look_alikes
+from pairlab.matching.signals import TF_IDF, FieldSignals, Signal, tokens
+from pairlab.matching.trees import Trees
+
+SHOP, SUPPLIER, MATCHES = mock_shops.generate(400)
+
+
+def tables(shop=SHOP, supplier=SUPPLIER, matches=MATCHES):
+    sources, targets = read_records(shop), read_records(supplier)
+    fields = pair_fields(sources, targets, {"name": "title"})
+    known = read_matches(matches, sources, targets)
+    data = TwoTables(sources=sources, targets=targets, fields=fields, known=known)
+    return data.encoded(HashingEncoder(64))
+
+
+def shortlist(data):
+    fields = FieldSignals(data.sources, data.targets, data.fields)
+    return Candidates(fields, (data.x, data.y), True, folds_of(data.sources.digests, 0), [])
+
+
+@pytest.fixture(scope="module")
+def data():
+    return tables()
+
+
+@pytest.fixture(scope="module")
+def candidates(data):
+    return shortlist(data)
+
+
+def test_the_cosine_is_scikit_learns(data, candidates):
+    rows = [
+        zip(t.cells[name], t.cells["brand"], strict=True)
+        for t, name in ((data.sources, "name"), (data.targets, "title"))
+    ]
+    texts = [" ".join(tokens(" ".join(cells))) for table in rows for cells in table]
+    vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), binary=True).fit_transform(
+        texts
+    )
+    everything, pairs = (vectors[:400] @ vectors[400:].T).toarray(), candidates.pairs
+    ours = candidates.evidence(pairs)[candidates.signals.index(TF_IDF)]
+    np.testing.assert_allclose(ours, everything[tuple(pairs.T)], atol=1e-4)
+    assert candidates.among(np.c_[range(400), everything.argmax(1)], pairs).all()
+    assert len(pairs) < 30 * 400
+
+
+def test_an_empty_cell_says_nothing(data, candidates):
+    pairs = np.c_[range(400), range(400)]
+    values = dict(zip(candidates.signals, candidates.evidence(pairs), strict=True))
+    ratio = values[Signal("numbers", "", "price", "ratio")]
+    assert np.isnan(ratio).tolist() == (SUPPLIER.price == "").tolist()
+    brand = values[TF_IDF._replace(field="brand")]
+    assert np.isnan(brand).tolist() == (SUPPLIER.brand == "").tolist()
+
+
+def test_ids_and_row_order_change_no_signal(data, candidates):
+    rng = np.random.default_rng(0)
+    first, second = rng.permutation(400), rng.permutation(400)
+    shop = SHOP.iloc[first].assign(id=SHOP.id.to_numpy())
+    moved = shortlist(tables(shop, SUPPLIER.iloc[second].assign(id=SUPPLIER.id.to_numpy())))
+    pairs = data.known.pairs
+    there = np.c_[first.argsort()[pairs[:, 0]], second.argsort()[pairs[:, 1]]]
+    assert moved.folds.tolist() == candidates.folds[first].tolist()
+    ours, theirs = candidates.evidence(pairs), moved.evidence(there)
+    own = [signal.rival is None for signal in candidates.signals]
+    np.testing.assert_allclose(ours[own], theirs[own], atol=2e-4)
+    # A tie for the shortlist's last place may go either way, and now and then moves a rival.
+    assert np.isclose(ours, theirs, atol=2e-4, equal_nan=True).mean() > 0.999
+
+
+def test_a_test_answer_changes_nothing_that_is_learnt(data, candidates):
+    parts = data.split(0)
+    lesson = Lesson(candidates, data.known, parts, 0)
+    flipped = replace(data.known, labels=np.where(parts == TEST, 0, 1))
+    other = Lesson(candidates, flipped, parts, 0)
+    for ours, theirs in ((lesson.taught, other.taught), (lesson.checked, other.checked)):
+        np.testing.assert_array_equal(ours.values, theirs.values)
+        np.testing.assert_array_equal(ours.labels, theirs.labels)
+    assert not candidates.among(lesson.taught.pairs, data.known.pairs[parts == TEST]).any()
+
+
+def test_negatives_are_drawn_only_for_records_with_a_known_match(data, candidates):
+    known = data.known[np.arange(0, len(data.known), 3)]
+    pairs = Lesson(candidates, known, np.full(len(known), TRAIN), 0).taught.pairs
+    assert (np.isin(pairs[:, 0], known.pairs[:, 0]) | np.isin(pairs[:, 1], known.pairs[:, 1])).all()
+
+
+def test_thresholds_hold_where_most_records_have_no_match():
+    kept = MATCHES[::2]
+    data = tables(SHOP, SUPPLIER[~SUPPLIER.id.isin(MATCHES.target[1::2])], kept)
+    candidates, known = shortlist(data), data.known[np.arange(110)]
+    lesson = Lesson(candidates, known, np.full(len(known), TRAIN), 0)
+    judge = PairJudge.fit(lesson, rounds=30)
+    ratio = lesson.checked.orphan_ratio(judge.confidence(lesson.checked.values))
+    assert ratio == pytest.approx(240 / 160, rel=0.2)
+    confidence = judge.of_pairs(candidates, lesson.differences, candidates.pairs)
+    accepted = candidates.pairs[confidence >= judge.acceptance.at_precision(0.9).threshold]
+    right = candidates.among(accepted, data.known.pairs)
+    assert right.mean() > 0.87 and right.sum() > 130
+
+
+def test_only_labelled_look_alikes_replace_drawn_negatives(data, candidates):
+    def labelled(pairs):
+        return Matches("", pairs, candidates.among(pairs, data.known.pairs).astype(int))
+
+    near = candidates.pairs[candidates.places(0) < 4]
+    far = np.r_[data.known.pairs, np.random.default_rng(0).integers(400, size=(2000, 2))]
+    assert covers_look_alikes(candidates, labelled(near[::2]))
+    assert not covers_look_alikes(candidates, labelled(far))
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(-3, 3)), min_size=1))
+def test_gaps_are_to_the_best_other_candidate(rows):
+    owners, values = np.array(rows).T
+    gaps = Rivals([values], owners, 4).gaps(values[None], owners, np.ones(len(rows), bool))[0]
+    for row, (owner, value) in enumerate(rows):
+        others = [v for other, (o, v) in enumerate(rows) if o == owner and other != row]
+        np.testing.assert_equal(gaps[row], value - max(others, default=np.nan))
+
+
+def test_the_saved_trees_predict_as_scikit_learn(monkeypatch):
+    rng, fitted, fit = np.random.default_rng(0), [], HistGradientBoostingClassifier.fit
+    monkeypatch.setattr(
+        HistGradientBoostingClassifier, "fit", lambda *a: fitted.append(fit(*a)) or fitted[0]
+    )
+    values = rng.normal(size=(6, 900)).astype(np.float32).round(1)
+    labels = (values[1] * values[2] + rng.normal(size=900) > 0).astype(int)
+    values[3, (labels == 1) & (rng.random(900) < 0.4)] = values[0] = np.nan
+    trees = Trees.fit(values[:, :600], labels[:600], 15, 0)
+    values[4, ::7] = np.nan
+    np.testing.assert_allclose(trees(values), fitted[0].decision_function(values[1:].T), atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_split_by_record_keeps_matched_records_together(data, seed):
+    pairs = np.random.default_rng(seed).integers(400, size=(300, 2))
+    known = Matches("", pairs, np.arange(300) % 2)
+    parts = replace(data, known=known, val_share=0.2).split(seed)
+    groups = entities(known.positives, 400, 400)[0][pairs[:, 0]]
+    assert len(set(zip(groups, parts, strict=True))) == len(set(groups))
+    np.testing.assert_allclose(np.bincount(parts) / 300, [0.6, 0.2, 0.2], atol=0.08)
+
+
+def test_the_magellan_reader():
+    need(magellan.SOURCE)
+    data = magellan.read("abt_buy")
+    assert (len(data.sources), len(data.targets), len(data.truth)) == (1081, 1092, 1097)
+    assert np.bincount(data.split(0)).tolist() == [5743, 1916, 1916]
+    assert [field.kind for field in data.fields] == ["text", "text", "number"]
