@@ -10,9 +10,9 @@ from scipy import stats
 from pairlab.data.pairs import Split, from_splits
 from pairlab.heads import MLP, Bilinear, RoleBregman, RoleEuclidean
 from pairlab.metrics.intervals import error_parts, jackknife_parts
+from pairlab.tasks.directed.baseline import SignalsBaseline
 from pairlab.tasks.directed.breakdown import Breakdown
 from pairlab.tasks.directed.leaks import implied, named
-from pairlab.tasks.directed.rival import SignalsRival
 
 
 def data_of(train, size, **fields):
@@ -60,7 +60,7 @@ def test_the_parts_of_a_correlation_give_its_spread_over_samples():
     assert np.mean(variances) ** 0.5 == pytest.approx(np.std(found), rel=0.25)
 
 
-def test_the_rival_for_ratings_does_not_learn_from_a_pairs_own_edge():
+def test_the_baseline_for_ratings_does_not_learn_from_a_pairs_own_edge():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(600, 4)).astype(np.float32)
     features /= np.linalg.norm(features, axis=1, keepdims=True)
@@ -69,7 +69,7 @@ def test_the_rival_for_ratings_does_not_learn_from_a_pairs_own_edge():
         grades = (features[rated[:, 0]] * features[rated[:, 1]]).sum(1)
         splits.append(Split(rated[grades > 0], np.arange(600), graded=rated, grades=grades))
     data = replace(from_splits(splits, 600), features=features)
-    assert SignalsRival(data).outcome(data.test, 20).metrics["spearman"] > 0.98
+    assert SignalsBaseline(data).outcome(data.test, 20).metrics["spearman"] > 0.98
 
 
 @pytest.mark.parametrize("head", [RoleBregman, RoleEuclidean, Bilinear, MLP])
