@@ -11,15 +11,13 @@ from pairlab import PairlabError
 from pairlab.data.modalities import TwoModalities
 from pairlab.data.pairs import Vocabulary
 from pairlab.data.taxonomy import with_new_terms
-from pairlab.encoders import ImageEncoder, NameAndText, SentenceEncoder, network, spec
-from pairlab.encoders.inputs import views
+from pairlab.encoders import ImageEncoder, NameAndText, SentenceEncoder, network, spec, views
 from pairlab.encoders.items import CachedVectors
 from pairlab.encoders.scaling import Scaler
 from pairlab.encoders.text_network import by_length
 from pairlab.encoders.trainable import Finetune, Trainable
 from pairlab.tasks import build, tuning
 from pairlab.tasks.callbacks import Checkpoints
-from pairlab.tasks.finetune import with_inputs
 from pairlab.tasks.loop import train
 
 TEXTS = ["cat", "big dog: a big old tame animal", "red fish", "cat", "bird: a small animal"]
@@ -38,7 +36,7 @@ def data(base, pairs):
     part = np.where(np.arange(len(edges)) < 40, np.arange(len(edges)) % 5, 2)
     descriptions = [f"a {name} animal" for name in names]
     splits = edges[part > 1], edges[part == 0], edges[part == 1]
-    return with_inputs(with_new_terms(list(names), descriptions, *splits).encoded(encoder), encoder)
+    return with_new_terms(list(names), descriptions, *splits).encoded(encoder)
 
 
 def blank(dim):

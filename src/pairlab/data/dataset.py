@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pairlab.encoders.inputs import Views
+from pairlab.encoders import Views
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.data.dataset import Dataset
 from pairlab.data.relation import Relation
 from pairlab.data.splits import latest_occurrences
-from pairlab.encoders import TextEncoder
+from pairlab.encoders import Encoder, Views, views
 from pairlab.encoders.items import CachedVectors, ItemEncoder
 
 
@@ -49,11 +49,16 @@ class PairData(Dataset):
     pretraining: Split | None = None
     """Graded pairs from another source, which training starts on."""
 
-    def encoded(self, encoder: TextEncoder) -> Self:
-        if self.features is not None or self.texts is None:
+    def encoded(self, encoder: Encoder) -> Self:
+        if self.features is not None or not (read := self._views(encoder)):
             return self
+        parts = [view.encoder(view.inputs) for view in read]
+        features = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
         facts = {**self.facts, "encoder_revision": encoder.revision[:12]}
-        return replace(self, features=encoder(self.texts), facts=facts)
+        return replace(self, features=features, facts=facts, inputs=(read,))
+
+    def _views(self, encoder: Encoder) -> Views:
+        return () if self.texts is None else views(encoder, self.texts)
 
     def item_encoder(self) -> ItemEncoder:
         """The first stage of a Scorer for these items."""

@@ -1,8 +1,7 @@
 """Terms with names and descriptions, of which some are held out to be placed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from pairlab.data.graph import Graph
 from pairlab.data.hierarchy import ancestors
 from pairlab.data.pairs import PairData, Split
 from pairlab.data.relation import Relation
-from pairlab.encoders import Encoder
+from pairlab.encoders import Encoder, Views, views
 
 ANCESTORS = 100  # The most that a large hierarchy's terms may have, on average.
 
@@ -44,15 +43,13 @@ class TaxonomyData(PairData):
         pairs = np.concatenate([self.train.pairs, self.val.pairs])
         return Split(pairs, np.union1d(self.train.pool, self.val.pairs))
 
-    def encoded(self, encoder: Encoder) -> Self:
-        if self.features is not None or self.names is None:
-            return self
-        features = encoder(self.names)
+    def _views(self, encoder: Encoder) -> Views:
+        if self.names is None:
+            return ()
+        read = views(encoder, self.names)
         if self.described:
-            texts = list(map(full_text, self.names, self.descriptions))
-            features = np.concatenate([features, encoder(texts)], axis=1)
-        facts = {**self.facts, "encoder_revision": encoder.revision[:12]}
-        return replace(self, features=features, facts=facts)
+            read += views(encoder, list(map(full_text, self.names, self.descriptions)))
+        return read
 
 
 def implied(edges: np.ndarray, size: int) -> Relation:

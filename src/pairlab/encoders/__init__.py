@@ -1,11 +1,10 @@
-"""Encoders that turn items into vectors."""
+"""Encoders that turn items into vectors. Naming one imports nothing slow, not even torch."""
 
-from pairlab.encoders.base import Encoder
+from pairlab.encoders.base import Encoder, View, Views
 from pairlab.encoders.image import ImageEncoder
 from pairlab.encoders.sentence import SentenceEncoder
-from pairlab.encoders.text import HashingEncoder, NameAndText
-
-TextEncoder = Encoder
+from pairlab.encoders.text import HashingEncoder, NameAndText, views
+from pairlab.encoders.tuned import TunedEncoder
 
 __all__ = [
     "Encoder",
@@ -13,5 +12,8 @@ __all__ = [
     "ImageEncoder",
     "NameAndText",
     "SentenceEncoder",
-    "TextEncoder",
+    "TunedEncoder",
+    "View",
+    "Views",
+    "views",
 ]

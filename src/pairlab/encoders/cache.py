@@ -49,29 +49,13 @@ def cached_vectors(
                 wanted = shard[~found.done[shard]]
                 if len(wanted):
                     vectors = compute([items[row] for row in found.rows[wanted]])
-                    _store(folder, found, wanted, vectors.astype(np.float32))
+                    found.store(folder, wanted, vectors.astype(np.float32))
             bar.update(len(shard))
     return found.result()
 
 
 def _shard_path(folder: Path, keys: np.ndarray) -> Path:
     return folder / f"{digest([key.decode() for key in keys])}.npz"
-
-
-def _store(folder: Path, found: "_Found", places: np.ndarray, vectors: np.ndarray) -> None:
-    """Write the vectors that no other job has written meanwhile, and take that job's for the rest.
-
-    A vector's rounding depends on its batch. With two copies of an item, a later look-up could
-    give other numbers than this one, and a killed run would not recognise its own data.
-    """
-    with lock(folder / "writing"):
-        found.read_new(folder)
-        new = ~found.done[places]
-        if new.any():
-            keys = found.keys[places[new]]
-            with atomic(_shard_path(folder, keys)) as scratch, scratch.open("wb") as file:
-                np.savez(file, keys=keys, vectors=vectors[new])
-            found.put(places[new], vectors[new])
 
 
 class _Found:
@@ -103,6 +87,21 @@ class _Found:
         except DAMAGE:
             return  # A damaged shard fails its CRC, and its items are computed again.
         self.shards_read.add(path)
+
+    def store(self, folder: Path, places: np.ndarray, vectors: np.ndarray) -> None:
+        """Write the vectors that no other job has written meanwhile. For the rest, take that job's.
+
+        A vector's rounding depends on its batch. With two copies of an item, a later look-up
+        could give other numbers than this one, and a killed run would not recognise its own data.
+        """
+        with lock(folder / "writing"):
+            self.read_new(folder)
+            new = ~self.done[places]
+            if new.any():
+                keys = self.keys[places[new]]
+                with atomic(_shard_path(folder, keys)) as scratch, scratch.open("wb") as file:
+                    np.savez(file, keys=keys, vectors=vectors[new])
+                self.put(places[new], vectors[new])
 
     def put(self, places: np.ndarray, vectors: np.ndarray) -> None:
         if not len(self.vectors):

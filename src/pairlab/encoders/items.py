@@ -29,6 +29,13 @@ def take(values: Tensor, rows: np.ndarray) -> Tensor:
     return values.index_select(0, send(torch.from_numpy(rows), values.device))
 
 
+def first_occurrences(values: np.ndarray) -> np.ndarray:
+    """For each value, or each row of a matrix, the position of the first that equals it."""
+    axis = 0 if values.ndim > 1 else None
+    _, first, group = np.unique(values, return_index=True, return_inverse=True, axis=axis)
+    return first[group.ravel()]
+
+
 class ItemEncoder(nn.Module, ABC):
     """Gives each of ``size`` items, numbered from 0, a vector of length ``dim``.
 
@@ -37,6 +44,12 @@ class ItemEncoder(nn.Module, ABC):
 
     size: int
     dim: int
+    _like: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        # An empty buffer follows the module to its device and precision.
+        self.register_buffer("_like", torch.empty(0), persistent=False)
 
     @abstractmethod
     def forward(self, ids: np.ndarray) -> Tensor:
@@ -72,15 +85,11 @@ class CachedVectors(ItemEncoder):
     ``names`` serves error messages.
     """
 
-    _like: Tensor
-
     def __init__(self, *matrices: np.ndarray, names: Sequence[str] | None = None) -> None:
         super().__init__()
         self.matrices, self.names = [np.asarray(matrix) for matrix in matrices], names
         self._starts = np.cumsum([0, *map(len, matrices)])
         self.size, self.dim = int(self._starts[-1]), matrices[0].shape[1]
-        # An empty buffer follows the module to its device and precision.
-        self.register_buffer("_like", torch.empty(0), persistent=False)
 
     def forward(self, ids: np.ndarray) -> Tensor:
         vectors = torch.from_numpy(self._rows(ids))
@@ -95,11 +104,8 @@ class CachedVectors(ItemEncoder):
             self._hashes(ids, probed), return_inverse=True, return_counts=True
         )
         doubtful = np.flatnonzero(count[group] > 1)
-        _, first, group = np.unique(
-            self._hashes(ids[doubtful], slice(None)), return_index=True, return_inverse=True
-        )
         positions = np.arange(len(ids))
-        positions[doubtful] = doubtful[first[group]]
+        positions[doubtful] = doubtful[first_occurrences(self._hashes(ids[doubtful], slice(None)))]
         return positions
 
     def __deepcopy__(self, _: dict[int, Any]) -> "CachedVectors":

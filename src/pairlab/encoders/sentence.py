@@ -141,7 +141,7 @@ class SentenceEncoder:
 
             try:
                 # Loading may draw random numbers, and a seeded run must not depend on the cache.
-                with _quiet(show_bars=not local), torch.random.fork_rng(devices=[]):
+                with quiet(show_bars=not local), torch.random.fork_rng(devices=[]):
                     network = SentenceTransformer(name, revision=commit, local_files_only=local)
             except Exception as error:  # The hub client raises many kinds.
                 raise self._cannot_load(error) from error
@@ -167,7 +167,7 @@ def _has_gpu() -> bool:
 
 
 @contextmanager
-def _quiet(show_bars: bool) -> Iterator[None]:
+def quiet(show_bars: bool) -> Iterator[None]:
     """Hide transformers' reports for a while, and its progress bars unless it is downloading."""
     logger = logging.getLogger("transformers")
     level = logger.level

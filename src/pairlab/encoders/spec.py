@@ -26,9 +26,10 @@ def make_encoder(value: Any = None, prompt: str | None = None, *, images: bool =
     """
     if value is None or isinstance(value, str | os.PathLike):
         name = os.fspath(value or "")
-        if not (images or names_image_model(name)):
-            return text_encoder(name, prompt, runtime="float32")
-        value = ImageEncoder(name) if name else ImageEncoder()
+        if images or names_image_model(name):
+            value = ImageEncoder(name) if name else ImageEncoder()
+        else:
+            value = text_encoder(name, runtime="float32")
     if isinstance(value, OutsideEncoder) and prompt is not None:
         value = value.source
     if type(value) not in OURS:  # A subclass may give other vectors, so it is not ours either.

@@ -8,7 +8,7 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import digest
 from pairlab.common.validation import at_least
-from pairlab.encoders.base import Encoder
+from pairlab.encoders.base import Encoder, View, Views
 from pairlab.encoders.outside import OutsideEncoder
 from pairlab.encoders.sentence import MINILM, SentenceEncoder
 from pairlab.encoders.tuned import TunedEncoder
@@ -42,22 +42,25 @@ class NameAndText:
 
     def __call__(self, texts: Sequence[str], names: Sequence[str] | None = None) -> np.ndarray:
         """Without ``names``, each text is read as ``name: definition``."""
-        if names is None:
-            names = [text.partition(": ")[0] for text in texts]
-        if len(names) != len(texts):
-            raise PairlabError(f"There are {len(names):,} names for {len(texts):,} texts")
-        return np.concatenate([self.names(names), self.texts(texts)], axis=1)
+        return np.concatenate([part(read) for part, read in views(self, texts, names)], axis=1)
 
 
-def text_encoder(name: str, prompt: str | None = None, runtime: str = "library") -> Encoder:
+def views(encoder: Encoder, texts: Sequence[str], names: Sequence[str] | None = None) -> Views:
+    """What each part of ``encoder`` reads. Fine-tuning needs that; a head needs only vectors."""
+    if not isinstance(encoder, NameAndText):
+        return (View(encoder, texts),)
+    if names is None:
+        names = [text.partition(": ")[0] for text in texts]
+    if len(names) != len(texts):
+        raise PairlabError(f"There are {len(names):,} names for {len(texts):,} texts")
+    return View(encoder.names, names), View(encoder.texts, texts)
+
+
+def text_encoder(name: str, runtime: str = "library") -> Encoder:
     """``hashing``, ``minilm`` (also for an empty name), a hub name or a folder."""
-    if name.lower() != "hashing":
-        return SentenceEncoder(MINILM if name.lower() in ("", "minilm") else name, prompt, runtime)
-    if prompt:
-        raise PairlabError(
-            "The encoder hashing takes no prompt: only a sentence-transformers model does"
-        )
-    return HashingEncoder()
+    if name.lower() == "hashing":
+        return HashingEncoder()
+    return SentenceEncoder(MINILM if name.lower() in ("", "minilm") else name, runtime=runtime)
 
 
 def _part(model: str | Encoder) -> Encoder:

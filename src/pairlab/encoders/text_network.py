@@ -1,7 +1,11 @@
-"""A sentence-transformers model that trains."""
+"""A sentence-transformers model that trains, with its frozen layers and its trained ones run apart.
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+The model's own ``forward`` does the work, so no architecture needs code of its own here.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +15,18 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from pairlab.common.progress import progress
+from pairlab.common.temporary import attribute
 from pairlab.encoders.items import take
-from pairlab.encoders.layers import Layers
-from pairlab.encoders.network import Network
-from pairlab.encoders.sentence import SentenceEncoder, _quiet
+from pairlab.encoders.network import KEPT_BYTES, Network
+from pairlab.encoders.sentence import SentenceEncoder, quiet
 
 # In tokens, on a CPU and on a GPU: what starting a pass costs, and the most that one pass takes.
 PASS_COST = {"cpu": 48, "cuda": 12_000}
 PASS_SIZE = {"cpu": 2048, "cuda": 65_536}
-KEPT_BYTES = 1 << 30  # The most memory for the outputs of the frozen layers.
 SHORT = 128  # Up to this many tokens, a text's attention matrices are small enough to keep.
+
+Batch = dict[str, Any]
+Run = Callable[[Batch], Tensor]
 
 
 class TextNetwork(Network):
@@ -29,8 +35,6 @@ class TextNetwork(Network):
     Texts are tokenised once, and go through in groups of similar length. On a CPU, what the frozen
     layers make of them is computed once too.
     """
-
-    model: Any
 
     def __init__(
         self,
@@ -74,7 +78,7 @@ class TextNetwork(Network):
             return sdpa_kernel(SDPBackend.MATH)
         return nullcontext()
 
-    def _tokenised(self, texts: list[str]) -> dict[str, Any]:
+    def _tokenised(self, texts: list[str]) -> Batch:
         default = self.model.prompts.get(self.model.default_prompt_name)
         return dict(self.model.preprocess(texts, default if self.prompt is None else self.prompt))
 
@@ -82,7 +86,7 @@ class TextNetwork(Network):
         kind = "cpu" if self.device.type == "cpu" else "cuda"
         return by_length(self.lengths[rows], PASS_COST[kind], PASS_SIZE[kind])
 
-    def _batch(self, rows: np.ndarray) -> dict[str, Any]:
+    def _batch(self, rows: np.ndarray) -> Batch:
         table = dict(self.table.named_buffers())
         if table:
             used = np.flatnonzero(self.mask[rows].any(0))
@@ -94,7 +98,7 @@ class TextNetwork(Network):
         features = self._tokenised([self.texts[row] for row in rows])
         return {k: v.to(self.device) if isinstance(v, Tensor) else v for k, v in features.items()}
 
-    def _whole(self, batch: dict[str, Any]) -> Tensor:
+    def _whole(self, batch: Batch) -> Tensor:
         return self.model(batch)["sentence_embedding"][:, : self.model.truncate_dim]
 
     def _pass(self, rows: np.ndarray) -> Tensor:
@@ -129,7 +133,7 @@ class TextNetwork(Network):
 
 def save_model(model: Any, prompt: str | None, folder: Path) -> SentenceEncoder:
     """Write a ``SentenceTransformer`` to ``folder``, and return the encoder that reads it."""
-    with _quiet(show_bars=False):
+    with quiet(show_bars=False):
         model.save(str(folder), create_model_card=False)
     return SentenceEncoder(str(folder), prompt, runtime="float32")
 
@@ -149,3 +153,70 @@ def by_length(lengths: np.ndarray, cost: int, most: int) -> list[np.ndarray]:
         else:
             groups += np.array_split(group, np.clip(-(-len(own) * own[-1] // most), 1, len(own)))
     return groups
+
+
+class _Reached(Exception):
+    """The first trained layer was about to run, on ``args[0]``."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    """The list of layers ``owner.name``, whose first ``frozen`` do not train."""
+
+    owner: nn.Module
+    name: str
+    frozen: int
+
+    @classmethod
+    def of(cls, model: nn.Module, trained: int | None) -> "Layers | None":
+        """The list that holds most of ``model``'s weights, if it has any list."""
+        lists = [
+            (sum(weight.numel() for weight in child.parameters()), owner, name, len(child))
+            for owner in model.modules()
+            for name, child in owner.named_children()
+            if isinstance(child, nn.ModuleList)
+        ]
+        if not lists:
+            return None
+        _, owner, name, size = max(lists, key=lambda found: found[0])
+        return cls(owner, name, max(0, size - (trained or size)))
+
+    @property
+    def top(self) -> nn.ModuleList:
+        """The layers that train."""
+        return getattr(self.owner, self.name)[self.frozen :]
+
+    def below_top(self, run: Run, batch: Batch) -> Tensor:
+        """``(tokens, width)``: the batch's real tokens as they leave the frozen layers."""
+
+        def stop(_: nn.Module, arguments: tuple[Any, ...]) -> None:
+            raise _Reached(arguments[0])
+
+        with self.top[0].register_forward_pre_hook(stop):
+            try:
+                run(batch)
+            except _Reached as reached:
+                return reached.args[0][batch["attention_mask"] > 0]
+        raise LookupError("The model never ran its top layers")
+
+    @contextmanager
+    def top_alone(self, states: Tensor, is_token: Tensor) -> Iterator[None]:
+        """In this block the model skips its frozen layers, and goes on from ``states``."""
+        padded, top = states.new_zeros(*is_token.shape, states.shape[1]), self.top
+        padded[is_token] = states
+        swap = top[0].register_forward_pre_hook(lambda _, arguments: (padded, *arguments[1:]))
+        with swap, attribute(self.owner, self.name, top):
+            yield
+
+    def width_if_separable(self, run: Run, batch: Callable[[], Batch]) -> int | None:
+        """A token's width, if the two parts in turn give what the whole model gives.
+
+        They do not where a layer needs more of those below than their output, as in T5.
+        """
+        with suppress(LookupError, RuntimeError, TypeError), torch.autocast("cpu", enabled=False):
+            states = self.below_top(run, batch())
+            with self.top_alone(states, batch()["attention_mask"] > 0):
+                in_parts = run(batch())
+            if torch.allclose(in_parts, run(batch()), rtol=1e-4, atol=1e-6):
+                return states.shape[1]
+        return None

@@ -13,11 +13,10 @@ from torch import Tensor, nn
 from pairlab.common.errors import Diverged, PairlabError
 from pairlab.common.validation import at_least
 from pairlab.encoders import spec
-from pairlab.encoders.base import Encoder
+from pairlab.encoders.base import Encoder, Views
 from pairlab.encoders.image import ImageEncoder
-from pairlab.encoders.inputs import Views
-from pairlab.encoders.items import ItemEncoder, take
-from pairlab.encoders.network import Network
+from pairlab.encoders.items import ItemEncoder, first_occurrences, take
+from pairlab.encoders.network import ImageNetwork, Network
 from pairlab.encoders.outside import OutsideEncoder
 from pairlab.encoders.sentence import SentenceEncoder
 from pairlab.encoders.text import NameAndText
@@ -52,8 +51,6 @@ class Finetune:
         """A copy of ``encoder``'s network that trains on ``inputs``."""
         check_trainable(encoder, "encoder", "finetune")
         if isinstance(encoder, ImageEncoder):
-            from pairlab.encoders.image_network import ImageNetwork
-
             return ImageNetwork(encoder, inputs, self.layers)
         assert isinstance(encoder, SentenceEncoder | OutsideEncoder)
         model = encoder.source if isinstance(encoder, OutsideEncoder) else encoder.load()
@@ -85,11 +82,8 @@ class Trainable(ItemEncoder):
     ``untuned`` has the frozen vectors, which serve the training steps before ``how.after``.
     """
 
-    _like: Tensor
-
     def __init__(self, views: Views, untuned: ItemEncoder, how: Finetune) -> None:
         super().__init__()
-        self.register_buffer("_like", torch.empty(0), persistent=False)
         self.size, self.dim, self.lr = len(views[0].inputs), untuned.dim, how.lr
         self.untuned, self.after = untuned, how.after
         self.step = 0  # The task says which training step this is.
@@ -105,12 +99,10 @@ class Trainable(ItemEncoder):
             for view in own:
                 self.rows[view] = [inputs.setdefault(x, len(inputs)) for x in views[view].inputs]
             self.networks.append(how.network(views[own[0]].encoder, list(inputs)))
-        self._first = np.unique(self.rows, axis=1, return_index=True, return_inverse=True)[1:]
+        self._twins = first_occurrences(self.rows.T)  # The first item with the same inputs.
         self._held: tuple[np.ndarray, Tensor] | None = None
-        self._kept, self._is_kept = (
-            np.empty((self.size, self.dim), np.float32),
-            np.zeros(self.size, bool),
-        )
+        self._kept = np.empty((self.size, self.dim), np.float32)
+        self._is_kept = np.zeros(self.size, bool)
         self.register_load_state_dict_post_hook(_forget)
         self.train()
 
@@ -134,15 +126,14 @@ class Trainable(ItemEncoder):
             self._held = None
 
     def first_equal(self, ids: np.ndarray) -> np.ndarray:
-        _, first, group = np.unique(self._twins(ids), return_index=True, return_inverse=True)
-        return first[group]
+        return first_occurrences(self._twins[ids])
 
     def frozen(self) -> ItemEncoder:
         return _Weightless(self).to(self._like)
 
     def vectors(self, ids: np.ndarray) -> np.ndarray:
         """``(n, dim)`` under the present weights, in float32 and without dropout."""
-        ids = self._twins(ids)
+        ids = self._twins[ids]
         if (missing := np.unique(ids[~self._is_kept[ids]])).size:
             training = self.training
             with torch.no_grad(), torch.autocast(self._like.device.type, enabled=False):
@@ -165,11 +156,6 @@ class Trainable(ItemEncoder):
             raise PairlabError("A tuned encoder of names and texts cannot be saved twice over")
         return NameAndText(*parts) if len(parts) == 2 else parts[0]
 
-    def _twins(self, ids: np.ndarray) -> np.ndarray:
-        """For each of ``ids``, the first item with the same inputs."""
-        first, group = self._first
-        return first[group.ravel()[ids]]
-
     def _encode(self, ids: np.ndarray) -> Tensor:
         parts: dict[int, Tensor] = {}
         for number, network in enumerate(self.networks):
@@ -187,12 +173,9 @@ def _forget(encoder: Trainable, *_: Any) -> None:
 class _Weightless(ItemEncoder):
     """The vectors of a :class:`Trainable`. Copying or casting this leaves its network alone."""
 
-    _like: Tensor
-
     def __init__(self, encoder: Trainable) -> None:
         super().__init__()
         self.size, self.dim, self._of = encoder.size, encoder.dim, (encoder,)  # Not a submodule.
-        self.register_buffer("_like", torch.empty(0), persistent=False)
 
     def forward(self, ids: np.ndarray) -> Tensor:
         return torch.from_numpy(self._of[0].vectors(ids)).to(self._like)
