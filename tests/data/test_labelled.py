@@ -1,6 +1,4 @@
 import gzip
-import hashlib
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +9,7 @@ from support import need
 from pairlab.common.errors import PairlabError
 from pairlab.data import synthetic
 from pairlab.data.labels import Items, LabelledData
-from pairlab.data.readers import fashion, idx
+from pairlab.data.readers import fashion, mnist
 from pairlab.tasks.similarity.batches import SimilarityData
 
 
@@ -106,7 +104,7 @@ def mock(tmp_path, monkeypatch):
     """FashionMNIST's four files, with 120 images whose pixels are 20 times their label."""
     folder, labels = tmp_path / "fashion_mnist", np.arange(120, dtype=np.uint8) % 10
     folder.mkdir()
-    for name in idx.FILES:
+    for name in fashion.SOURCE.files:
         array = 20 * np.tile(labels[:, None, None], (1, 28, 28)) if "images" in name else labels
         header = np.array([0x800 + array.ndim, *array.shape], ">i4").tobytes()
         (folder / f"{name}.gz").write_bytes(gzip.compress(header + array.tobytes()))
@@ -125,21 +123,22 @@ def test_any_fashion_classes_by_number_or_name(mock):
 
 
 def test_a_cut_fashion_file_is_named(mock):
-    path = mock / f"{idx.FILES[0]}.gz"
+    path = mock / f"{fashion.SOURCE.files[0]}.gz"
     path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes())[:-100]))
     with pytest.raises(PairlabError, match=r"train-images.* is not a whole IDX file"):
         fashion.read()
 
 
-def test_a_download_is_held_to_torchvisions_checksum(mock, tmp_path, monkeypatch):
-    path = mock / f"{idx.FILES[1]}.gz"
-    download = replace(fashion.SOURCE.downloads[1], url=path.as_uri())
-    with pytest.raises(PairlabError, match="torchvision's checksum"):
-        download.fetch(tmp_path / "refused")
-    known = [(path.name, hashlib.md5(path.read_bytes()).hexdigest())]
-    monkeypatch.setattr("torchvision.datasets.FashionMNIST.resources", known)
-    download.fetch(tmp_path / "accepted")
-    assert (tmp_path / "accepted" / path.name).read_bytes() == path.read_bytes()
+def test_the_files_and_checksums_are_torchvisions(mock, tmp_path):
+    from torchvision import datasets
+
+    for source, theirs in (mnist.SOURCE, datasets.MNIST), (fashion.SOURCE, datasets.FashionMNIST):
+        ours = [(file.name, file.checksum.removeprefix("md5:")) for file in source.downloads]
+        assert ours == theirs.resources
+    images, labels = (mock / f"{name}.gz" for name in fashion.SOURCE.files[:2])
+    (plain := tmp_path / "plain").write_bytes(gzip.decompress(images.read_bytes()))
+    expected = datasets.mnist.read_image_file(str(plain)).flatten(1)
+    assert np.array_equal(mnist.parse(images, labels)[0], expected)
 
 
 def test_real_fashion_counts():

@@ -15,6 +15,7 @@ from pairlab import metrics
 from pairlab.common.errors import PairlabError
 from pairlab.data.readers import citation2, citation_small, go, hyperlex, sick, snli, wordnet
 from pairlab.data.readers.ogb import evaluator, load_split
+from pairlab.data.readers.sources import SOURCES
 from pairlab.tasks import build
 
 # data= → its source, and its number of items where no release or sample changes that.
@@ -25,8 +26,8 @@ SETS = {
     "snli": (snli.SOURCE, None),
     "go_unseen": (go.SOURCE, None),
     "wordnet_unseen": (wordnet.SOURCE, 82_115),
-    "cora_ml": (citation_small.CORA_ML, 2995),
-    "citeseer": (citation_small.CITESEER, 3312),
+    "cora_ml": (SOURCES["cora_ml"], 2995),
+    "citeseer": (SOURCES["citeseer"], 3312),
 }
 
 
@@ -41,7 +42,7 @@ def rows(data, split):
 def test_no_test_pair_is_a_training_pair(name):
     source, items = SETS[name]
     need(source)
-    data = build.dataset(settings(f"data={name}", "encoder=hashing"))
+    data = build.instantiate(settings(f"data={name}")["data"])
     train, val, test = (rows(data, split) for split in (data.train, data.val, data.test))
     assert min(map(len, (train, val, test))) > 50
     assert not (train & test or train & val or val & test)
@@ -82,12 +83,19 @@ def test_citations_point_at_the_much_cited(name, edges):
     )
 
 
-def test_debians_wordnet_is_found(monkeypatch, tmp_path):
-    monkeypatch.setenv("PAIRLAB_DATA", str(tmp_path))
+@pytest.mark.parametrize("debian", [False, True])
+def test_wordnet_is_read_and_nltks_search_path_left_alone(monkeypatch, tmp_path, debian):
+    import nltk
+
+    if debian:
+        monkeypatch.setenv("PAIRLAB_DATA", str(tmp_path))
     need(wordnet.SOURCE)
+    before = list(nltk.data.path)
     with wordnet.SOURCE.open() as (path,):
-        dog = wordnet._reader(path).synset("dog.n.01")
+        dog = wordnet._reader(path.resolve()).synset("dog.n.01")  # The public way parses all.
     assert "canine" in map(wordnet.lemma, wordnet.parents(dog))
+    assert debian or dog.lemmas()[0].count() > 0
+    assert nltk.data.path == before
 
 
 def test_wordnet_can_leave_its_glosses_out():

@@ -8,6 +8,7 @@ from support import need
 
 from pairlab import PairlabError
 from pairlab.data.readers import citation_small, hyperlex, hyperlex_wordnet, taxonomy, wordnet
+from pairlab.data.readers.sources import SOURCES
 from pairlab.data.relation import Relation
 from pairlab.encoders import HashingEncoder
 from pairlab.tasks.directed.batches import DirectedData
@@ -65,7 +66,7 @@ def test_graph_features_equal_the_dense_formula():
 
 
 def test_graph_features_see_training_edges_only():
-    need(citation_small.CITESEER)
+    need(SOURCES["citeseer"])
     data = citation_small.read("citeseer", dim=4, hops=1)
     assert np.expm1(data.features[:, -2:]).round().sum(0).tolist() == [len(data.train.pairs)] * 2
 

@@ -1,18 +1,16 @@
 import gzip
 import hashlib
 import io
-import tarfile
+import stat
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from support import need
 
 from pairlab.cli.main import main
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import read_text
-from pairlab.data.readers import wordnet
 from pairlab.data.readers.download import RETRIES, Download
 from pairlab.data.readers.sources import Source
 
@@ -25,20 +23,18 @@ def zipped(*names):
     return buffer.getvalue()
 
 
-def tarred_link():
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
-        link = tarfile.TarInfo("pairs.txt")
-        link.type, link.linkname = tarfile.SYMTYPE, "../elsewhere.txt"
-        archive.addfile(link)
-    return buffer.getvalue()
+def zipped_link():
+    link = zipfile.ZipInfo("pairs.txt")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return zipped(link)
 
 
 FILES = {
     "/good.zip": zipped("inner/pairs.txt"),
     "/cut.zip": zipped("pairs.txt"),
     "/escape.zip": zipped("../pairs.txt"),
-    "/link.tgz": tarred_link(),
+    "/other.zip": zipped("other.txt"),
+    "/link.zip": zipped_link(),
     "/garbage.zip": b"no archive",
     "/mac.zip": zipped("set/pairs.txt", "set/Icon\r", "__MACOSX/set/._pairs.txt"),
     "/empty/pairs.txt": b"",
@@ -108,9 +104,10 @@ def test_looks_in_the_data_folder_then_the_cache_then_the_web(source, tmp_path):
     [
         ("/cut.zip", None, "Connection broken"),
         ("/good.zip", "0" * 64, "SHA256 hash .* does not match"),
+        ("/pairs.txt", "md5:" + "0" * 32, "MD5 hash .* does not match"),
         ("/gone.zip", None, "404"),
         ("/escape.zip", None, "outside its folder"),
-        ("/link.tgz", None, "holds no pairs.txt"),
+        ("/other.zip", None, "holds no pairs.txt"),
         ("/garbage.zip", None, "not a whole archive"),
         ("/empty/pairs.txt", None, "reply was empty"),
         ("/portal/pairs.txt", None, "sent a web page"),
@@ -121,6 +118,11 @@ def test_a_bad_download_leaves_nothing_and_says_what_to_do(source, tmp_path, nam
         content(source(name, sha))
     assert name in str(error.value) and str(tmp_path / "data/toy") in str(error.value)
     assert [p for p in tmp_path.rglob("*") if p.is_file() and p.suffix != ".lock"] == []
+
+
+def test_a_link_in_an_archive_becomes_a_plain_file(source):
+    with source("/link.zip").open() as (path,):
+        assert not path.is_symlink()
 
 
 def test_a_busy_server_and_a_cut_connection_are_tried_again(source, server):
@@ -170,17 +172,6 @@ def test_a_download_is_as_readable_as_any_new_file(source, tmp_path):
     (tmp_path / "new").touch()
     with source("/pairs.txt").open() as (path,):
         assert path.stat().st_mode == (tmp_path / "new").stat().st_mode
-
-
-def test_reading_wordnet_leaves_nltks_search_path_alone():
-    import nltk
-
-    need(wordnet.SOURCE)
-    before = list(nltk.data.path)
-    with wordnet.SOURCE.open() as (path,):
-        dog = wordnet._reader(path.resolve()).synset("dog.n.01")
-    assert "canine" in map(wordnet.lemma, wordnet.parents(dog)) and dog.lemmas()[0].count() > 0
-    assert nltk.data.path == before
 
 
 def test_offline_downloads_nothing(source, monkeypatch, no_network):

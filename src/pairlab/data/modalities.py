@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pairlab.common.errors import PairlabError
+from pairlab.common.messages import listing
 from pairlab.data.dataset import Dataset
 from pairlab.data.splits import TEST, TRAIN, VAL, hold_out_strata, labels_are_small
 from pairlab.encoders.items import CachedVectors, ItemEncoder
@@ -62,7 +63,9 @@ class TwoModalities(Dataset):
         if not np.intersect1d(self.x_labels, self.y_labels).size:
             raise PairlabError("There is no positive pair: no label occurs in both modalities")
         if (lonely := np.setxor1d(self.x_labels, self.y_labels)).size:
-            message = f"Found in one modality only, and used as negatives: {listed(lonely)}"
+            message = (
+                f"Found in one modality only, and used as negatives: {listing(lonely.tolist(), 5)}"
+            )
             warnings.warn(message, stacklevel=3)
 
     def item_encoders(self) -> tuple[ItemEncoder, ItemEncoder]:
@@ -106,9 +109,3 @@ class TwoModalities(Dataset):
         if self.paired:
             return np.tile(np.arange(len(x)), 2), x
         return np.arange(len(codes)), np.concatenate([x, y + size])
-
-
-def listed(names: np.ndarray | list[str]) -> str:
-    """The first few names, for a message."""
-    more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-    return ", ".join(f"'{name}'" for name in names[:5]) + more

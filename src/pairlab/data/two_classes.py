@@ -1,17 +1,3 @@
-"""Examples in two classes: the data of the margin task."""
+from pairlab.data.classes import Binary
 
-from dataclasses import dataclass
-
-import numpy as np
-
-from pairlab.data.dataset import Dataset
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Binary(Dataset):
-    """Inputs ``(n, ...)`` with labels ``(n,)`` that are ±1 or two classes."""
-
-    train_x: np.ndarray
-    train_y: np.ndarray
-    test_x: np.ndarray
-    test_y: np.ndarray
+__all__ = ["Binary"]

@@ -1,1 +1,1 @@
-"""One module a data set. Each has a ``read`` function, and a ``Source`` if it needs files."""
+"""One module a data set, with a ``read`` function. ``sources.toml`` says where its files are."""

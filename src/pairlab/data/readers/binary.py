@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pairlab.common.errors import PairlabError
+from pairlab.data.classes import Binary
 from pairlab.data.readers import fashion
-from pairlab.data.two_classes import Binary
 
 POOL = 2000  # Examples in each split, from which a run's seed draws.
 

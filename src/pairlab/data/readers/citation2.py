@@ -8,18 +8,12 @@ import pandas as pd
 from pairlab.common.files import atomic, cache_dir, digest, lock, read_text, sha256
 from pairlab.common.progress import progress
 from pairlab.data.pairs import PairData, Split
-from pairlab.data.readers.download import Download
 from pairlab.data.readers.ogb import load_split
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 from pairlab.data.relation import Relation
 
 PARTS = ("train", "valid", "test")
-SOURCE = Source(
-    "ogbl_citation2",
-    terms="ODC-BY",
-    files=("raw/node-feat.csv", "raw/num-node-list.csv", *(f"split/time/{p}.pt" for p in PARTS)),
-    downloads=(Download("http://snap.stanford.edu/ogb/data/linkproppred/citation-v2.zip"),),
-)
+SOURCE = SOURCES["ogbl_citation2"]
 
 
 def read() -> PairData:

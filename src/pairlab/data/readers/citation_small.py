@@ -6,35 +6,9 @@ from scipy.sparse import csr_array, eye_array
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import open_binary
 from pairlab.data.pairs import PairData, Split, distinct, from_splits
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 from pairlab.data.relation import Relation
 
-GITHUB = "https://raw.githubusercontent.com"
-CORA_ML = Source(
-    "cora_ml",
-    terms="none stated",
-    files=("cora_ml.npz",),
-    downloads=(
-        Download(
-            f"{GITHUB}/danielzuegner/gnn-meta-attack/"
-            "982d900d05f19f0bd061b8d4988310bd7baa5f91/data/cora_ml.npz",
-            "ffbe4e64857dc6bf38f1877e4312559a064df84b59d0f32f938717de5d5af0fd",
-        ),
-    ),
-)
-CITESEER = Source(
-    "citeseer",
-    terms="none stated",
-    files=("citeseer.npz",),
-    downloads=(
-        Download(
-            f"{GITHUB}/shchur/gnn-benchmark/"
-            "1e72912a0810cdf27ae54fd589a3b43358a2b161/data/npz/citeseer.npz",
-            "280278b21b434c047922e8389518861416fb3ad39389c27865ff0e6bbb0aaab7",
-        ),
-    ),
-)
 NEGATIVES = 1000
 
 
@@ -81,8 +55,7 @@ def load(graph: str) -> tuple[np.ndarray, csr_array]:
     """The distinct citing → cited edges, and each paper's words."""
     if graph not in ("cora_ml", "citeseer"):
         raise PairlabError(f"data.graph is '{graph}'; it must be 'cora_ml' or 'citeseer'")
-    source = CORA_ML if graph == "cora_ml" else CITESEER
-    with source.open() as (path,), open_binary(path) as file, np.load(file) as stored:
+    with SOURCES[graph].open() as (path,), open_binary(path) as file, np.load(file) as stored:
         links, words = (
             csr_array(
                 tuple(stored[f"{name}_{part}"] for part in ("data", "indices", "indptr")),

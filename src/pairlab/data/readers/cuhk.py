@@ -1,26 +1,12 @@
 """The CUHK student photos and sketches (Wang and Tang, 2009)."""
 
 from pairlab.data.modalities import TwoModalities
-from pairlab.data.readers.download import Download
 from pairlab.data.readers.faces import Face, from_faces
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 
-URL = "http://mmlab.ie.cuhk.edu.hk/archive/sketchdatabase/CUHK"
-PARTS = {"training": 88, "testing": 100}
+PEOPLE = 188
 KINDS = {"sketches": "sketch", "photos": "photo"}
-SOURCE = Source(
-    "cuhk",
-    terms="research use",
-    files=tuple(f"{part}_{size}/{kind}" for part, size in PARTS.items() for kind in KINDS),
-    downloads=tuple(
-        Download(
-            f"{URL}/{part}_{size}/Cropped_Images/CUHK_{part}_cropped_{kind}.zip",
-            into=f"{part}_{size}",
-        )
-        for part, size in PARTS.items()
-        for kind in KINDS
-    ),
-)
+SOURCE = SOURCES["cuhk"]
 
 
 def read(features: str) -> TwoModalities:
@@ -31,15 +17,15 @@ def read(features: str) -> TwoModalities:
             for folder in folders
             for path in sorted(folder.glob("*.jpg"))
         ]
-        if len(faces) != (expected := 2 * sum(PARTS.values())):
-            raise ValueError(f"it has {len(faces)} images, not {expected}")
+        if len(faces) != 2 * PEOPLE:
+            raise ValueError(f"it has {len(faces)} images, not {2 * PEOPLE}")
     note = (
         "**This set is nearly solved without learning** (see `untrained`), so it says little about "
         "harder ones. Sketches query photos. With 9,900 negative test pairs, `vr_at_1e-3` rests on "
         "9 of them; `rank1` rests on 100 people, a sampling error of ±0.06 at 0.9 (95%)."
     )
     return from_faces(
-        faces, features, "sketch", False, val_share=22 / 188, test_share=100 / 188, note=note
+        faces, features, "sketch", False, val_share=22 / PEOPLE, test_share=100 / PEOPLE, note=note
     )
 
 

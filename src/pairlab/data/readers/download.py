@@ -1,15 +1,12 @@
 """Download one file, verify it, and unpack it safely."""
 
+import re
 import shutil
-import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO
 from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import sha256
@@ -18,14 +15,20 @@ from pairlab.common.progress import progress
 RETRIES = 3
 # Some servers refuse the libraries' own names. "identity" asks for the bytes as they are stored.
 HEADERS = {"User-Agent": "pairlab (data set download)", "Accept-Encoding": "identity"}
+OUTSIDE = re.compile(r"^/|(^|/)\.\./")
+# macOS leaves these in archives, and Windows cannot store the name "Icon\r".
+LITTER = re.compile(r"^__MACOSX/|(^|/)\._|\r")
 
 
 @dataclass(frozen=True)
 class Download:
-    """A file to fetch into the subfolder ``into``. Archives are unpacked, unless ``keep``."""
+    """A file to fetch into the subfolder ``into``. A zip file is unpacked, unless ``keep``.
+
+    ``checksum`` is a SHA-256, or another hash in pooch's notation, such as ``md5:…``.
+    """
 
     url: str
-    sha256: str | None = None
+    checksum: str | None = None
     into: str = ""
     keep: bool = False
 
@@ -35,7 +38,7 @@ class Download:
 
     @property
     def unpacks(self) -> bool:
-        return not self.keep and self.name.endswith((".zip", ".tgz", ".tar.gz"))
+        return not self.keep and self.name.endswith(".zip")
 
     def fetch(self, folder: Path) -> None:
         """Put the file, or its members, under ``folder``."""
@@ -44,7 +47,7 @@ class Download:
         files = pooch.Pooch(
             folder / self.into,
             base_url="",
-            registry={self.name: self.sha256},
+            registry={self.name: self.checksum},
             urls={self.name: self.url},
             retry_if_failed=RETRIES,
         )
@@ -57,13 +60,16 @@ class Download:
             path.unlink()
 
     def adopt(self, copy: Path, folder: Path) -> None:
-        """As :meth:`fetch`, from a ``copy`` that the user got by hand. That is left as it is."""
+        """As :meth:`fetch`, from a ``copy`` that the user got by hand. That is left as it is.
+
+        Only an archive is held to the checksum: the same file is often gzipped to other bytes.
+        """
         (folder / self.into).mkdir(parents=True, exist_ok=True)
         if not self.unpacks:
             shutil.copyfile(copy, folder / self.into / copy.name)
-        elif self.sha256 and (found := sha256(copy)) != self.sha256:
+        elif self.checksum and (found := sha256(copy)) != self.checksum:
             raise PairlabError(
-                f"{copy} has the checksum {found}, not {self.sha256}. Get it again or, to use it "
+                f"{copy} has the checksum {found}, not {self.checksum}. Get it again or, to use it "
                 "all the same, unpack it yourself"
             )
         else:
@@ -76,11 +82,8 @@ def _get(url: str, target: str, _: object) -> None:
 
     path = Path(target)
     path.unlink()  # pooch made it private, and a cache may be shared.
-    if url.startswith("file:"):
-        shutil.copyfile(url2pathname(urlparse(url).path), path)
-    else:
-        with progress("Downloading", 1, unit="B", unit_scale=True) as bar:
-            pooch.HTTPDownloader(bar, 1 << 16, headers=HEADERS, timeout=60)(url, target, None)
+    with progress("Downloading", 1, unit="B", unit_scale=True) as bar:
+        pooch.HTTPDownloader(bar, 1 << 16, headers=HEADERS, timeout=60)(url, target, None)
     with path.open("rb") as file:
         start = file.read(1000).strip().lower()
     if not start:
@@ -90,33 +93,14 @@ def _get(url: str, target: str, _: object) -> None:
 
 
 def _unpack(archive: Path, folder: Path) -> None:
-    """Write regular files only, and only below ``folder``."""
+    """zipfile writes no links, and nothing outside ``folder``."""
     try:
-        for name, member in _members(archive):
-            target = (folder / name).resolve()
-            if not target.is_relative_to(folder.resolve()):
-                raise PairlabError(
-                    f"{archive.name} holds {name!r}, which points outside its folder"
-                )
-            # macOS leaves these in archives, and Windows cannot store the name "Icon\r".
-            if name.startswith("__MACOSX/") or target.name.startswith("._") or "\r" in name:
-                continue
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with target.open("wb") as file:
-                shutil.copyfileobj(member, file)
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError) as error:
-        raise PairlabError(f"{archive.name} is not a whole archive ({error})") from error
-
-
-def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    if archive.suffix == ".zip":
         with zipfile.ZipFile(archive) as zipped:
-            for entry in zipped.infolist():
-                if not entry.is_dir():
-                    with zipped.open(entry) as file:
-                        yield entry.filename, file
-    else:
-        with tarfile.open(archive) as tar:
-            for member in tar:
-                if member.isfile() and (content := tar.extractfile(member)):
-                    yield member.name, content
+            names = zipped.namelist()
+            if outside := [name for name in names if OUTSIDE.search(name)]:
+                raise PairlabError(
+                    f"{archive.name} holds {outside[0]!r}, which points outside its folder"
+                )
+            zipped.extractall(folder, [name for name in names if not LITTER.search(name)])
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise PairlabError(f"{archive.name} is not a whole archive ({error})") from error

@@ -9,7 +9,8 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import read_text
-from pairlab.data.modalities import Parts, TwoModalities, listed
+from pairlab.common.messages import listing
+from pairlab.data.modalities import Parts, TwoModalities
 from pairlab.data.splits import TEST, TRAIN, UNUSED, VAL
 from pairlab.encoders.image import image_vectors
 
@@ -63,7 +64,7 @@ def from_faces(
     if len(modalities) != 2:
         raise PairlabError(f"Faces need two modalities, and these have {modalities or 'none'}")
     if query not in (None, *modalities):
-        raise PairlabError(f"query is '{query}'; it must be one of {listed(modalities)}")
+        raise PairlabError(f"query is '{query}'; it must be one of {listing(modalities)}")
     first: dict[Path, Face] = {}
     for face in faces:
         if first.setdefault(face.path, face)[:3] != face[:3]:
@@ -74,7 +75,7 @@ def from_faces(
         lonely = sorted({face.identity for face in own} - {face.identity for face in other})
         if lonely and not distractors:
             raise PairlabError(
-                f"These identities have no {other[0].modality} image: {listed(lonely)}. "
+                f"These identities have no {other[0].modality} image: {listing(lonely, 5)}. "
                 "Add one, remove them, or set data.distractors=true"
             )
     names = dict.fromkeys(face.fold for face in faces if face.split)

@@ -6,17 +6,10 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.data.labels import Items, LabelledData
-from pairlab.data.readers import idx
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers import mnist
+from pairlab.data.readers.sources import SOURCES
 
-MIRROR = "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/"
-SOURCE = Source(
-    "fashion_mnist",
-    terms="MIT",
-    files=idx.FILES,
-    downloads=tuple(idx.Upstream(f"{MIRROR}{n}.gz", dataset="FashionMNIST") for n in idx.FILES),
-    system=("/usr/share/datasets/fashion-mnist",),
-)
+SOURCE = SOURCES["fashion_mnist"]
 
 
 def read(classes: Sequence[int | str] | None = None) -> LabelledData:
@@ -36,7 +29,7 @@ def read(classes: Sequence[int | str] | None = None) -> LabelledData:
     chosen = sorted({numbers[key] for key in wanted})
     with SOURCE.open() as paths:
         parts = []
-        for images, labels in (idx.parse(*paths[:2]), idx.parse(*paths[2:])):
+        for images, labels in (mnist.parse(*paths[:2]), mnist.parse(*paths[2:])):
             keep = np.isin(labels, chosen)
             parts.append((images[keep] / np.float32(255), labels[keep]))
     (x, y), test = parts

@@ -8,16 +8,10 @@ from pathlib import Path
 from pairlab.common.files import sha256
 from pairlab.data.hierarchy import split_hierarchy
 from pairlab.data.pairs import PairData
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 from pairlab.io import read_obo
 
-SOURCE = Source(
-    "go",
-    terms="CC BY 4.0",
-    files=("go-basic.obo",),
-    downloads=(Download("http://purl.obolibrary.org/obo/go/go-basic.obo"),),
-)
+SOURCE = SOURCES["go"]
 
 
 def read(

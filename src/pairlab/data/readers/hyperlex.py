@@ -8,24 +8,13 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import read_text
 from pairlab.data.pairs import PairData, Split, Vocabulary, from_splits
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 
 PARTS = {
     split: [f"splits/{split}/hyperlex_{p}_all_{split}.txt" for p in ("training", "dev", "test")]
     for split in ("random", "lexical")
 }
-SOURCE = Source(
-    "hyperlex",
-    terms="none stated",
-    files=("hyperlex-all.txt", *PARTS["random"], *PARTS["lexical"]),
-    downloads=(
-        Download(
-            "https://raw.githubusercontent.com/ivulic/hyperlex/master/hyperlex-data.zip",
-            "27ef061e2f711d8e8a53b9fe204eaf06c596ef53d95bbed81ae52c6eebe5713b",
-        ),
-    ),
-)
+SOURCE = SOURCES["hyperlex"]
 
 
 class Row(NamedTuple):

@@ -6,28 +6,10 @@ import numpy as np
 
 from pairlab.common.files import read_text
 from pairlab.data.pairs import distinct
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 from pairlab.data.taxonomy import TaxonomyData, with_new_terms
 
-FOLDER = (
-    "https://raw.githubusercontent.com/wullli/foodtaxo/"
-    "5331b1505108b65f0cde0afdeafb33d2ef6e795e/data/mesh"
-)
-CHECKSUMS = {
-    "mesh.desc": "74b4458b706cac77b6f6b3ec20b827bacd6c99c4ca2ce3add8b9872c2cfa8a1d",
-    "mesh.taxo": "f2e1e0e0f29563a0fa54b9189f7b5da478ed12ec3d6a88770e54a00c7426c371",
-    "mesh.terms": "7c73ca7cd24a65e9f3d737fe1376429a03574f7ea690e3cea862f87fbcbd9b0a",
-    "mesh.terms.test": "9ee97e724d89681839dd9074901860acf52f6b31d0ba8b6e2dc796eefd6c3529",
-    "mesh.terms.train": "f0f071f14f78495cca5c43e342e2358f0e4aadaaa8a678e1c023b7a79f4b05ae",
-    "mesh.terms.validation": "b733fff31cbca175c9e1558d097ecbb7b31e16c8ef121de1f732e2954317bfd7",
-}
-SOURCE = Source(
-    "mesh",
-    terms="the US National Library of Medicine's",
-    files=tuple(CHECKSUMS),
-    downloads=tuple(Download(f"{FOLDER}/{name}", sha256) for name, sha256 in CHECKSUMS.items()),
-)
+SOURCE = SOURCES["mesh"]
 
 
 def read() -> TaxonomyData:

@@ -7,27 +7,10 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import read_text
 from pairlab.data.modalities import TwoModalities
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 
-URL = (
-    "https://raw.githubusercontent.com/mvlearn/mvlearn/003dccea563926fca5d957f5bbf39c1494acfe94"
-    "/mvlearn/datasets/UCImultifeature"
-)
-VIEWS = {
-    "fac": "fc9f88143a423f7cf9df6ce9a2afcdde23c1d4e3202e436e17447c09945da1ca",
-    "fou": "b517f89501eff177b4daf897d8f7e8eb6a5b0e5671f740e57cc1d768f6b969b3",
-    "kar": "685544902516d302e92f84736cec34cb7268169b1f0dbba706dbd46dc76426df",
-    "mor": "44c5c8cc7a06b3540947729c55f95dabd8bfc4eb422ccfecad625e769c2a99e8",
-    "pix": "4aabd68ecf903736cabcaa1c8e4b32e62384c827ced972e540ac2580d1bd26bd",
-    "zer": "9d89df4f793790fc318e0a598eaa06cea0fd5f22734731e1c3e53fda0c108ea9",
-}
-SOURCE = Source(
-    "mfeat",
-    terms="CC BY 4.0",
-    files=tuple(f"mfeat-{view}.csv" for view in VIEWS),
-    downloads=tuple(Download(f"{URL}/mfeat-{view}.csv", sha) for view, sha in VIEWS.items()),
-)
+VIEWS = ("fac", "fou", "kar", "mor", "pix", "zer")
+SOURCE = SOURCES["mfeat"]
 
 
 def read(x: str, y: str) -> TwoModalities:

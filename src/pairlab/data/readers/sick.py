@@ -4,20 +4,9 @@ import numpy as np
 
 from pairlab.common.files import read_text
 from pairlab.data.pairs import PairData, Split, Vocabulary, from_splits
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 
-SOURCE = Source(
-    "sick",
-    terms="CC BY-NC-SA 3.0",
-    files=("SICK.txt",),
-    downloads=(
-        Download(
-            "https://zenodo.org/record/2787612/files/SICK.zip?download=1",
-            "da272af924399fc2de4889ed55383e38822c10d16c4a949a89d597d09a0b7912",
-        ),
-    ),
-)
+SOURCE = SOURCES["sick"]
 PARTS = ("TRAIN", "TRIAL", "TEST")
 
 

@@ -7,24 +7,9 @@ import numpy as np
 
 from pairlab.common.files import open_binary
 from pairlab.data.pairs import PairData, Split, Vocabulary, from_splits
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 
-SOURCE = Source(
-    "snli",
-    terms="CC BY-SA 4.0",
-    files=(
-        "snli_1.0_train.jsonl|snli_train_sample.jsonl",
-        "snli_1.0_dev.jsonl",
-        "snli_1.0_test.jsonl",
-    ),
-    downloads=(
-        Download(
-            "https://nlp.stanford.edu/projects/snli/snli_1.0.zip",
-            "afb3d70a5af5d8de0d9d81e2637e0fb8c22d1235c2749d83125ca43dab0dbd3e",
-        ),
-    ),
-)
+SOURCE = SOURCES["snli"]
 
 
 def read() -> PairData:

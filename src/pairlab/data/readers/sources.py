@@ -1,9 +1,8 @@
 """Find a data set: in ``PAIRLAB_DATA``, then in the cache, then on the web."""
 
-import importlib
 import os
-import pkgutil
 import shutil
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,16 +10,7 @@ from pathlib import Path
 
 from pairlab.common.errors import DAMAGE, PairlabError
 from pairlab.common.files import cache_dir, lock, read_text, write_text
-from pairlab.data import readers
 from pairlab.data.readers.download import Download
-
-
-def locate(folder: Path, name: str) -> Path | None:
-    """``name`` or its gzipped form, in ``folder`` or in the one folder an archive made there."""
-    for pattern in (name, f"{name}.gz", f"*/{name}", f"*/{name}.gz"):
-        if found := sorted(folder.glob(pattern)):
-            return found[0]
-    return None
 
 
 @dataclass(frozen=True)
@@ -47,7 +37,7 @@ class Source:
         """Yield the paths of ``files``, and turn a parser's error into advice."""
         folder = self.find() or self._download()
         try:
-            yield [path for name in self.files if (path := self._locate(folder, name))]
+            yield [path for name in self.files if (path := _locate(folder, name))]
         except DAMAGE as error:
             raise self._advice(f"in {folder} cannot be read: {error}") from error
 
@@ -58,11 +48,8 @@ class Source:
     def _cached(self) -> Path:
         return cache_dir() / "data" / self.name
 
-    def _locate(self, folder: Path, names: str) -> Path | None:
-        return next((path for name in names.split("|") if (path := locate(folder, name))), None)
-
     def _missing(self, folder: Path) -> list[str]:
-        return [name for name in self.files if not self._locate(folder, name)]
+        return [name for name in self.files if not _locate(folder, name)]
 
     def _download(self) -> Path:
         """Fill the cache, from the files placed by hand and from the web."""
@@ -117,6 +104,15 @@ class Source:
         )
 
 
+def _locate(folder: Path, names: str) -> Path | None:
+    """A file or its gzipped form, in ``folder`` or in the one folder that an archive made there."""
+    for name in names.split("|"):
+        for pattern in (name, f"{name}.gz", f"*/{name}", f"*/{name}.gz"):
+            if found := sorted(folder.glob(pattern)):
+                return found[0]
+    return None
+
+
 def _merge(new: Path, old: Path) -> None:
     """Move a file or a folder into place, beside whatever the user has put there."""
     if new.is_dir() and old.is_dir():
@@ -143,11 +139,17 @@ def _once_a_sweep(folder: Path) -> Iterator[None]:
         stale.unlink(missing_ok=True)
 
 
+def _listed() -> Iterator[Source]:
+    for name, entry in tomllib.loads(read_text(Path(__file__).with_suffix(".toml"))).items():
+        downloads = tuple(Download(**download) for download in entry["downloads"])
+        files = entry.get("files") or [Path(d.into, d.name).as_posix() for d in downloads]
+        yield Source(name, entry["terms"], tuple(files), downloads, tuple(entry.get("system", ())))
+
+
+SOURCES = {source.name: source for source in _listed()}
+"""The public data sets, by the names of their folders."""
+
+
 def all_sources() -> list[Source]:
-    """Every source that a reader declares."""
-    modules = [
-        importlib.import_module(f"{readers.__name__}.{module.name}")
-        for module in pkgutil.iter_modules(readers.__path__)
-    ]
-    found = {v for module in modules for v in vars(module).values() if isinstance(v, Source)}
-    return sorted(found, key=lambda source: source.name)
+    """Every public data set."""
+    return list(SOURCES.values())

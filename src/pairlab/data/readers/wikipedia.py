@@ -4,25 +4,10 @@ import numpy as np
 
 from pairlab.common.files import open_binary, read_text
 from pairlab.data.modalities import TwoModalities
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 from pairlab.data.splits import TEST, TRAIN
 
-URL = (
-    "https://raw.githubusercontent.com/emanuetre/crossmodal/"
-    "40db7f5338a150ef8feff2787f4bb8b3df809355/wikipedia_info"
-)
-FILES = {
-    "raw_features.mat": "ca628f765a69575e168ab29eb97f5ade12fadf47b31de1328c7ff631c7f225ae",
-    "trainset_txt_img_cat.list": "30c1ba8afbe90da5986de9b12496b6dd2e4680d3876b79ab7aae2e437d5819a3",
-    "testset_txt_img_cat.list": "ec3123ee31cc89dd95fbeb23eb73b2ecfd1d8909bba863723471aad99408c1eb",
-}
-SOURCE = Source(
-    "wikipedia",
-    terms="citation asked",
-    files=tuple(FILES),
-    downloads=tuple(Download(f"{URL}/{name}", sha) for name, sha in FILES.items()),
-)
+SOURCE = SOURCES["wikipedia"]
 
 
 def read(official: bool = False) -> TwoModalities:

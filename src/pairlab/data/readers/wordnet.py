@@ -9,22 +9,9 @@ from typing import Any
 
 from pairlab.data.hierarchy import split_hierarchy
 from pairlab.data.pairs import PairData
-from pairlab.data.readers.download import Download
-from pairlab.data.readers.sources import Source
+from pairlab.data.readers.sources import SOURCES
 
-SOURCE = Source(
-    "wordnet",
-    terms="WordNet licence",
-    files=("wordnet.zip|data.noun",),
-    downloads=(
-        Download(
-            "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip",
-            "cbda5ea6eef7f36a97a43d4a75f85e07fccbb4f23657d27b4ccbc93e2646ab59",
-            keep=True,
-        ),
-    ),
-    system=("/usr/share/wordnet",),
-)
+SOURCE = SOURCES["wordnet"]
 
 
 def read(split: str, definitions: bool = True) -> PairData:
