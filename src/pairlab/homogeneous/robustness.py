@@ -11,7 +11,7 @@ from pairlab.homogeneous.degree import evaluating
 from pairlab.metrics.margins import class_margins, signed_margins, signs
 
 OVERSHOOT = 1.02
-RIVALS = 3  # Among several classes, how many of the wrong ones are tried.
+COMPETITORS = 3  # Among several classes, how many of the wrong ones are tried.
 
 
 def l2_robustness(model: nn.Module, x: Tensor, labels: Any, steps: int = 15) -> Tensor:
@@ -32,14 +32,14 @@ def l2_robustness(model: nn.Module, x: Tensor, labels: Any, steps: int = 15) -> 
             return _attack(lambda moved: signed_margins(model(moved), y), x, steps)
         wrong = class_margins(outputs, labels)[0] <= 0
         true = torch.as_tensor(labels, device=x.device).long()[:, None]
-        count = min(RIVALS, outputs.shape[1] - 1)
-        rivals = outputs.scatter(1, true, -torch.inf).topk(count).indices
+        count = min(COMPETITORS, outputs.shape[1] - 1)
+        competitors = outputs.scatter(1, true, -torch.inf).topk(count).indices
 
-        def lead(rival: Tensor, moved: Tensor) -> Tensor:
+        def lead(competitor: Tensor, moved: Tensor) -> Tensor:
             logits = model(moved)
-            return (logits.gather(1, true) - logits.gather(1, rival))[:, 0]
+            return (logits.gather(1, true) - logits.gather(1, competitor))[:, 0]
 
-        found = [_attack(partial(lead, rival), x, steps) for rival in rivals.split(1, 1)]
+        found = [_attack(partial(lead, other), x, steps) for other in competitors.split(1, 1)]
         return torch.stack(found).amin(0).masked_fill(wrong, 0)
 
 

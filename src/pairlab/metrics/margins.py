@@ -67,18 +67,20 @@ def class_margins(logits: Tensor, labels: Any) -> tuple[Tensor, Tensor]:
     >>> class_margins(torch.tensor([[3.0, 1.0, 0.0]]), [0])[0]
     tensor([2.], dtype=torch.float64)
     """
-    logits, classes = (
-        logits.double(),
-        np.asarray(labels.cpu() if isinstance(labels, Tensor) else labels),
-    )
+    classes = np.asarray(labels.cpu() if isinstance(labels, Tensor) else labels)
     if classes.shape != (len(logits),) or not np.isin(classes, range(logits.shape[1])).all():
         raise PairlabError(
             f"Outputs of the shape {tuple(logits.shape)} need {len(logits)} labels, each a class "
             f"from 0 to {logits.shape[1] - 1}"
         )
-    true = torch.from_numpy(classes.astype(np.int64)).to(logits.device)[:, None]
-    others = (logits - logits.gather(1, true)).scatter(1, true, -math.inf)
+    others = above_true(logits, torch.from_numpy(classes.astype(np.int64)).to(logits.device))
     return -others.amax(1), -others.logsumexp(1)
+
+
+def above_true(logits: Tensor, classes: Tensor) -> Tensor:
+    """Each logit ``(n, k)`` less that of its row's true class, which gets −inf. In float64."""
+    logits, true = logits.double(), classes[:, None]
+    return (logits - logits.gather(1, true)).scatter(1, true, -math.inf)
 
 
 def log_exponential_risk(q: Tensor) -> Tensor:

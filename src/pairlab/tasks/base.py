@@ -14,9 +14,10 @@ from pairlab.common.errors import Diverged
 from pairlab.encoders.trainable import Trainable
 from pairlab.heads import Head
 from pairlab.scoring.scorer import Scorer
-from pairlab.tasks.batches import PairBatches
+from pairlab.tasks.batches import DataModule, PairBatches
 
 MakeOptimizer = Callable[[Iterable[Any]], torch.optim.Optimizer]
+PairLoss = Callable[[Tensor, Tensor], Tensor]
 
 
 @dataclass
@@ -44,13 +45,15 @@ class Task(LightningModule, ABC):
     def __init__(
         self,
         trained: nn.Module,
+        data: DataModule,
         optimizer: MakeOptimizer,
         monitor: str | None,
         patience: int | None = None,
     ) -> None:
         super().__init__()
         self.trained: Any = trained
-        self.make_optimizer, self.monitor, self.patience = optimizer, monitor, patience
+        self.data, self.make_optimizer = data, optimizer
+        self.monitor, self.patience = monitor, patience
         self.history: list[dict[str, float]] = []  # What was logged after each round.
 
     @property
@@ -120,15 +123,19 @@ class Task(LightningModule, ABC):
 class PairTask(Task):
     """A task that trains a :class:`Scorer`: the data's encoders and scalers, and ``head``."""
 
+    data: PairBatches
+
     def __init__(
         self,
         head: Head,
         data: PairBatches,
+        loss: PairLoss,
         optimizer: MakeOptimizer,
         monitor: str | None,
         patience: int | None = None,
     ) -> None:
-        super().__init__(Scorer(*data.towers, head), optimizer, monitor, patience)
+        super().__init__(Scorer(*data.towers, head), data, optimizer, monitor, patience)
+        self.loss = loss
 
     @property
     def scorer(self) -> Scorer:

@@ -1,7 +1,6 @@
 """Items in two modalities: score every matching pair below every other pair."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -15,7 +14,7 @@ from pairlab.heads.subspace import PLS
 from pairlab.metrics.retrieval import rank1
 from pairlab.metrics.roc import FewNegatives, auc, pauc, verification_rate
 from pairlab.scoring.all_pairs import across, by_kind
-from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
+from pairlab.tasks.base import MakeOptimizer, Outcome, PairLoss, PairTask
 from pairlab.tasks.crossmodal.batches import CrossModalData, Part
 from pairlab.tasks.crossmodal.evaluate import LOW_FPR, measure, sampling_errors
 
@@ -28,11 +27,13 @@ class CrossModalTask(PairTask):
     all pairs that share a label.
     """
 
+    data: CrossModalData
+
     def __init__(
         self,
         head: Head,
         data: CrossModalData,
-        loss: Callable[[Tensor, Tensor], Tensor],
+        loss: PairLoss,
         optimizer: MakeOptimizer,
         gamma: float = 0.0,
         max_fpr: float = 0.1,
@@ -40,8 +41,9 @@ class CrossModalTask(PairTask):
         monitor: str | None = "mean_auc",
         patience: int | None = None,
     ) -> None:
-        super().__init__(head, data, optimizer, monitor if len(data.val.x) else None, patience)
-        self.data, self.loss, self.gamma, self.by_label = data, loss, gamma, by_label
+        monitor = monitor if len(data.val.x) else None
+        super().__init__(head, data, loss, optimizer, monitor, patience)
+        self.gamma, self.by_label = gamma, by_label
         self.fpr_range = as_fpr_range((0.0, max_fpr))
         if not data.dataset.shared_space and not list(head.parameters()):
             raise PairlabError(

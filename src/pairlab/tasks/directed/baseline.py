@@ -18,7 +18,7 @@ from pairlab.signals.ratings import predicted_ratings
 from pairlab.signals.weighted import Summands, WeightedSignals, of_known
 from pairlab.tasks.base import Outcome
 from pairlab.tasks.directed.breakdown import Breakdown
-from pairlab.tasks.directed.evaluate import RANKED_AGAINST, fixed_sample
+from pairlab.tasks.directed.evaluate import RANKED_AGAINST, fixed_sample, one_way
 
 CHOSEN_ON = 1000  # The most validation pairs that choose the weights.
 
@@ -61,8 +61,8 @@ class SignalsBaseline:
 
     def direction(self, pairs: np.ndarray) -> dict[str, float]:
         """``d_acc``, if some pair has a direction."""
-        one_way = self._one_way(pairs)
-        return {"d_acc": float(self._direction_wins(one_way).mean())} if len(one_way) else {}
+        directed = one_way(self.data, pairs)
+        return {"d_acc": float(self._direction_wins(directed).mean())} if len(directed) else {}
 
     def outcome(self, split: Split, queries: int) -> Outcome:
         """What a directed task's test reports. The ranking uses at most ``queries`` pairs."""
@@ -73,17 +73,14 @@ class SignalsBaseline:
         else:
             lists = np.c_[split.pairs[:, 1], split.negatives]
             found.outcome.metrics |= evaluate_with_ogb(self.listed(split.pairs[:, 0], lists))
-        if len(one_way := self._one_way(split.pairs)):
-            found.direction(one_way, self._direction_wins(one_way))
+        if len(directed := one_way(self.data, split.pairs)):
+            found.direction(directed, self._direction_wins(directed))
         if split.graded is not None:
             found.correlation(split.graded, self._rated(split.graded), split.grades)
         if split.unrelated is not None and len(split.unrelated):
             labelled = map(self.pairs, (split.pairs, split.unrelated))
             found.outcome.metrics["labelled_auc"] = metrics.auc(*labelled)
         return found.outcome
-
-    def _one_way(self, pairs: np.ndarray) -> np.ndarray:
-        return pairs[~self.data.known.contains(pairs[:, 1], pairs[:, 0])]
 
     def _direction_wins(self, pairs: np.ndarray) -> Tensor:
         return direction_wins(self.pairs(pairs), self.pairs(pairs[:, ::-1]))

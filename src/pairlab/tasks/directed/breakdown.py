@@ -16,8 +16,8 @@ FEWEST = 10  # Pairs that a score without leaks must rest on.
 class Breakdown:
     """Collects an :class:`Outcome`. Pairs of one source are sampled together, so share a part."""
 
-    def __init__(self, data: PairData) -> None:
-        self.data, self.outcome = data, Outcome({})
+    def __init__(self, data: PairData, outcome: Outcome | None = None) -> None:
+        self.data, self.outcome = data, outcome or Outcome({})
 
     def accuracy(self, name: str, pairs: np.ndarray, wins: Tensor) -> None:
         """The mean of a value for each of ``pairs``, as the metric ``name``."""
@@ -55,9 +55,8 @@ class Breakdown:
 
     def _without_leaks(self, name: str, pairs: np.ndarray, values: Tensor) -> None:
         if (clean := ~leaks(self.data, pairs)).sum() >= FEWEST:
-            self.outcome.metrics[f"{name}_without_leaks"] = float(
-                values.cpu().numpy()[clean].mean()
-            )
+            mean = values.cpu().numpy()[clean].mean()
+            self.outcome.metrics[f"{name}_without_leaks"] = float(mean)
 
 
 def _source_numbers(pairs: np.ndarray) -> np.ndarray:

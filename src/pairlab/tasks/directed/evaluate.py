@@ -29,6 +29,11 @@ def fixed_sample(rows: np.ndarray, most: int | None) -> np.ndarray:
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
 
 
+def one_way(data: PairData, pairs: np.ndarray) -> np.ndarray:
+    """Those of ``(n, 2)`` pairs whose reverse is not known to be related too."""
+    return pairs[~data.known.contains(pairs[:, 1], pairs[:, 0])]
+
+
 class Evaluation:
     """Measures ``scorer`` on at most ``most`` of a split's related pairs."""
 
@@ -38,14 +43,30 @@ class Evaluation:
         self.scorer, self.dataset, self.split, self.most = scorer, dataset, split, most
         self.known = dataset.known
         self.pairs = fixed_sample(split.pairs, most)
-        self.one_way = self.pairs[~self.known.contains(self.pairs[:, 1], self.pairs[:, 0])]
+        self.one_way = one_way(self.dataset, self.pairs)
 
-    def sampled(self, negatives: int) -> dict[str, float]:
-        """``r_acc`` and ``mrr`` against a sample of the split's random negatives."""
-        wins, ranks = self._sampled(negatives)
-        return {"r_acc": float(wins.mean()), "mrr": metrics.mrr(ranks)}
+    def summary(self, negatives: int) -> dict[str, float]:
+        """What validation reports. Pairs are ranked against a sample of random ``negatives``.
 
-    def _sampled(self, negatives: int) -> tuple[Tensor, Tensor]:
+        ``mean_acc`` is the mean of ``r_acc`` and ``d_acc``, and ``mrr_and_d_acc`` that of ``mrr``
+        and ``d_acc``. The second suits little data, where the best ``mrr`` is often that of the
+        first weights, which know no direction.
+        """
+        wins, ranks = self._against_sample(negatives)
+        found = {"r_acc": float(wins.mean()), "mrr": metrics.mrr(ranks)} | self.direction()
+        if len(self.one_way):
+            found["one_way_pairs"] = len(self.one_way)
+        if self.split.graded is not None:
+            grades = torch.tensor(self.split.grades)
+            found["spearman"] = metrics.spearman(self.exact.pairs(self.split.graded), grades)
+        if self.split.unrelated is not None and len(self.split.unrelated) and self.most is None:
+            found["labelled_auc"] = metrics.auc(*self.against_labelled())
+        d_acc = found.get("d_acc", 0.5)
+        found["mean_acc"] = (found["r_acc"] + d_acc) / 2
+        found["mrr_and_d_acc"] = (found["mrr"] + d_acc) / 2
+        return found
+
+    def _against_sample(self, negatives: int) -> tuple[Tensor, Tensor]:
         """Each pair's share of wins against the sample, and its rank there."""
         scorer, pool = self.scorer, fixed_sample(self.split.pool, negatives)
         sources = scorer.all_sources(self.pairs[:, 0])
@@ -113,23 +134,11 @@ class Evaluation:
         # At the foot of a chain every other item is an ancestor, and only the reverse is unrelated.
         return related, self.exact.pairs(self.one_way[:, ::-1])
 
-    def aligned(self) -> dict[str, float]:
-        """``d_acc``, and what the split's ratings and labelled negatives allow."""
-        found, split = self.direction(), self.split
-        if len(self.one_way):
-            found["one_way_pairs"] = len(self.one_way)
-        if split.graded is not None:
-            grades = torch.tensor(split.grades)
-            found["spearman"] = metrics.spearman(self.exact.pairs(split.graded), grades)
-        if split.unrelated is not None and len(split.unrelated) and self.most is None:
-            found["labelled_auc"] = metrics.auc(*self.against_labelled())
-        return found
-
     def outcome(self, queries: int) -> Outcome:
         """All that a test reports. The ranking among all items uses at most ``queries`` pairs."""
         found, split = Breakdown(self.dataset), self.split
         sample = Evaluation(self.scorer, self.dataset, split, queries)
-        found.accuracy("r_acc", sample.pairs, sample._sampled(RANKED_AGAINST)[0])
+        found.accuracy("r_acc", sample.pairs, sample._against_sample(RANKED_AGAINST)[0])
         if split.negatives is None:
             found.ranking(sample.pairs, sample.ranks([self.scorer.mix])[0])
         else:
@@ -140,18 +149,18 @@ class Evaluation:
             found.correlation(split.graded, self.exact.pairs(split.graded), split.grades)
         if split.unrelated is not None and len(split.unrelated):
             found.outcome.metrics["labelled_auc"] = metrics.auc(*self.against_labelled())
-        found.outcome.metrics |= sample.signs()
+        found.outcome.metrics["neg_rate"] = sample._neg_rate()
         if isinstance(self.scorer.head, RoleBregman):
-            sample.diagnose(found.outcome)
+            sample._diagnose(found.outcome)
         return found.outcome
 
-    def signs(self) -> dict[str, float]:
-        """``neg_rate`` over true, reversed and corrupted pairs."""
+    def _neg_rate(self) -> float:
+        """The share of negative scores among true, reversed and corrupted pairs."""
         drawn = np.random.default_rng(0).choice(self.split.pool, len(self.pairs))
         pairs = np.r_[self.pairs, self.pairs[:, ::-1], np.c_[self.pairs[:, 0], drawn]]
-        return {"neg_rate": metrics.neg_rate(self.exact.pairs(pairs))}
+        return metrics.neg_rate(self.exact.pairs(pairs))
 
-    def diagnose(self, outcome: Outcome) -> None:
+    def _diagnose(self, outcome: Outcome) -> None:
         """Add the gap's causes and the potential's curvature, on one-way pairs."""
         head, pairs = self.scorer.head, fixed_sample(self.one_way, 300)
         assert isinstance(head, RoleBregman)

@@ -1,6 +1,5 @@
 """Ordered pairs: rank the true target first, and prefer the true direction."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from pairlab.data.taxonomy import TaxonomyData
 from pairlab.encoders.items import take
 from pairlab.heads import Head
 from pairlab.losses import correlation_loss, ranking_loss
-from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
+from pairlab.tasks.base import MakeOptimizer, Outcome, PairLoss, PairTask
 from pairlab.tasks.directed.batches import DirectedData
 from pairlab.tasks.directed.breakdown import Breakdown
 from pairlab.tasks.directed.evaluate import Evaluation
@@ -27,14 +26,16 @@ class DirectedTask(PairTask):
     ``distinct`` encodes each item of a batch once, which is faster, and rounds differently.
 
     The test ranking uses at most ``queries`` pairs, against every item. Validation ranks at most
-    ``val_queries`` against ``val_candidates``.
+    ``val_queries`` against ``val_candidates``; see :meth:`Evaluation.summary` for ``monitor``.
     """
+
+    data: DirectedData
 
     def __init__(
         self,
         head: Head,
         data: DirectedData,
-        loss: Callable[[Tensor, Tensor], Tensor],
+        loss: PairLoss,
         optimizer: MakeOptimizer,
         alpha: float = 1.0,
         direction_margin: float | None = 1.0,
@@ -48,8 +49,8 @@ class DirectedTask(PairTask):
         val_candidates: int = 500,
         distinct: bool = False,
     ) -> None:
-        super().__init__(head, data, optimizer, monitor, patience)
-        self.data, self.loss, self.distinct = data, loss, distinct
+        super().__init__(head, data, loss, optimizer, monitor, patience)
+        self.distinct = distinct
         self.alpha, self.direction_margin = alpha, direction_margin
         self.ranking, self.decay, self.dropout = ranking, decay, torch.nn.Dropout(dropout)
         self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates
@@ -125,13 +126,14 @@ class DirectedTask(PairTask):
         return loss
 
     def validate(self) -> dict[str, float]:
-        check = Evaluation(self.scorer, self.data.dataset, self.data.dataset.val, self.val_queries)
-        metrics = check.sampled(self.val_candidates) | check.aligned()
-        return metrics | {"mean_acc": (metrics["r_acc"] + metrics.get("d_acc", 0.5)) / 2}
+        return self._on_validation().summary(self.val_candidates)
 
     def held_out(self) -> tuple[Tensor, Tensor]:
+        return self._on_validation().against_random()
+
+    def _on_validation(self) -> Evaluation:
         dataset = self.data.dataset
-        return Evaluation(self.scorer, dataset, dataset.val, self.val_queries).against_random()
+        return Evaluation(self.scorer, dataset, dataset.val, self.val_queries)
 
     def test(self) -> Outcome:
         self.check_weights()
@@ -139,19 +141,7 @@ class DirectedTask(PairTask):
         return Evaluation(self.scorer, dataset, dataset.test).outcome(self.queries)
 
 
-class RankAndDirectionTask(DirectedTask):
-    """Adds ``mrr_and_d_acc``, their mean.
-
-    On little data the best ``mrr`` is often that of the first weights, which know no direction.
-    Later ones can be kept, because the mix with the untrained cosine protects the ranking.
-    """
-
-    def validate(self) -> dict[str, float]:
-        found = super().validate()
-        return found | {"mrr_and_d_acc": (found["mrr"] + found.get("d_acc", 0.5)) / 2}
-
-
-class TopPickTask(RankAndDirectionTask):
+class TopPickTask(DirectedTask):
     """On a taxonomy, adds ``hits_at_1``: how often a test term's best candidate is its parent.
 
     The candidates are the test's pool, unfiltered, so a further ancestor counts as wrong.
@@ -166,7 +156,8 @@ class TopPickTask(RankAndDirectionTask):
         scores[sources[:, None] == pool] = np.inf
         picks = np.c_[sources, pool[scores.argmin(1)]]
         is_right = Relation.of(dataset.test.pairs, dataset.known.size).contains(*picks.T)
-        found = Breakdown(dataset)
-        found.outcome = outcome
-        found.accuracy("hits_at_1", picks, torch.from_numpy(is_right))
+        Breakdown(dataset, outcome).accuracy("hits_at_1", picks, torch.from_numpy(is_right))
         return outcome
+
+
+RankAndDirectionTask = DirectedTask  # Until the config of `fit` no longer names it.

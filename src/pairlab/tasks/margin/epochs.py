@@ -11,15 +11,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import hardshrink
 
-from pairlab.common.errors import PairlabError
 from pairlab.common.validation import at_least
 from pairlab.homogeneous import Homogeneous, l2_robustness, measure_margins
 from pairlab.homogeneous.measure import layer_norms
-from pairlab.metrics.margins import Risk, class_margins
+from pairlab.metrics.margins import Risk, above_true, class_margins
 from pairlab.optim.descent import GROWTH, RETREAT
 from pairlab.tasks.base import MakeOptimizer, Outcome, Task
 from pairlab.tasks.margin.batches import MulticlassData
-from pairlab.tasks.margin.evaluate import SPACING
+from pairlab.tasks.margin.evaluate import SPACING, at_fit, median, training_outcome
+from pairlab.tasks.margin.task import as_risk
 
 ROWS = 500  # Inputs in one forward pass, outside training.
 ATTACK_SPACING = 4  # The least ratio between the epochs of two attacks, but for the last.
@@ -38,6 +38,7 @@ class EpochTask(Task):
     ``attacked`` test inputs are attacked at the fit, at a few later epochs and at the end.
     """
 
+    data: MulticlassData
     x: Tensor
     y: Tensor
 
@@ -50,10 +51,8 @@ class EpochTask(Task):
         loss_based: bool = False,
         attacked: int = 500,
     ) -> None:
-        super().__init__(head, optimizer, monitor=None)
-        if not isinstance(loss, Risk):
-            raise PairlabError("The margin task needs loss=exponential or loss=logistic")
-        self.data, self.loss, self.loss_based = data, loss, loss_based
+        super().__init__(head, data, optimizer, monitor=None)
+        self.loss, self.loss_based = as_risk(loss), loss_based
         self.attacked, self.automatic_optimization = at_least(1, attacked=attacked), False
         self.register_buffer("x", data.train[0], persistent=False)
         self.register_buffer("y", data.train[1], persistent=False)
@@ -84,16 +83,12 @@ class EpochTask(Task):
         with self._float32():
             last = self._measure(attack=True)
         curve = pd.DataFrame([*(row for row in self.rows if row["step"] < last["step"]), last])
-        metrics = curve.iloc[-1].rename({"step": "steps"}).to_dict()
-        metrics |= {"degree": self.head.degree, "best_margin": curve["margin"].max()}
         fitted = curve.dropna(subset="smoothed_margin")
-        metrics["fit_step"] = fitted["step"].min()
+        metrics = {"fit_step": fitted["step"].min()}
         if len(fitted):
             names = ("margin", "layer_margin", "test_acc", "robustness", "train_robustness")
-            metrics |= {f"{name}_at_fit": fitted[name].iloc[0] for name in names}
-        return Outcome(
-            {k: float(v) for k, v in metrics.items()}, {"training": curve.to_dict("list")}
-        )
+            metrics |= at_fit(fitted, names)
+        return training_outcome(curve, self.head.degree, metrics)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["observed"] = [self.rows, self.tried]
@@ -127,9 +122,7 @@ class EpochTask(Task):
 
     def _log_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         """The loss of ``class_margins``, whose check of the labels would wait for a GPU."""
-        logits, true = logits.double(), labels[:, None]
-        others = (logits - logits.gather(1, true)).scatter(1, true, -math.inf)
-        return self.loss(-others.logsumexp(1))
+        return self.loss(-above_true(logits, labels).logsumexp(1))
 
     def _log_training_loss(self) -> float:
         return float(self._log_loss(self._logits(self.x), self.y))
@@ -156,7 +149,7 @@ class EpochTask(Task):
         row["test_acc"] = float((self._logits(test_x).argmax(1) == test_y).double().mean())
         if attack:
             distances = l2_robustness(head, test_x[: self.attacked], test_y[: self.attacked])
-            row["robustness"] = float(distances.quantile(0.5, interpolation="lower"))
+            row["robustness"] = median(distances)
             weakest = q.argsort()[:WEAKEST]
             distances = l2_robustness(head, self.x[weakest], self.y[weakest])
             row["train_robustness"] = float(distances.min())

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -78,26 +79,41 @@ def evaluate(
             row["path_residual"] = path_residual(theta, earlier[-1])
         if step in attack:
             distances = l2_robustness(model, test_x[:attacked], test_y[:attacked])
-            row["robustness"] = float(distances.quantile(0.5, interpolation="lower"))
+            row["robustness"] = median(distances)
             row["train_robustness"] = float(l2_robustness(model, x, y).min())
             row["kkt_residual"] = kkt_residual(model, x, y, head.degree)
         rows.append(row)
     curve = pd.DataFrame(rows)
-    metrics = curve.iloc[-1].rename({"step": "steps"}).to_dict()
-    metrics |= {"degree": head.degree, "best_margin": curve["margin"].max()}
-    metrics["fit_step"] = trajectory.fit_step
+    metrics = {"fit_step": trajectory.fit_step}
     if isinstance(head, Linear):
         metrics["svm_margin"] = hard_margin(x, y)
-        metrics["svm_ratio"] = metrics["margin"] / metrics["svm_margin"]
+        metrics["svm_ratio"] = rows[-1]["margin"] / metrics["svm_margin"]
     if fitted:
         metrics |= {"falls": trajectory.falls, "largest_fall": trajectory.largest_fall}
         metrics |= _after_fit(curve[curve["step"] >= trajectory.fit_step])
+    return training_outcome(curve, head.degree, metrics)
+
+
+def training_outcome(curve: pd.DataFrame, degree: float, more: dict[str, float]) -> Outcome:
+    """The curve ``training``, and as metrics its last row, its best margin and ``more``."""
+    metrics = curve.iloc[-1].rename({"step": "steps"}).to_dict()
+    metrics |= {"degree": degree, "best_margin": curve["margin"].max(), **more}
     return Outcome({k: float(v) for k, v in metrics.items()}, {"training": curve.to_dict("list")})
+
+
+def at_fit(fitted: pd.DataFrame, names: Iterable[str]) -> dict[str, float]:
+    """These columns of the first row, as metrics."""
+    return {f"{name}_at_fit": fitted[name].iloc[0] for name in names}
+
+
+def median(distances: Tensor) -> float:
+    """The lower of two middle values, since a failed attack's distance is infinite."""
+    return float(distances.quantile(0.5, interpolation="lower"))
 
 
 def _after_fit(curve: pd.DataFrame) -> dict[str, float]:
     names = ("margin", "test_acc", "robustness", "train_robustness", "kkt_residual")
-    metrics = {f"{name}_at_fit": curve[name].iloc[0] for name in names}
+    metrics = at_fit(curve, names)
     ranks = torch.tensor(curve[["margin", "test_acc"]].rank().to_numpy())
     if len(curve) > 2:
         metrics["margin_acc_spearman"] = float(ranks.T.corrcoef()[0, 1])

@@ -17,6 +17,13 @@ from pairlab.tasks.margin.batches import BinaryData
 from pairlab.tasks.margin.evaluate import Trajectory, evaluate
 
 
+def as_risk(loss: Any) -> Risk:
+    """``loss``, if it is one that the margin tasks can descend."""
+    if not isinstance(loss, Risk):
+        raise PairlabError("The margin task needs loss=exponential or loss=logistic")
+    return loss
+
+
 class MarginTask(Task):
     """Full-batch descent on 𝓛 = Σᵢ ℓ(yᵢ Φ(θ; xᵢ)), in float64.
 
@@ -25,6 +32,8 @@ class MarginTask(Task):
     defined. ``test`` describes the last step, and attacks ``attacked`` test inputs. A constant
     step is first halved until it is stable for ``trial_steps``; with 0 it is used as given.
     """
+
+    data: BinaryData
 
     def __init__(
         self,
@@ -36,10 +45,8 @@ class MarginTask(Task):
         attacked: int = 200,
         trial_steps: int = 1000,
     ) -> None:
-        super().__init__(head.double(), optimizer, monitor=None)
-        if not isinstance(loss, Risk):
-            raise PairlabError("The margin task needs loss=exponential or loss=logistic")
-        self.data, self.loss, self.automatic_optimization = data, loss, False
+        super().__init__(head.double(), data, optimizer, monitor=None)
+        self.loss, self.automatic_optimization = as_risk(loss), False
         self.steps_per_batch = at_least(1, steps_per_batch=steps_per_batch)
         self.attacked = at_least(1, attacked=attacked)
         self.trial_steps = at_least(0, trial_steps=trial_steps)

@@ -1,12 +1,15 @@
 """Measure a scorer's yes-or-no answers on all pairs of labelled items."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
+from torch import Tensor
 
 from pairlab.heads.similarity import SimilarityHead
 from pairlab.metrics.intervals import error_parts
 from pairlab.metrics.similarity import Agreement, excess_risk
-from pairlab.scoring.all_pairs import ROWS, AllPairs
+from pairlab.scoring.all_pairs import AllPairs
 from pairlab.tasks.base import Outcome
 
 BINS = 10
@@ -37,24 +40,29 @@ def measure(pairs: AllPairs, chances: np.ndarray | None, threshold: float, tuned
 
 def bayes_agreement(pairs: AllPairs, probabilities: np.ndarray, threshold: float) -> float:
     """The balanced agreement with the true metric, without the rest of :func:`measure`."""
-    chances = torch.tensor(probabilities, dtype=torch.float64, device=pairs.labels.device)
-    agreement = Agreement(len(chances))
-    for start, scores, _ in pairs.blocks():
-        eta = chances[start : start + ROWS] @ chances[start:].T
+    agreement = Agreement(len(pairs.ids))
+    for start, scores, _, eta in _blocks_with_eta(pairs, probabilities):
         agreement.add(start, scores < threshold, eta > 0.5)
     return agreement.balanced
+
+
+def _blocks_with_eta(
+    pairs: AllPairs, probabilities: np.ndarray
+) -> Iterator[tuple[int, Tensor, Tensor, Tensor]]:
+    """:meth:`AllPairs.blocks`, and η: each pair's true chance of sharing a label."""
+    chances = torch.tensor(probabilities, dtype=torch.float64, device=pairs.labels.device)
+    for start, scores, same in pairs.blocks():
+        yield start, scores, same, chances[start : start + len(scores)] @ chances[start:].T
 
 
 def _against_truth(
     pairs: AllPairs, probabilities: np.ndarray, threshold: float, outcome: Outcome
 ) -> None:
     head, count = pairs.scorer.head, len(pairs.ids)
-    chances = torch.tensor(probabilities, dtype=torch.float64, device=pairs.labels.device)
     agreement, ceiling = Agreement(count), Agreement(count)
     # For each bin of estimates: pairs, and the sums of estimate, η, error and excess risk.
     bins = np.zeros((5, BINS))
-    for start, scores, same in pairs.blocks():
-        eta = chances[start : start + ROWS] @ chances[start:].T
+    for start, scores, same, eta in _blocks_with_eta(pairs, probabilities):
         agreement.add(start, scores < threshold, eta > 0.5)
         ceiling.add(start, eta > 0.5, same)
         if isinstance(head, SimilarityHead):

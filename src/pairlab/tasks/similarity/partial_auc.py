@@ -1,22 +1,20 @@
 """The similarity task, trained for a low false positive rate."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 from torch import Tensor
 
 from pairlab.losses.similarity import pair_hinge
 from pairlab.metrics.roc import FewNegatives, pauc
+from pairlab.tasks.base import PairLoss
 from pairlab.tasks.similarity.task import SimilarityTask
 
 
 class PartialAucTask(SimilarityTask):
     """Trains with a loss of related and unrelated scores, and monitors ``pauc``."""
 
-    def __init__(
-        self, loss: Callable[[Tensor, Tensor], Tensor], max_fpr: float, **arguments: Any
-    ) -> None:
+    def __init__(self, loss: PairLoss, max_fpr: float, **arguments: Any) -> None:
         super().__init__(loss=pair_hinge, **arguments)
         self.loss, self.max_fpr = loss, max_fpr
 

@@ -1,6 +1,5 @@
 """Unordered pairs: do two items share a label?"""
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -14,7 +13,7 @@ from pairlab.losses.similarity import pair_hinge, pair_logistic
 from pairlab.metrics.roc import auc
 from pairlab.metrics.similarity import best_threshold
 from pairlab.scoring.all_pairs import AllPairs
-from pairlab.tasks.base import MakeOptimizer, Outcome, PairTask
+from pairlab.tasks.base import MakeOptimizer, Outcome, PairLoss, PairTask
 from pairlab.tasks.similarity.batches import SimilarityData
 from pairlab.tasks.similarity.evaluate import bayes_agreement, measure
 
@@ -31,26 +30,26 @@ class SimilarityTask(PairTask):
     """
 
     decay = True
+    data: SimilarityData
 
     def __init__(
         self,
         head: Head,
         data: SimilarityData,
-        loss: Callable[[Tensor, Tensor], Tensor],
+        loss: PairLoss,
         optimizer: MakeOptimizer,
         monitor: str | None = "balanced_acc",
         patience: int | None = None,
         val_items: int = 1000,
         through_sign: float = 0.0,
     ) -> None:
-        super().__init__(head, data, optimizer, monitor, patience)
+        super().__init__(head, data, loss, optimizer, monitor, patience)
         function = getattr(loss, "func", loss)
         if function not in (pair_hinge, pair_logistic):
             raise PairlabError("The similarity task needs loss=pair_hinge or loss=pair_logistic")
         if not 0 <= through_sign <= 1:
             raise PairlabError(f"through_sign is {through_sign}; it must lie in [0, 1]")
         self.through_sign = through_sign
-        self.data, self.loss = data, loss
         self.logistic = function is pair_logistic
         self.val_items = at_least(3, val_items=val_items)
         self.val = data.dataset.sample("val", val_items)
@@ -84,10 +83,6 @@ class SimilarityTask(PairTask):
     def held_out(self) -> tuple[Tensor, Tensor]:
         return AllPairs(self.scorer, *self.val).by_kind()
 
-    def threshold(self) -> float:
-        """The score below which "similar" gives the best balanced accuracy on validation data."""
-        return best_threshold(*self.held_out())
-
     def validate(self) -> dict[str, float]:
         pairs = AllPairs(self.scorer, *self.val)
         pos, neg = pairs.by_kind()
@@ -107,7 +102,7 @@ class SimilarityTask(PairTask):
 
     def test(self) -> Outcome:
         self.check_weights()
-        dataset, tuned = self.data.dataset, self.threshold()
+        dataset, tuned = self.data.dataset, best_threshold(*self.held_out())
         cut = 0.0 if isinstance(self.head, SimilarityHead) else tuned
         whole = AllPairs(self.scorer, *dataset.sample("test"))
         outcome = measure(whole, dataset.test.probabilities, cut, tuned)
