@@ -6,8 +6,8 @@ import torch
 from support import need, settings, sweep
 
 from pairlab.common.errors import PairlabError
+from pairlab.data.classes import Binary
 from pairlab.data.readers import binary, fashion
-from pairlab.data.two_classes import Binary
 from pairlab.homogeneous import hard_margin
 from pairlab.tasks import build
 from pairlab.tasks.loop import train

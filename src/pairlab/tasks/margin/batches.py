@@ -8,8 +8,7 @@ from torch import Tensor
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.validation import at_least
-from pairlab.data.classes import Multiclass
-from pairlab.data.two_classes import Binary
+from pairlab.data.classes import Binary, Multiclass
 from pairlab.metrics.margins import signs
 from pairlab.tasks.batches import DataModule
 
