@@ -49,9 +49,9 @@ def test_local_links_resolve(page):
         assert not anchor or anchor in anchors(path), f"{path.name} has no #{anchor}"
 
 
-def test_the_index_lists_every_page():
-    index = ROOT / "docs/README.md"
-    assert set(PAGES) - {path for path, _ in links(index)} == {index, ROOT / "README.md"}
+def test_the_readme_lists_every_page():
+    readme = ROOT / "README.md"
+    assert set(PAGES) - {path for path, _ in links(readme)} == {readme}
 
 
 def test_every_table_has_a_link_and_a_make_target():

@@ -45,7 +45,7 @@ ROWS = {
     "The judge with a tuned encoder": lambda: measured(
         ["texeval_best", "mesh_best"], "method == 'judge_best'", "hits_at_1", TAXONOMIES
     ),
-    "`signals`, our best rival": lambda: placing("signals"),
+    "`signals`, our best baseline": lambda: placing("signals"),
     "BoxTaxo": boxtaxo,
     "`match`, which weighs": lambda: matching("f1"),
     "`match`, judging each pair alone": lambda: matching("f1_without_rivals"),
