@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from pairlab.metrics.intervals import Interval
-from pairlab.report import claims_page, effects
-from pairlab.report.judging import judge
+from pairlab.report import effects
+from pairlab.report.claims import check_claims, markdown
 from pairlab.report.stats import paired
 from pairlab.report.verdicts import too_wide
 
@@ -26,7 +26,7 @@ def ablation(folder, unit, standard, seeds=5, **columns):
     ]
     (folder / "role_ablation").mkdir()
     pd.DataFrame(rows).to_csv(folder / "role_ablation/runs.csv", index=False)
-    return {claim.id: claim.finding for paper in judge(folder) for claim in paper.claims}
+    return {claim.id: claim.finding for paper in check_claims(folder) for claim in paper.claims}
 
 
 @pytest.mark.parametrize(
@@ -47,8 +47,9 @@ def test_the_verdict_follows_the_runs(tmp_path, unit, standard, expected):
 
 def test_a_row_is_a_sentence_and_its_intervals_are_in_the_csv_and_the_figure(tmp_path):
     ablation(tmp_path, (0.6, 0.8), (0.7, 0.8))
-    effects.write(papers := judge(tmp_path), tmp_path)
-    text = claims_page.markdown(papers)
+    papers = check_claims(tmp_path)
+    effects.write({paper.name: paper.effects for paper in papers}, tmp_path)
+    text = markdown(papers)
     (row,) = (line for line in text.splitlines() if line.startswith("| D1 "))
     assert "the plain one gets 0.65 and the role-aware one 0.80." in row and "[" not in row
     numbers = pd.read_csv(tmp_path / effects.CSV).set_index(["claim", "setting"])

@@ -4,9 +4,8 @@ import pandas as pd
 from support import settings
 
 from pairlab.experiments.repeat import repeated
-from pairlab.report import claims_page
-from pairlab.report.judging import judge
-from pairlab.report.repeats import VARIANTS
+from pairlab.report.claims import check_claims, markdown
+from pairlab.report.robustness import VARIANTS
 from pairlab.tasks import build
 
 
@@ -24,7 +23,7 @@ def test_a_verdict_that_flips_says_so_in_its_row(tmp_path):
     ]
     (tmp_path / "robustness").mkdir()
     pd.DataFrame(rows).to_csv(tmp_path / "robustness/runs.csv", index=False)
-    lines = claims_page.markdown(judge(tmp_path)).splitlines()
+    lines = markdown(check_claims(tmp_path)).splitlines()
     row, rechecked = (line for line in lines if line.startswith("| D1 "))
     assert "“reproduced” flips to “not reproduced” at three times the learning rate." in row
     verdicts = [cell.strip() for cell in rechecked.split("|")[2:-1]]

@@ -1,1 +1,6 @@
-"""``runs.csv`` and ``curves.csv`` → tables, figures and verdicts. Trains nothing."""
+"""The CSV files of experiments → tables, figures and verdicts. Trains nothing."""
+
+from pairlab.report.experiment import Experiment
+from pairlab.report.folder import write_report
+
+__all__ = ["Experiment", "write_report"]

@@ -1,9 +1,9 @@
 """The numbers behind the verdicts: a figure of intervals for each paper, and one CSV file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,43 +11,36 @@ from matplotlib.figure import Figure
 
 from pairlab.common.files import write_text
 from pairlab.report import figures
-from pairlab.report.judging import Paper
 from pairlab.report.verdicts import Effects
 
 CSV = Path("effects/effects.csv")
 ROW, FRAME = 0.19, 0.62  # Inches for one interval, and for a panel's title and axis.
 
 
-def figure_path(paper: Paper) -> Path:
+def figure_path(paper: str) -> Path:
     """Where a paper's figure lies, from the folder of results."""
-    return CSV.with_name(f"{paper.name}.png")
+    return CSV.with_name(f"{paper}.png")
 
 
-def write(papers: Sequence[Paper], folder: Path) -> None:
-    """Write the figures and the CSV file below ``folder``."""
+def write(papers: Mapping[str, Sequence[tuple[str, Effects]]], folder: Path) -> None:
+    """Write the figures and the CSV file below ``folder``, from each paper's effects by claim."""
     rows = [
         [claim, effects.measure, setting, *value, effects.paper_value(setting)]
-        for paper in papers
-        for claim, effects in _panels(paper)
+        for panels in papers.values()
+        for claim, effects in panels
         for setting, value in effects.values.items()
     ]
     columns = ["claim", "measure", "setting", "mean", "low", "high", "paper"]
     text = pd.DataFrame(rows, columns=columns).to_csv(index=False, float_format="%.5g")
     write_text(folder / CSV, text)
-    for paper in papers:
-        if panels := _panels(paper):
-            with matplotlib.rc_context(figures.STYLE):
-                figures.save(_figure(panels), folder / figure_path(paper))
-        else:
-            (folder / figure_path(paper)).unlink(missing_ok=True)
+    for paper, panels in papers.items():
+        figures.save(folder / figure_path(paper), partial(_figure, panels))
 
 
-def _panels(paper: Paper) -> list[tuple[str, Effects]]:
-    return [(claim.id, effects) for claim in paper.claims for effects in claim.finding.effects]
-
-
-def _figure(panels: list[tuple[str, Effects]]) -> Figure:
+def _figure(panels: Sequence[tuple[str, Effects]]) -> Figure | None:
     """The panels in order, down two columns of about equal height."""
+    if not panels:
+        return None
     heights = np.array([FRAME + ROW * len(effects.values) for _, effects in panels])
     on_left = heights.cumsum() - heights / 2 <= heights.sum() / 2
     columns = [np.flatnonzero(side) for side in (on_left, ~on_left) if side.any()]
@@ -60,7 +53,6 @@ def _figure(panels: list[tuple[str, Effects]]) -> Figure:
         grid = part.subplots(len(column), squeeze=False, height_ratios=rows)
         for axes, index in zip(grid[:, 0], column, strict=True):
             _draw(axes, *panels[index])
-    figures.legend_below(figure)
     return figure
 
 

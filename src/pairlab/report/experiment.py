@@ -4,11 +4,10 @@ import json
 import os
 import shlex
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import pandas as pd
 from omegaconf import DictConfig, OmegaConf
 
@@ -22,6 +21,7 @@ from pairlab.tasks import build
 from pairlab.tasks.outside import leaves
 
 DESCRIPTION = "experiment.json"
+RENAMED = {"f1_without_rivals": "f1_without_competitors"}  # Stored runs keep their old names.
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -37,6 +37,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         )
     except ValueError as error:
         raise PairlabError(f"{path} cannot be read: {error}") from error
+    frame = frame.rename(columns=RENAMED)
     return frame.fillna({column: "" for column in notes if column in frame})
 
 
@@ -73,13 +74,8 @@ class Experiment:
     def load(cls, folder: Path) -> "Experiment":
         """An experiment from its folder. A file there cannot make us import outside code."""
         described, path = _usual(folder.name), folder / DESCRIPTION
-        if not path.exists():
-            experiment = cls._described(folder, described)
-            changes = (set(changed.split()) for changed in experiment.runs["changed"])
-            experiment.arguments += sorted(set.intersection(*changes))
-            return experiment
         try:
-            described |= json.loads(path.read_bytes())
+            described |= json.loads(path.read_bytes()) if path.exists() else {}
         except ValueError as error:
             raise PairlabError(f"{path} cannot be read: {error}") from error
         experiment = cls._described(folder, described)
@@ -127,15 +123,7 @@ class Experiment:
         write_text(self.folder / "table.tex", "".join(f"{self.latex(t)}\n" for t in self.tables))
         runs, curves = map(figures.as_text, (self.finished, read_csv(self.folder / "curves.csv")))
         for name, node in self.layout["figures"].items():
-            path = self.folder / f"{name}.png"
-            with matplotlib.rc_context(figures.STYLE):
-                figure = None
-                if node and len(runs):
-                    figure = build.instantiate(node, runs=runs, curves=curves)
-                if figure:
-                    figures.save(figure, path)
-                else:
-                    path.unlink(missing_ok=True)
+            figures.save(self.folder / f"{name}.png", partial(_figure, node, runs, curves))
         return text
 
     def latex(self, table: Table) -> str:
@@ -150,6 +138,10 @@ class Experiment:
         columns = dict.fromkeys(self.layout.get("rows") or varied + self.axes)
         by = [column for column in columns if column not in ("seed", self.layout["split"])]
         return summary_table(title, runs, by or ["head"], self.layout["metrics"])
+
+
+def _figure(node: Any, runs: pd.DataFrame, curves: pd.DataFrame) -> Any:
+    return build.instantiate(node, runs=runs, curves=curves) if node and len(runs) else None
 
 
 def _usual(name: str) -> dict[str, Any]:

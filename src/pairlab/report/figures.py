@@ -1,19 +1,23 @@
 """The look of every figure, and the kinds that several experiments share.
 
-A figure is a function of ``runs`` and ``curves`` that returns a ``Figure``, or ``None`` when a
-narrowed grid leaves it nothing to draw.
+A figure is a function of ``runs`` and ``curves`` that returns a ``Figure``. When a narrowed grid
+leaves it nothing to draw, it returns ``None`` or a figure with no panels, and no file is written.
+Whatever it labels goes into one legend below the panels.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from pairlab.common.files import atomic
 from pairlab.report.tables import label
+
+Size = tuple[float, float]
 
 # Okabe and Ito's palette, which survives colour blindness.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#999933"]
@@ -37,25 +41,54 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**escaped)
 
 
-def panels(rows: int, columns: int, size: tuple[float, float] = (3.2, 2.6), **shared: Any) -> Any:
+def panels(rows: int, columns: int, size: Size = (3.2, 2.6), **shared: Any) -> Any:
     """A figure and its 2-D array of axes, each of ``size`` inches."""
     figure = Figure(figsize=(size[0] * columns + 0.6, size[1] * rows + 0.3), layout="constrained")
+    if not rows * columns:
+        return figure, np.empty((rows, columns), object)
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)
 
 
-def legend_below(figure: Figure, columns: int = 4) -> None:
-    """One legend for all panels."""
+def facets(
+    frame: pd.DataFrame, by: str, size: Size = (3.2, 2.6), sharey: bool = False, **settings: Any
+) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
+    """A row of panels, one for each value of ``by``: the figure, and each panel with its rows.
+
+    ``settings`` go to ``Axes.set``. A ``{}`` in the title stands for the panel's value.
+    """
+    groups = list(frame.groupby(by, sort=False)) if len(frame) else []
+    figure, (row,) = panels(1, len(groups), size, sharey=sharey)
+    title = settings.pop("title", "{}")
+    for axes, (value, _) in zip(row, groups, strict=True):
+        axes.set(title=title.format(label(value)), **settings)
+        if sharey:
+            axes.label_outer()
+    return figure, [(axes, group) for axes, (_, group) in zip(row, groups, strict=True)]
+
+
+def save(path: Path, draw: Callable[[], Figure | None]) -> None:
+    """Write a PNG whose bytes depend on the drawing alone, or remove it if nothing is drawn."""
+    with matplotlib.rc_context(STYLE):
+        figure = draw()
+        if figure is None or not figure.axes:
+            path.unlink(missing_ok=True)
+            return
+        for axes in figure.axes:
+            axes.tick_params("x", which="minor", labelbottom=False)  # They would overlap.
+        _add_legend(figure)
+        with atomic(path) as scratch:
+            figure.savefig(scratch, format="png", dpi=110, metadata={"Software": None})
+
+
+def _add_legend(figure: Figure) -> None:
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, names = axes.get_legend_handles_labels()
         entries.update(zip(names, handles, strict=True))
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
-
-
-def save(figure: Figure, path: Path) -> None:
-    """Write a PNG whose bytes depend on the drawing alone."""
-    with atomic(path) as scratch:
-        figure.savefig(scratch, format="png", dpi=110, metadata={"Software": None})
+    if entries and not figure.legends:
+        inches = 0.6 + 0.065 * max(map(len, entries))
+        columns = max(1, int(figure.get_figwidth() / inches))
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
 
 
 def bars(
@@ -66,11 +99,9 @@ def bars(
     panel: str = "data",
     hue: str | None = None,
     highlight: str | None = None,
-) -> Figure | None:
+) -> Figure:
     """Mean ± sd as bars: a row of panels for each ``panel``, and a column for each metric."""
     metrics = [metric for metric in metrics if metric in runs]
-    if not metrics:
-        return None
     marked = runs[by] == highlight
     if by == "head" and "method" in runs and runs.groupby(by)["method"].nunique().max() > 1:
         by = "method"  # One bar would average the methods that share a head.
@@ -94,19 +125,17 @@ def bars(
                     xerr=stats["std"],
                     color=[COLOURS[index if hue else name in highlighted] for name in names],
                     error_kw={"lw": 0.8},
-                    label=f"{hue}: {label(level)}",
+                    label=f"{hue}: {label(level)}" if hue else None,
                 )
             axes.set(title=f"{label(title)}: {metric}", ylim=(len(names) - 0.5, -0.5))
             axes.set_yticks(range(len(names)), map(label, names))
             axes.grid(False, axis="y")
-    if hue:
-        legend_below(figure)
     return figure
 
 
 def lines(
     runs: pd.DataFrame, curves: pd.DataFrame, x: str, metrics: Sequence[str], hue: str = "data"
-) -> Figure | None:
+) -> Figure:
     """Mean ± sd against a setting, whose values are evenly spaced, with a line for each ``hue``."""
     values = sorted(runs[x].unique())
     figure, grid = panels(1, len(metrics))
@@ -118,7 +147,6 @@ def lines(
             )
         axes.set(xlabel=x, ylabel=metric)
         axes.set_xticks(range(len(values)), map(label, values))
-    legend_below(figure)
     return figure
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from pairlab.report.stats import paired
-from pairlab.report.tables import Table
+from pairlab.report.stats import paired, select
+from pairlab.report.tables import Table, measured
 
 HEADS = ("role_bregman", "role_euclidean", "bregman", "cosine")
 
@@ -15,7 +15,7 @@ def gains(runs: pd.DataFrame) -> Table:
     rows = []
     for data, metric, part in _scores(runs):
         is_tuned = part["encoder"].str.endswith("_tuned")
-        pairs = ((part[is_tuned & own], part[~is_tuned & own]) for own in _by_head(part))
+        pairs = zip(_by_head(part[is_tuned]), _by_head(part[~is_tuned]), strict=True)
         rows.append([data, metric, *(_difference(a, b, metric) for a, b in pairs)])
     return _table("tuned − frozen", ["data", "metric", *HEADS], rows)
 
@@ -25,7 +25,7 @@ def heads(runs: pd.DataFrame) -> Table:
     rows = []
     for data, metric, both in _scores(runs):
         for encoder, part in both.groupby("encoder", sort=False):
-            ours, *others = (part[own] for own in _by_head(part))
+            ours, *others = _by_head(part)
             rows.append([data, metric, encoder, *(_difference(ours, b, metric) for b in others)])
     return _table("role_bregman − each other head", ["data", "metric", "encoder", *HEADS[1:]], rows)
 
@@ -35,14 +35,13 @@ def _scores(runs: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
     if "encoder" not in runs:
         return
     for (data, _), part in runs.groupby(["data", "changed"], sort=False):
-        measured = part.dropna(axis=1, how="all").columns
-        own = [name for name in ("spearman", "hits_at_1", "mrr") if name in measured][:1]
-        for metric in measured.intersection([*own, "d_acc"]).sort_values(ascending=False):
+        own = measured(part, ["spearman", "hits_at_1", "mrr"])[:1]
+        for metric in measured(part, [*own, "d_acc"]):
             yield str(data), metric, part
 
 
-def _by_head(runs: pd.DataFrame) -> list[pd.Series]:
-    return [runs["head"] == head for head in HEADS]
+def _by_head(runs: pd.DataFrame) -> list[pd.DataFrame]:
+    return [select(runs, head=head) for head in HEADS]
 
 
 def _difference(a: pd.DataFrame, b: pd.DataFrame, metric: str) -> str:

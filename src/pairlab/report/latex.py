@@ -12,7 +12,7 @@ MINUS = re.compile(r"(?<![\w}])-(?=\d)")
 
 def latex(table: Table, subject: str, label: str, note: str = "") -> str:
     """The caption opens with ``subject``. ``note`` goes below the table, before its own notes."""
-    cells = table.cells.astype(str)
+    cells = table.text
     aligned = "".join("r" if all(map(NUMBER.match, column)) else "l" for _, column in cells.items())
     rows = [
         [_cell(text, (row, column) in table.best) for column, text in values.items()]

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from pairlab.metrics.intervals import difference
-from pairlab.report.stats import sampling_error
+from pairlab.report.stats import sampling_error, select
 from pairlab.report.tables import Table, mean_sd
 
 ABLATED = "f1_without_"
 OURS = {
     "`match`": ("judge", "f1"),
-    "`match` without rivals, so judging a pair alone": ("judge", f"{ABLATED}rivals"),
+    "`match` without competitors, so judging a pair alone": ("judge", f"{ABLATED}competitors"),
     "`match` without the head (`signals`)": ("signals", "f1"),
     "`judge_best`": ("judge_best", "f1"),
-    "`judge_best` without rivals": ("judge_best", f"{ABLATED}rivals"),
+    "`judge_best` without competitors": ("judge_best", f"{ABLATED}competitors"),
     "`judge_best` without its tuned encoders": ("judge_best", f"{ABLATED}head"),
     "Cosine of character TF-IDF": ("tfidf", "f1"),
     "Sampling error of `match` (95%)": ("judge", "f1_error"),
@@ -40,10 +40,6 @@ def _quoted(figures: Mapping[str, Mapping[str, float]], runs: pd.DataFrame) -> d
     }
 
 
-def _runs(runs: pd.DataFrame, split: str, method: str = "judge") -> pd.DataFrame:
-    return runs[(runs["split"] == split) & (runs["method"] == method)]
-
-
 def f1(
     runs: pd.DataFrame,
     split: str,
@@ -52,7 +48,8 @@ def f1(
     published: Mapping[str, Mapping[str, float]] | None = None,
 ) -> Table:
     """Our methods' F1 on the test pairs of one split, and any ``published`` figures."""
-    rows = {name: _by_data(_runs(runs, split, m), metric) for name, (m, metric) in OURS.items()}
+    own = select(runs, split=split)
+    rows = {name: _by_data(select(own, method=m), metric) for name, (m, metric) in OURS.items()}
     return _table(title, rows | _quoted(published or {}, runs), notes)
 
 
@@ -65,16 +62,15 @@ def shortlist(
         "10 for each target": "target_recall_at_10",
         "The whole shortlist": "shortlist_recall",
     }
-    rows = {name: _by_data(_runs(runs, "published"), metric) for name, metric in metrics.items()}
+    own = select(runs, split="published", method="judge")
+    rows = {name: _by_data(own, metric) for name, metric in metrics.items()}
     return _table("Recall of the shortlist", rows | _quoted(published, runs), notes)
 
 
 def precision(runs: pd.DataFrame, notes: Sequence[str]) -> Table:
     """What ``--precision 0.95`` gave, beside the sampling error of a true 0.95."""
     rows = []
-    for (data, split), part in runs[runs["method"] == "judge"].groupby(
-        ["data", "split"], sort=False
-    ):
+    for (data, split), part in select(runs, method="judge").groupby(["data", "split"], sort=False):
         for prefix, name in (("", "test pairs"), ("table_", "whole table")):
             accepted = part.get(f"{prefix}accepted_at_95")
             if accepted is not None and accepted.mean() > 0:
@@ -82,12 +78,12 @@ def precision(runs: pd.DataFrame, notes: Sequence[str]) -> Table:
                 error = sampling_error(0.95, accepted.mean())
                 rows.append([data, split, name, *cells, f"{accepted.mean():.0f}", f"±{error:.3f}"])
     columns = ["data", "split", "on", "precision", "recall", "accepted", "sampling error"]
-    return Table("With `--precision 0.95`", pd.DataFrame(rows, columns=columns), list(notes))
+    return Table.of("With `--precision 0.95`", columns, rows, *notes)
 
 
 def shares(runs: pd.DataFrame, notes: Sequence[str]) -> Table:
     """The F1 that is lost without each family of signals, with its paired interval over seeds."""
-    runs, rows = _runs(runs, "published"), {}
+    runs, rows = select(runs, split="published", method="judge"), {}
     for column in (name for name in runs if str(name).startswith(ABLATED)):
         rows[str(column).removeprefix(ABLATED)] = {
             str(data): f"{difference(part['f1'], part[column]):+.3f}"

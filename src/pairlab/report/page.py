@@ -9,10 +9,9 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from pairlab.report.claims_page import INTRO
+from pairlab.report.claims import INTRO, Claim, Paper
 from pairlab.report.effects import figure_path
 from pairlab.report.experiment import Experiment
-from pairlab.report.judging import Claim, Paper
 from pairlab.report.tables import Table
 from pairlab.report.times import times
 from pairlab.report.verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED
@@ -31,8 +30,8 @@ MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["i
 
 def page(papers: Sequence[Paper], experiments: Sequence[Experiment], folder: Path) -> str:
     """The whole document. It loads nothing from anywhere."""
-    judged = [paper for paper in papers if paper.was_run]
-    sections = {"claims": ("Claims", _claims(judged, folder))} if judged else {}
+    checked = [p for p in papers if any(c.finding.verdict != NOT_RUN for c in p.claims)]
+    sections = {"claims": ("Claims", _claims(checked, folder))} if checked else {}
     for paper, title in SECTIONS.items():
         if members := [e for e in experiments if _section(e) == paper]:
             sections[paper or "other"] = title, "".join(map(_experiment, members))
@@ -67,7 +66,7 @@ def _claims(papers: Sequence[Paper], folder: Path) -> str:
     parts.append(MARKDOWN.render(INTRO))
     for paper in papers:
         parts += [f"<h3>{escape(paper.title)}</h3>", *map(_claim, paper.claims)]
-        parts.append(_figure(folder / figure_path(paper), f"{paper.title}: effects"))
+        parts.append(_figure(folder / figure_path(paper.name), f"{paper.title}: effects"))
     return "\n".join(parts)
 
 
@@ -75,7 +74,7 @@ def _claim(claim: Claim) -> str:
     found = claim.finding
     details = "".join(
         f"<dt>{name}</dt><dd>{MARKDOWN.renderInline(text)}</dd>"
-        for name, text in (("Paper", claim.paper), ("Ours", claim.ours), ("Notes", claim.note))
+        for name, text in (("Paper", claim.paper), ("Ours", found.ours), ("Notes", found.note))
         if text
     )
     return (
@@ -110,7 +109,7 @@ def _figure(path: Path, alt: str) -> str:
 
 def _table(table: Table) -> str:
     title = f"<h4>{escape(table.title)}</h4>" if table.title else ""
-    cells = table.cells.to_html(index=False, border=0, justify="left").replace("`", "")
+    cells = table.text.to_html(index=False, border=0, justify="left").replace("`", "")
     notes = "".join(f'<p class="note">{MARKDOWN.renderInline(note)}</p>' for note in table.notes)
     return f'{title}<div class="scroll">{cells}</div>{notes}'
 

@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pairlab.metrics.intervals import interval
-from pairlab.report.figures import legend_below, panels
-from pairlab.report.stats import sampling_error
+from pairlab.report.figures import facets
+from pairlab.report.stats import sampling_error, select
 from pairlab.report.tables import Table, mean_sd
 
 METRICS = ["hits_at_1", "mrr", "wu_palmer"]
@@ -18,7 +18,7 @@ WITHOUT = "hits_without_"
 BINS = np.linspace(0, 1, 6)
 
 
-def beside_published(runs: pd.DataFrame, published: Sequence[Mapping[str, Any]]) -> Table | None:
+def beside_published(runs: pd.DataFrame, published: Sequence[Mapping[str, Any]]) -> Table:
     """The judges' means, above the figures of others for the same data."""
     rows = []
     for data, judged in runs[runs["method"].isin(JUDGES)].groupby("data", sort=False):
@@ -29,8 +29,8 @@ def beside_published(runs: pd.DataFrame, published: Sequence[Mapping[str, Any]])
             rows.append(
                 [data, entry["system"], *(f"{entry[m]:.3f}" for m in METRICS), entry["source"]]
             )
-    cells = pd.DataFrame(rows, columns=["data", "system", *METRICS, "source"])
-    return Table("Beside published systems", cells, ["They use other encoders than ours."])
+    columns = ["data", "system", *METRICS, "source"]
+    return Table.of("Beside published systems", columns, rows, "They use other encoders than ours.")
 
 
 def confidence(runs: pd.DataFrame) -> Table:
@@ -54,11 +54,10 @@ def confidence(runs: pd.DataFrame) -> Table:
         "`--precision 0.9` accepts. `hits_by_name_alone`: the accuracy when the test terms come "
         "without their definitions."
     )
-    cells = pd.DataFrame(rows, columns=["data", "method", *shown])
-    return Table("The judge's confidence", cells, [legend, *notes])
+    return Table.of("The judge's confidence", ["data", "method", *shown], rows, legend, *notes)
 
 
-def ablation(runs: pd.DataFrame) -> Table | None:
+def ablation(runs: pd.DataFrame) -> Table:
     """What the judge's accuracy loses without each family of signals."""
     runs = runs[runs["method"] == "judge"].dropna(axis=1, how="all")
     columns = [name for name in runs if name.startswith(WITHOUT)]
@@ -79,21 +78,15 @@ def ablation(runs: pd.DataFrame) -> Table | None:
     return Table(title, pd.DataFrame(cells), [legend])
 
 
-def reliability(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+def reliability(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     """How often the first pick of `place` is right against its confidence, over all seeds."""
-    picks = curves[curves["curve"] == "reliability"]
-    if picks.empty or (picks := picks[picks["method"] == "judge"]).empty:
-        return None
-    groups = picks.groupby("data", sort=False)
-    figure, grid = panels(1, len(groups), (3.0, 3.0), sharey=True)
-    for axes, (data, group) in zip(grid[0], groups, strict=True):
+    picks = select(curves, curve="reliability", method="judge")
+    figure, cells = facets(picks, "data", (3.0, 3.0), sharey=True, xlim=(0, 1), ylim=(0, 1))
+    for axes, group in cells:
         binned = group.groupby(pd.cut(group["x"], BINS, include_lowest=True), observed=True)
-        centres = [bounds.mid for bounds in binned.groups]
-        axes.bar(
-            centres, binned.size() / len(group), 0.18, color="0.85", label="share of the picks"
-        )
+        centres, shares = [bounds.mid for bounds in binned.groups], binned.size() / len(group)
+        axes.bar(centres, shares, 0.18, color="0.85", label="share of the picks")
         axes.plot([0, 1], [0, 1], ":", color="0.4", label="perfect")
         axes.plot(binned["x"].mean(), binned["y"].mean(), "o-", clip_on=False, label="share right")
-        axes.set(title=data, xlabel="confidence of the first pick", xlim=(0, 1), ylim=(0, 1))
-    legend_below(figure, 1 + len(groups))
+        axes.set(xlabel="confidence of the first pick")
     return figure

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 import pandas as pd
 
 from pairlab.report.stats import sampling_error
-from pairlab.report.tables import Table, summary
+from pairlab.report.tables import Table, measured, summary
 
 # A metric in neither list has no best value: a diagnostic, say, or a control's score.
 HIGHER_IS_BETTER = re.compile(
@@ -14,7 +14,7 @@ HIGHER_IS_BETTER = re.compile(
     r"|accuracy|(bayes|plain)_agreement|(table_)?(precision|recall)"
 )
 LOWER_IS_BETTER = re.compile(r"excess_risk|eta_error")
-RIVALS = ("method", "head")
+METHOD_COLUMNS = ("method", "head")
 
 
 def summary_table(
@@ -30,7 +30,7 @@ def summary_table(
     elif changed := runs["changed"].iloc[0]:
         notes.append(f"Changed from the defaults: `{changed}`.")
     notes += [f"Failed: {' '.join(text.split())}" for text in runs["error"].unique() if text]
-    metrics = [metric for metric in metrics if metric in runs and runs[metric].notna().any()]
+    metrics = measured(runs, metrics)
     cells = summary(runs, by, metrics)
     legend = "Mean ± standard deviation over the runs, one for each seed."
     return Table(title, cells, notes, legend, _best(cells, by, metrics))
@@ -38,11 +38,11 @@ def summary_table(
 
 def _best(cells: pd.DataFrame, by: list[str], metrics: list[str]) -> set[tuple[Hashable, Hashable]]:
     """The cells with the best mean as printed, among rows that differ in method or head alone."""
-    settings = [column for column in by if column not in RIVALS]
+    settings = [column for column in by if column not in METHOD_COLUMNS]
     best: set[tuple[Hashable, Hashable]] = set()
-    for _, rivals in cells.groupby(settings) if settings else [("", cells)]:
+    for _, compared in cells.groupby(settings) if settings else [("", cells)]:
         for metric in metrics:
-            means = pd.to_numeric(rivals[metric].str.partition(" ")[0], errors="coerce")
+            means = pd.to_numeric(compared[metric].str.partition(" ")[0], errors="coerce")
             if means.nunique() < 2:
                 continue
             if HIGHER_IS_BETTER.fullmatch(metric):

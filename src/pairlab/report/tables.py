@@ -1,11 +1,12 @@
 """Tables of mean ± sd, and their Markdown."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from pairlab.metrics.intervals import Interval
 from pairlab.report.stats import paired
 
 # A code span, or a character that would start HTML, an entity, a link, emphasis or a formula.
@@ -16,7 +17,7 @@ MARKUP = re.compile(
 
 @dataclass
 class Table:
-    """Cells that are already text, with a title above and notes below."""
+    """Cells of text or intervals, with a title above and notes below."""
 
     title: str
     cells: pd.DataFrame
@@ -26,9 +27,19 @@ class Table:
     best: set[tuple[Hashable, Hashable]] = field(default_factory=set)
     """The row and column of each value that a paper would set in bold."""
 
+    @classmethod
+    def of(cls, title: str, columns: Sequence[str], rows: Iterable[list], *notes: str) -> "Table":
+        """A table from its rows."""
+        return cls(title, pd.DataFrame(list(rows), columns=list(columns)), list(notes))
+
+    @property
+    def text(self) -> pd.DataFrame:
+        """The cells as they are printed."""
+        return self.cells.map(lambda c: f"{c:+.4f}" if isinstance(c, Interval) else str(c))
+
     def markdown(self, aligned: bool = True) -> str:
         """Aligned columns read well in a terminal too, unless the cells hold sentences."""
-        rows = [list(self.cells.columns), *self.cells.to_numpy().tolist()]
+        rows = [list(self.cells.columns), *self.text.to_numpy().tolist()]
         rows = [[escaped(str(cell)).replace("|", "\\|") for cell in row] for row in rows]
         widths = [max(3, *map(len, column)) if aligned else 3 for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
@@ -69,6 +80,11 @@ def mean_sd(values: pd.Series) -> str:
     return f"{mean:{spec}}" + (f" ± {values.std():{spec}}" if len(values) > 1 else "")
 
 
+def measured(runs: pd.DataFrame, metrics: Iterable[str]) -> list[str]:
+    """Those of ``metrics`` that some run has."""
+    return [metric for metric in metrics if metric in runs and runs[metric].notna().any()]
+
+
 def summary(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
     """One row for each value of ``by``: its metrics over seeds, and how many runs it has."""
     rows = []
@@ -88,6 +104,5 @@ def differences(
     for values, group in runs.groupby([*by, "changed"], sort=False, dropna=False):
         a, b = (group[group[column] == side] for side in (first, second))
         if len(set(a["seed"]) & set(b["seed"])) > 1:
-            rows.append([*map(label, values[:-1]), *(f"{paired(a, b, m):+.4f}" for m in metrics)])
-    title = f"{first} − {second}, with paired 95% intervals"
-    return Table(title, pd.DataFrame(rows, columns=[*by, *metrics]))
+            rows.append([*map(label, values[:-1]), *(paired(a, b, m) for m in metrics)])
+    return Table.of(f"{first} − {second}, with paired 95% intervals", [*by, *metrics], rows)

@@ -1,15 +1,20 @@
-"""Verdicts on the papers' claims. ``conf/claims`` names a function and its tolerances for each."""
+"""Verdicts on the papers' claims. ``conf/claims`` names a rule and its tolerances for each."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from omegaconf import OmegaConf
 
+from pairlab.common.files import conf_dir
 from pairlab.metrics.intervals import Interval
 from pairlab.report.experiment import read_csv
+from pairlab.report.stats import select
+from pairlab.tasks import build
 
+PAPERS = ("similarity", "divergence", "crossmodal", "margin")
 REPRODUCED = "reproduced"
 PARTLY = "partly reproduced"
 INCONCLUSIVE = "inconclusive"
@@ -52,6 +57,18 @@ class NotRun(Exception):
     """A run that a claim needs is missing, failed or smaller than its experiment's."""
 
 
+def optional(note: Callable[..., str]) -> Callable[..., str]:
+    """Marks a note that decides nothing, and so is left out when its runs are missing."""
+
+    def note_or_nothing(*arguments: Any) -> str:
+        try:
+            return note(*arguments)
+        except NotRun:
+            return ""
+
+    return note_or_nothing
+
+
 def verdict(holds: Iterable[bool], direction: Iterable[bool] = (), undecided: bool = False) -> str:
     """The verdict on a claim, from whether it ``holds`` in each setting that it covers.
 
@@ -67,9 +84,9 @@ def verdict(holds: Iterable[bool], direction: Iterable[bool] = (), undecided: bo
 
 
 def too_wide(gains: Iterable[Interval], effect: float) -> bool:
-    """Whether intervals that hold both zero and ``effect`` are all that keeps a claim from holding.
+    """Whether a claim fails only because its intervals are too wide to tell ``effect`` from zero.
 
-    A claim holds, in part, once half of its settings' ``gains`` lie above zero.
+    A claim holds in part once half of its settings' ``gains`` lie above zero.
     """
     gains = list(gains)
     could_hold = [gain.low > 0 or gain.high >= effect for gain in gains]
@@ -90,20 +107,19 @@ def how_many(holds: Iterable[bool], things: str) -> str:
 
 
 class Results:
-    """The ``runs.csv`` and ``curves.csv`` files below one folder."""
+    """The ``runs.csv`` files below one folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._files: dict[Path, pd.DataFrame] = {}
+        self._files: dict[str, pd.DataFrame] = {}
 
     def runs(self, experiment: str, seeds: int, **where: Any) -> pd.DataFrame:
         """The runs with these column values, which must cover ``seeds`` seeds at full size."""
-        runs = self._read(experiment, "runs.csv")
+        runs = self._read(experiment)
         command = f"`python run.py +experiment={experiment}`"
         if runs.empty:
             raise NotRun(f"Needs {command}.")
-        for column, value in where.items():
-            runs = runs[runs[column] == value] if column in runs else runs[:0]
+        runs = select(runs, **where)
         which = "".join(f" {column}={value}" for column, value in where.items())
         if (runs["status"] != "ok").any():
             raise NotRun(f"A run of {experiment}{which} failed.")
@@ -114,17 +130,23 @@ class Results:
             raise NotRun(f"{experiment}{which} has {found} of {seeds} seeds. Needs {command}.")
         return runs
 
-    def curves(self, experiment: str, curve: str) -> pd.DataFrame:
-        """The rows of one curve."""
-        curves = self._read(experiment, "curves.csv")
-        if not (curves["curve"] == curve).any():
-            raise NotRun(f"{experiment} has no curve '{curve}'.")
-        return curves[curves["curve"] == curve]
+    def _read(self, experiment: str) -> pd.DataFrame:
+        if experiment not in self._files:
+            self._files[experiment] = read_csv(self.folder / experiment / "runs.csv")
+        return self._files[experiment]
 
-    def _read(self, experiment: str, name: str) -> pd.DataFrame:
-        if (path := self.folder / experiment / name) not in self._files:
-            self._files[path] = read_csv(path)
-        return self._files[path]
+
+def stated(paper: str) -> Any:
+    """A paper's file in ``conf/claims``."""
+    return OmegaConf.to_container(OmegaConf.load(conf_dir() / "claims" / f"{paper}.yaml"))
+
+
+def apply_rule(rule: dict[str, Any], results: Results) -> Finding:
+    """Call a claim's function. Without the runs that it needs, the verdict is "not run"."""
+    try:
+        return build.instantiate(rule, results=results)
+    except NotRun as reason:
+        return Finding(NOT_RUN, str(reason))
 
 
 def identity(results: Results, checks: list[str], tolerance: float, seeds: int = 3) -> Finding:

@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pairlab.report.figures import COLOURS, legend_below, panels
+from pairlab.report.figures import COLOURS, panels
 from pairlab.report.tables import Table, label, summary
 
 METHODS = ["auc", "pauc", "balanced_hinge", "hinge", "cluster_cca", "cca", "untrained", "pls"]
 # No data set has both pca and cluster_cca, so they can share a colour.
-PLACES = {name: index for index, name in enumerate(METHODS)} | {"pca": 4}
+COLOUR_INDEX = {name: index for index, name in enumerate(METHODS)} | {"pca": 4}
 
 
 def roc_and_cmc(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
@@ -25,7 +25,6 @@ def roc_and_cmc(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
                 axes.plot(own.groupby(x)["rate"].mean(), **_look(method))
         top.set(title=data, xscale="log", xlabel="false positive rate", ylabel="verification rate")
         bottom.set(xlabel="rank", ylabel="queries with a match", xticks=[1, 5, 10, 15, 20])
-    legend_below(figure)
     return figure
 
 
@@ -48,7 +47,6 @@ def objective(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
         bottom.set(xlabel="CPU seconds")
     for axes in grid[:, 0]:
         axes.set(ylabel="objective")
-    legend_below(figure)
     return figure
 
 
@@ -64,7 +62,6 @@ def imbalance(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
             stats = own.groupby("ratio")[metric].agg(["mean", "std"])
             axes.errorbar(stats.index, stats["mean"], stats["std"], marker="o", **_look(method))
         axes.set(xscale="log", xlabel="negatives to a positive", ylabel=metric)
-    legend_below(figure)
     return figure
 
 
@@ -90,6 +87,6 @@ def with_progress(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _look(method: Any) -> dict[str, Any]:
     """A method keeps its colour in every figure. Those that need no training are dashed."""
-    index = PLACES.get(method, 6)
+    index = COLOUR_INDEX.get(method, 6)
     dashes = "-" if index < 4 else "--"
     return {"color": COLOURS[index], "ls": dashes, "lw": 1.2, "ms": 3, "label": method}

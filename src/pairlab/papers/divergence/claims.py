@@ -5,6 +5,7 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pandas as pd
 
@@ -131,11 +132,9 @@ def shared_falls_back(
         direction.append(below.low > 0)
     means = [direction_accuracy(results, head, scales) for head in DIVERGENCES]
     note = f"About equal means within {tolerance:g}, in direction accuracy."
-    try:
+    with suppress(NotRun):
         wide = direction_accuracy(results, "bregman_wide", scales)
         note += f" The plain head with as many parameters as the role-aware one gets {wide:.2f}."
-    except NotRun:
-        pass
     return Finding(
         verdict(holds, direction),
         f"On HyperLex the shared head gets {means[1]:.2f} and the plain one {means[0]:.2f}, and "
@@ -178,7 +177,7 @@ def direction_weight(
 def citations(results: Results) -> Finding:
     """Judged on the real graph only. The small graphs are shown beside it."""
     effects, note = [], ""
-    try:
+    with suppress(NotRun):
         small = baseline_leads(results, "citation_small", "cora_ml")
         small |= baseline_leads(results, "citation_small", "citeseer")
         effects.append(Effects("stand-ins: best baseline − role-aware", small))
@@ -186,8 +185,6 @@ def citations(results: Results) -> Finding:
             "Cora-ML and CiteSeer are stand-ins, which decide nothing. There the best baseline is "
             f"ahead in {how_many((lead.low > 0 for lead in small.values()), 'comparisons')}."
         )
-    except NotRun:
-        pass
     try:
         if (results.runs("citation2", SEEDS)["nodes"] != CITATION2_NODES).any():
             raise NotRun("The citation2 runs are not of the real graph.")

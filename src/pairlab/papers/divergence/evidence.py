@@ -6,7 +6,7 @@ import pandas as pd
 
 from pairlab.metrics.intervals import Interval
 from pairlab.report.stats import paired
-from pairlab.report.verdicts import NotRun, Results
+from pairlab.report.verdicts import Results, optional
 
 SEEDS = 3
 # Each text data set, and its experiment.
@@ -43,31 +43,26 @@ def direction_accuracy(
     return sum(means) / len(means)
 
 
+@optional
 def control_note(
     results: Results, scales: Sequence[str], data: Sequence[str] = ("hyperlex_random",)
 ) -> str:
-    """What a head that never sees the pair gets, if it was run."""
-    try:
-        control, role = (
-            direction_accuracy(results, h, scales, data) for h in ("generality", "role_bregman")
-        )
-    except NotRun:
-        return ""
+    """What a head that never sees the pair gets."""
+    control = direction_accuracy(results, "generality", scales, data)
+    role = direction_accuracy(results, "role_bregman", scales, data)
     return (
         f" The head `generality`, which looks at each item alone, gets {control:.2f} where the "
         f"role-aware head gets {role:.2f}."
     )
 
 
+@optional
 def untuned_note(results: Results, lr: float = 0.001) -> str:
     """The three heads at Adam's default rate. The verdicts rest on tuned rates alone."""
-    try:
-        plain, shared, role = (
-            results.runs("role_learning_rate", SEEDS, head=head, lr=lr)["d_acc"].mean()
-            for head in DIVERGENCES
-        )
-    except NotRun:
-        return ""
+    plain, shared, role = (
+        results.runs("role_learning_rate", SEEDS, head=head, lr=lr)["d_acc"].mean()
+        for head in DIVERGENCES
+    )
     return (
         f" Untuned, at unit length and a learning rate of {lr:g}, the plain head gets {plain:.2f}, "
         f"the shared one {shared:.2f} and the role-aware one {role:.2f}."
@@ -77,6 +72,6 @@ def untuned_note(results: Results, lr: float = 0.001) -> str:
 def baseline_leads(results: Results, experiment: str, data: str) -> dict[str, Interval]:
     """The lead over role-aware of the symmetric head with the best MRR, in MRR and Hits@10."""
     role = results.runs(experiment, SEEDS, data=data, head="role_bregman")
-    rivals = {head: results.runs(experiment, SEEDS, data=data, head=head) for head in SYMMETRIC}
-    best = max(rivals, key=lambda head: rivals[head]["mrr"].mean())
-    return {f"{data}, {best}, {m}": paired(rivals[best], role, m) for m in ("mrr", "hits_at_10")}
+    baselines = {head: results.runs(experiment, SEEDS, data=data, head=head) for head in SYMMETRIC}
+    best = max(baselines, key=lambda head: baselines[head]["mrr"].mean())
+    return {f"{data}, {best}, {m}": paired(baselines[best], role, m) for m in ("mrr", "hits_at_10")}

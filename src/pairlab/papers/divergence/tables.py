@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pairlab.report.stats import paired
-from pairlab.report.tables import Table, summary
+from pairlab.report.stats import at_seeds, paired, select
+from pairlab.report.tables import Table, measured, summary
 
 SCORES = ("mrr", "d_acc", "spearman")
 SHOWN = ("signals", "cosine", "bregman", "role_euclidean", "role_bregman", "generality")
@@ -13,15 +13,16 @@ SHOWN = ("signals", "cosine", "bregman", "role_euclidean", "role_bregman", "gene
 
 def against_signals(runs: pd.DataFrame) -> Table:
     """Each run of ``role_bregman`` less the one run of ``signals``."""
-    scores, rows = _measured(runs, SCORES), []
+    scores, rows = measured(runs, SCORES), []
     for (data, _), part in runs.groupby(["data", "changed"], sort=False):
-        rival = part[part["head"] == "signals"].head(1).drop(columns="seed")
-        for who, ours in part[part["head"] == "role_bregman"].groupby(_name(part), sort=False):
-            if len(rival) and len(ours) > 1:
-                theirs = rival.merge(ours[["seed"]], how="cross")
-                rows.append([data, who, *(f"{paired(ours, theirs, m):+.4f}" for m in scores)])
+        baseline = select(part, head="signals")
+        for name, ours in select(part, head="role_bregman").groupby(_name(part), sort=False):
+            if len(baseline) and len(ours) > 1:
+                rows.append(
+                    [data, name, *(paired(ours, at_seeds(baseline, ours), m) for m in scores)]
+                )
     title = "role_bregman − signals, with paired 95% intervals"
-    return Table(title, pd.DataFrame(rows, columns=["data", "ours", *scores]))
+    return Table.of(title, ["data", "ours", *scores], rows)
 
 
 def without_leaks(runs: pd.DataFrame) -> Table:
@@ -45,13 +46,9 @@ def trade_off(runs: pd.DataFrame) -> Table:
 
 
 def _by_head(runs: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    return summary(runs, ["data", _name(runs)], _measured(runs, columns)).drop(columns="runs")
+    return summary(runs, ["data", _name(runs)], measured(runs, columns)).drop(columns="runs")
 
 
 def _name(runs: pd.DataFrame) -> str:
     """The column that names a row: its method, where the grid is one of methods."""
     return "method" if "method" in runs and runs["method"].notna().all() else "head"
-
-
-def _measured(runs: pd.DataFrame, columns: Sequence[str]) -> list[str]:
-    return [column for column in columns if column in runs and runs[column].notna().any()]

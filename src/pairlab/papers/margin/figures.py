@@ -9,18 +9,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
 from pairlab.papers.margin.tables import predicted
-from pairlab.report.figures import COLOURS, legend_below, panels
+from pairlab.report.figures import COLOURS, facets, panels
+from pairlab.report.stats import select
 
 METHODS = dict(zip(("flow", "constant", "loss_based"), COLOURS, strict=False))
 THEORY: Any = {"color": "black", "ls": ":", "lw": 1.2, "zorder": 3}
 
 
-def dynamics(runs: pd.DataFrame, curves: pd.DataFrame, data: str) -> Figure | None:
+def dynamics(runs: pd.DataFrame, curves: pd.DataFrame, data: str) -> Figure:
     """Loss, norm and both margins against log t, a row for each network, with the rates."""
-    curves = _shown(curves)
-    heads = curves[curves["data"] == data].groupby("head", sort=False)
-    if not len(heads):
-        return None
+    heads = select(_shown(curves), data=data).groupby("head", sort=False)
     figure, grid = panels(len(heads), 4, (2.9, 2.1))
     for row, (head, part) in zip(grid, heads, strict=True):
         loss, product, norm, margin = row
@@ -42,10 +40,10 @@ def dynamics(runs: pd.DataFrame, curves: pd.DataFrame, data: str) -> Figure | No
             axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
         for axes, name in zip(row, ("log loss", "loss × t", "‖θ‖", "margins"), strict=True):
             axes.set(xscale="log", xlabel="log t", title=f"{head} (L = {degree:g}): {name}")
-    return _finished(figure)
+    return figure
 
 
-def schedules(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+def schedules(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     """The normalised margin against steps, with the exact optimum where it is known."""
     figure, cells = _grid(curves)
     for axes, part in cells:
@@ -55,10 +53,10 @@ def schedules(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
         if "svm_margin" in same and same["svm_margin"].notna().any():
             axes.axhline(same["svm_margin"].max(), label="hard-margin SVM", **THEORY)
         axes.set(xscale="log", xlabel="step", ylabel="normalised margin γ̄", ylim=0)
-    return _finished(figure)
+    return figure
 
 
-def robustness(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+def robustness(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     """L2 distances to a wrong answer at the attacked checkpoints."""
     figure, cells = _grid(curves)
     for axes, part in cells:
@@ -68,14 +66,13 @@ def robustness(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
         axes.plot([], [], "o-", ms=3, color="grey", label="median test input")
         axes.plot([], [], "s--", ms=3, color="grey", label="weakest training input")
         axes.set(xscale="log", xlabel="step", ylabel="L2 distance", ylim=0)
-    return _finished(figure)
+    return figure
 
 
 def pairs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
     """The two-tower classifier: its margin over training pairs, and its accuracy on test pairs."""
-    towers = runs[(runs["head"] == "two_tower") & (runs["method"] == "loss_based")]
-    curves = _shown(curves).query("head == 'two_tower'")
-    if curves.empty:
+    towers = select(runs, head="two_tower", method="loss_based")
+    if (curves := select(_shown(curves), head="two_tower")).empty:
         return None
     figure, ((margin, accuracy, both),) = panels(1, 3)
     for line, style in _lines(curves):
@@ -88,27 +85,24 @@ def pairs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
     accuracy.set(xscale="log", xlabel="step", title="accuracy on test pairs")
     both.set(xlabel="margin", ylabel="test accuracy", title="each seed, from the fit to the end")
     both.locator_params(axis="x", nbins=5)
-    return _finished(figure)
+    return figure
 
 
 def residuals(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
     """Both KKT residuals against log t, with a line for each seed."""
     if "path_residual" not in curves:
         return None
-    heads = curves[curves["log_time"] > 1].groupby("head", sort=False)
-    if not len(heads):
-        return None
-    figure, grid = panels(1, len(heads), (2.6, 2.6), sharey=True)
-    for axes, (head, part) in zip(grid[0], heads, strict=True):
+    late = curves[curves["log_time"] > 1]
+    figure, cells = facets(late, "head", (2.6, 2.6), True, ylabel="distance from a KKT point")
+    for axes, part in cells:
         for _, line in part.groupby("seed"):
             for metric, colour in zip(("path_residual", "kkt_residual"), COLOURS, strict=False):
                 known = line.dropna(subset=metric)
                 axes.plot(known["log_time"], known[metric], ".-", color=colour, lw=1, label=metric)
-        axes.set(xscale="log", yscale="log", xlabel="log t", title=head)
-    grid[0, 0].set_ylabel("distance from a KKT point")
-    grid[0, 0].yaxis.set_major_formatter("{x:g}")
-    grid[0, 0].yaxis.set_minor_formatter("{x:g}")
-    return _finished(figure)
+        axes.set(xscale="log", yscale="log", xlabel="log t")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("{x:g}")
+    return figure
 
 
 def epochs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
@@ -136,7 +130,7 @@ def epochs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
         axes.set(xscale="log", xlabel="epoch", title=title)
         axes.tick_params(labelbottom=True)
     grid[0, 1].ticklabel_format(axis="y", scilimits=(0, 0))
-    return _finished(figure)
+    return figure
 
 
 def _draw_rates(row: Any, end: pd.Series, degree: float, longest: float) -> None:
@@ -160,11 +154,9 @@ def _lines(curves: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]
         yield line, {"color": METHODS[str(method)], "label": method}
 
 
-def _grid(curves: pd.DataFrame) -> tuple[Figure | None, list[tuple[Any, pd.DataFrame]]]:
+def _grid(curves: pd.DataFrame) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
     """A row for each data set and a column for each network, without the two towers."""
     curves = _shown(curves).query("head != 'two_tower'")
-    if curves.empty:
-        return None, []
     datas, heads = (list(curves[column].unique()) for column in ("data", "head"))
     figure, grid = panels(len(datas), len(heads), (2.6, 2.4))
     cells = []
@@ -172,11 +164,3 @@ def _grid(curves: pd.DataFrame) -> tuple[Figure | None, list[tuple[Any, pd.DataF
         cells.append((grid[datas.index(data), heads.index(head)], part))
         cells[-1][0].set_title(f"{data}: {head}")
     return figure, cells
-
-
-def _finished(figure: Figure | None) -> Figure | None:
-    if figure:
-        for axes in figure.axes:
-            axes.tick_params("x", which="minor", labelbottom=False)  # They would overlap.
-        legend_below(figure, 5)
-    return figure

@@ -47,7 +47,7 @@ def falls(runs: pd.DataFrame) -> Table | None:
         "earlier peak, in any seed."
     )
     columns = [*SETTING, "steps", "fit_step", "falls", "largest_fall"]
-    return Table("Falls of the smoothed margin", pd.DataFrame(rows, columns=columns), [note])
+    return Table.of("Falls of the smoothed margin", columns, rows, note)
 
 
 def rates(runs: pd.DataFrame) -> Table | None:
@@ -86,4 +86,4 @@ def after_fit(runs: pd.DataFrame) -> Table | None:
         "correlates margin and test accuracy over a run's checkpoints from the fit on."
     )
     title = "Last step − fit under the loss-based schedule, with paired 95% intervals"
-    return Table(title, pd.DataFrame(rows, columns=[*SETTING[:2], *metrics, "spearman"]), [note])
+    return Table.of(title, [*SETTING[:2], *metrics, "spearman"], rows, note)

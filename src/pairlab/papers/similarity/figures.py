@@ -1,12 +1,15 @@
 """Tables and figures of the similarity experiments."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from pairlab.metrics.intervals import Interval, interval
 from pairlab.rates import rate_exponent
-from pairlab.report.figures import COLOURS, legend_below, panels
+from pairlab.report.figures import COLOURS, facets, panels
+from pairlab.report.stats import select
 from pairlab.report.tables import Table, label
 
 
@@ -31,8 +34,8 @@ def slopes(runs: pd.DataFrame) -> Table:
         [head, f"{slope(group):.3f}", f"{bound_slope(group):.3f}"]
         for head, group in _hinge(runs).groupby("head", sort=False)
     ]
-    cells = pd.DataFrame(rows, columns=["head", "fitted slope", "the bound's slope"])
-    return Table("Slope of log excess risk against log n, with 95% intervals", cells)
+    title = "Slope of log excess risk against log n, with 95% intervals"
+    return Table.of(title, ["head", "fitted slope", "the bound's slope"], rows)
 
 
 def rate(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
@@ -40,8 +43,7 @@ def rate(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
     runs = _hinge(runs)
     if runs.empty:
         return None
-    figure, grid = panels(1, 1, (4.8, 3.6))
-    axes = grid[0, 0]
+    figure, ((axes,),) = panels(1, 1, (4.8, 3.6))
     for colour, (head, group) in zip(COLOURS, runs.groupby("head", sort=False), strict=False):
         means = np.exp(np.log(group["excess_risk"]).groupby(group["train"]).mean())
         axes.loglog(group["train"], group["excess_risk"], ".", color=colour, alpha=0.3)
@@ -52,28 +54,27 @@ def rate(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
     axes.set(xlabel="training items n", ylabel="excess hinge risk")
     axes.set_xticks(sizes, map(str, sizes))
     axes.set_xticks([], minor=True)
-    legend_below(figure, 1)
     return figure
 
 
 def calibration(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
     """The true η of pairs binned by their estimate, at the largest n, pooled over seeds."""
-    curves = curves[curves["curve"] == "calibration"]
-    if curves.empty:
+    if (curves := select(curves, curve="calibration")).empty:
         return None
     size = curves["train"].max()
-    heads = curves[curves["train"] == size].groupby("head", sort=False)
-    figure, grid = panels(1, len(heads), (3.0, 3.1), sharey=True)
-    for axes, (head, group) in zip(grid[0], heads, strict=True):
+    names: Any = {
+        "title": f"{{}}, n = {size:,}",
+        "xlabel": "estimate of η",
+        "ylabel": "mean true η",
+    }
+    figure, cells = facets(select(curves, train=size), "head", (3.0, 3.1), sharey=True, **names)
+    for axes, group in cells:
         axes.plot([0, 1], [0, 1], "k--", lw=1, label="calibrated")
         for loss, part in group.groupby("loss", sort=False):
             bins = (part["estimate"] * 10).astype(int)
             sums = part[["estimate", "eta"]].mul(part["share"], axis=0).groupby(bins).sum()
             means = sums.div(part["share"].groupby(bins).sum(), axis=0)
             axes.plot(means["estimate"], means["eta"], "o-", ms=3, label=loss)
-        axes.set(title=f"{head}, n = {size:,}", xlabel="estimate of η")
-    grid[0, 0].set(ylabel="mean true η")
-    legend_below(figure)
     return figure
 
 
@@ -104,31 +105,28 @@ def heat_maps(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
 
 def spread(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     """Agreement with the true metric against the uncertain region's radius, for each λ."""
-    masses = runs.groupby("uncertain")
-    figure, grid = panels(1, len(masses), sharey=True)
-    for axes, (mass, part) in zip(grid[0], masses, strict=True):
+    names: Any = {"xlabel": "spread (a cluster's radius is 1)", "ylabel": "bayes_agreement"}
+    figure, cells = facets(runs, "uncertain", sharey=True, title="λ = {}", **names)
+    for axes, part in cells:
         for colour, (head, group) in zip(COLOURS, part.groupby("head", sort=False), strict=False):
             axes.semilogx(group["spread"], group["bayes_agreement"], ".", color=colour, alpha=0.3)
             means = group.groupby("spread")["bayes_agreement"].mean()
             axes.semilogx(means, "o-", color=colour, ms=4, label=head)
         axes.axhline(0.5, color="black", ls="--", lw=1, label="constant answer")
-        axes.set(title=f"λ = {label(mass)}", xlabel="spread (a cluster's radius is 1)")
-    grid[0, 0].set(ylabel="bayes_agreement")
-    legend_below(figure)
     return figure
 
 
 def seeds(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     """Each seed's balanced accuracy, and the mean with its 95% interval, for each data set."""
-    parts, heads = runs.groupby("data", sort=False), list(runs["head"].unique())
-    figure, grid = panels(1, len(parts), (3.0, 2.0), sharey=True)
-    for axes, (name, part) in zip(grid[0], parts, strict=True):
+    heads = list(runs["head"].unique())
+    figure, cells = facets(runs, "data", (3.0, 2.0), sharey=True, xlabel="balanced accuracy, %")
+    for axes, part in cells:
         for y, head in enumerate(heads):
             values = 100 * part.loc[part["head"] == head, "balanced_acc"]
             mean, low, _ = interval(values)
             axes.plot(values, [y + 0.2] * len(values), ".", color=COLOURS[y], alpha=0.4)
             axes.errorbar(mean, y, xerr=mean - low, fmt="o", ms=4, color=COLOURS[y])
-        axes.set(title=name, xlabel="balanced accuracy, %", ylim=(len(heads) - 0.4, -0.5))
+        axes.set_ylim(len(heads) - 0.4, -0.5)
         axes.set_yticks(range(len(heads)), heads)
     return figure
 
@@ -139,16 +137,11 @@ def _hinge(runs: pd.DataFrame) -> pd.DataFrame:
     return runs if runs["train"].nunique() > 1 else runs[:0]
 
 
-def learning(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
+def learning(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     """The validation score after each round, as a mean over seeds, in a panel for each data set."""
-    curves = curves[curves["curve"] == "validation"]
-    if curves.empty:
-        return None
-    groups = curves.groupby("data", sort=False)
-    figure, grid = panels(1, len(groups))
-    for axes, (data, part) in zip(grid[0], groups, strict=True):
+    curves = select(curves, curve="validation")
+    figure, cells = facets(curves, "data", xlabel="step", ylabel="validation score")
+    for axes, part in cells:
         for head, rows in part.groupby("head", sort=False):
             axes.plot(rows.groupby("step")["val"].mean(), marker="o", ms=3, label=label(head))
-        axes.set(title=label(data), xlabel="step", ylabel="validation score")
-    legend_below(figure)
     return figure
