@@ -1,10 +1,10 @@
 """Where things are kept, and how to write them so that no reader sees half a file."""
 
-import glob
 import gzip
 import hashlib
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -15,6 +15,8 @@ from typing import IO, Any
 from filelock import BaseFileLock, FileLock
 
 from pairlab.common.errors import PairlabError
+
+SCRATCH = re.compile(r"(?P<scratch>\.(?P<target>.+)\.[0-9a-f]{8}\.part)(?P<lock>\.lock)?")
 
 
 def cache_dir() -> Path:
@@ -36,18 +38,34 @@ def atomic(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        scratch.replace(path)
+        clear_scratch(path)
+        with _owned(scratch):
+            yield scratch
+            scratch.replace(path)
     except OSError as error:
         raise PairlabError(f"Cannot write {path}: {error.strerror or error}") from error
-    finally:
-        _remove(scratch)
 
 
 def clear_scratch(path: Path) -> None:
-    """Remove what killed writers of ``path`` left. The caller must be its only writer."""
-    for scratch in path.parent.glob(f".{glob.escape(path.name)}.????????.part"):
-        _remove(scratch)
+    """Remove what killed writers left in the folder of ``path``. A live one still holds its lock.
+
+    A file with no lock beside it may be another program's, unless it is named after ``path``.
+    """
+    for entry in path.parent.glob(".*.part*"):
+        found = SCRATCH.fullmatch(entry.name)
+        if found and (found["lock"] or found["target"] == path.name):
+            with suppress(OSError), _owned(entry.with_name(found["scratch"]), timeout=0):
+                pass
+
+
+@contextmanager
+def _owned(scratch: Path, timeout: float = -1) -> Iterator[None]:
+    """Hold the lock that says that ``scratch`` is in use, and remove both afterwards."""
+    with passing_lock(scratch.with_name(f"{scratch.name}.lock"), timeout):
+        try:
+            yield
+        finally:
+            _remove(scratch)
 
 
 def _remove(path: Path) -> None:
@@ -73,13 +91,13 @@ def lock(path: Path) -> BaseFileLock:
 
 
 @contextmanager
-def passing_lock(path: Path) -> Iterator[None]:
+def passing_lock(path: Path, timeout: float = -1) -> Iterator[None]:
     """A lock whose file is gone afterwards, for folders that belong to the user.
 
     filelock notices when the file that it waited for has been removed, and takes a new one.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path):
+    with FileLock(path, timeout):
         try:
             yield
         finally:
