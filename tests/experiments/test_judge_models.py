@@ -12,8 +12,7 @@ import pairlab
 from pairlab.data.taxonomy import with_new_terms
 from pairlab.encoders import HashingEncoder
 from pairlab.experiments import matching, placing
-from pairlab.fitting.options import Options
-from pairlab.matching.tables import read_two_tables
+from pairlab.matching import read_tables
 
 SAVED = ["method=judge", "save_models=true", "encoder=hashing", "encoder.dim=32"]
 
@@ -39,12 +38,12 @@ def test_a_saved_run_matches_as_its_row_says(tmp_path):
     shop, supplier, truth = mock_shops.generate(100)
     wrong = truth.assign(target=np.roll(truth.target, 1), label=0)
     known = pd.concat([truth.assign(label=1), wrong])
-    data = read_two_tables([shop, supplier], Options(matches=known, columns="name=title"))
+    data = read_tables([shop, supplier], known, "name=title")
     data = replace(data.encoded(HashingEncoder(32)), test_share=0.4)
     config = settings("+experiment=matching", *SAVED, "trainer.max_steps=2")
     outcome = matching.run(config, data, "judge", rounds=3)
     model, test = reloaded(outcome, tmp_path), data.known[data.split(0) == 2]
-    assert len(model.judge.known) == len(known) - len(test)
+    assert len(model.judge.data.known) == len(known) - len(test)
     asked = [(data.sources.ids[i], data.targets.ids[j]) for i, j in test.pairs]
     accepted = model.match(pairs=pd.DataFrame(asked, columns=["source", "target"])).accepted
     f1 = 2 * (accepted * test.labels).sum() / (accepted.sum() + test.labels.sum())

@@ -101,7 +101,7 @@ def test_an_encoder_folder_is_checked_copied_and_replaced(tuned, base, pairs, tm
 @pytest.mark.parametrize(("val", "kept"), [(0.52, "tuned"), (0.5001, "frozen"), (0.4, "frozen")])
 def test_validation_decides(val, kept):
     frozen, tuned = (type("Trial", (), {"val": score}) for score in (0.5, val))
-    assert f"keeps the {kept} encoder" in finetune.verdict("mrr", frozen, tuned)
+    assert f"keeps the {kept} encoder" in finetune.reason("mrr", frozen, tuned)
 
 
 @pytest.mark.parametrize(("task", "head"), [("similarity", "mahalanobis"), ("crossmodal", "cca")])

@@ -13,10 +13,11 @@ from pairlab.data.taxonomy import with_new_terms
 from pairlab.encoders import SentenceEncoder
 from pairlab.experiments import placing
 from pairlab.fitting import finetune
-from pairlab.fitting.options import Options
+from pairlab.matching import read_tables
 from pairlab.matching.candidates import folds_of
-from pairlab.matching.tables import read_two_tables
-from pairlab.placing import tuned as tuned_folds
+from pairlab.placing import fit_frozen_and_tuned
+from pairlab.placing.candidates import Queries
+from pairlab.tasks import scorers
 from pairlab.tasks.build import instantiate
 from pairlab.tasks.finetune import with_inputs
 
@@ -24,14 +25,14 @@ from pairlab.tasks.finetune import with_inputs
 @pytest.fixture
 def tunings(monkeypatch):
     """The training split and the resulting vectors of each encoder that is tuned."""
-    found, train = [], tuned_folds.train
+    found, train = [], scorers.train_scorer
 
     def watched(config, data):
-        task, score = train(config, data)
-        found.append((data.train, task.scorer.source.encoder.matrix()))
-        return task, score
+        trained = train(config, data)
+        found.append((data.train, trained.scorer.source.encoder.matrix()))
+        return trained
 
-    monkeypatch.setattr(tuned_folds, "train", watched)
+    monkeypatch.setattr(scorers, "train_scorer", watched)
     return found
 
 
@@ -46,29 +47,27 @@ def test_a_term_is_judged_by_an_encoder_that_never_saw_its_parent(base, pairs, t
     data = with_new_terms(names, ["a animal"] * len(names), edges[6:], edges[3:6], edges[:3], True)
     data = with_inputs(data.encoded(encoder := SentenceEncoder(str(base))), encoder)
     config = best("texeval", base)
-    tuned = tuned_folds.TunedPlacing(data, config | config["pipeline"]["tuned"])
-
-    sources, queries, _ = tuned.site.held_out(edges)
-    shortlist = tuned.shortlist(sources, queries)
+    judges = fit_frozen_and_tuned(data, config | config["pipeline"]["tuned"])
+    tuned, taxonomy, sources = judges["tuned"].shortlister, judges["tuned"].taxonomy, edges[:, 0]
+    shortlist = tuned(sources, Queries(taxonomy.entries[sources], taxonomy.row[sources], None))
     for row, term in enumerate(sources):
         split, vectors = tunings[tuned.fold[term]]
         assert term not in split.pairs[:, 0] and not np.isin(edges[:3, 0], split.pool).any()
         assert not np.allclose(vectors, data.features, atol=1e-3)
         own = np.hsplit(vectors, 2)[0]
-        own = own - own[tuned.site.terms].mean(0)
+        own = own - own[taxonomy.terms].mean(0)
         own /= np.linalg.norm(own, axis=1, keepdims=True)
-        cosine = own[term] @ own[tuned.site.terms[shortlist.candidates[row, 0]]]
+        cosine = own[term] @ own[taxonomy.terms[shortlist.candidates[row, 0]]]
         assert shortlist.signal("tuned.cosine.name")[row, 0] == pytest.approx(cosine, abs=1e-4)
 
-    tuned.schedule = replace(tuned.schedule, most=5)
-    found = placing.tuned_if_better(tuned).metrics
+    found = placing.tuned_if_better(judges).metrics
     assert found["is_tuned"] == (found["val_hits_tuned"] > found["val_hits_frozen"])
     assert found["hits_at_1"] == found["hits_tuned" if found["is_tuned"] else "hits_frozen"]
 
 
 def test_a_record_is_judged_by_an_encoder_that_never_saw_its_match(base, tunings):
     shop, supplier, truth = mock_shops.generate(60)
-    data = read_two_tables([shop, supplier], Options(matches=truth, columns="name=title"))
+    data = read_tables([shop, supplier], truth, "name=title")
     data, config = data.encoded(SentenceEncoder(str(base))), best("matching", base)
     data = replace(data, hold_out="records", truth=data.known.pairs)
     # A run builds it this way.

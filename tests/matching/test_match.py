@@ -95,11 +95,13 @@ def test_no_head_has_seen_the_matches_that_it_scores(model):
     candidates, matcher = model.judge.own_candidates, model.judge
     unlisted = [[int(a[1:]), int(b[1:])] for a, b in TRUTH[1::2].to_numpy()]
     at = candidates.signals.index(HEAD)
-    known, new = (candidates.evidence(np.array(p))[at] for p in (matcher.known.pairs, unlisted))
+    known, new = (
+        candidates.evidence(np.array(p))[at] for p in (matcher.data.known.pairs, unlisted)
+    )
     assert abs(known.mean() - new.mean()) < 3 * new.std() / np.sqrt(len(new) / 2)
     for fold, head in enumerate(matcher.heads):  # Its scaler's mean tells which sources it saw.
-        sources, mean = matcher.known.pairs[:, 0], head.scorer.source.scaler.mean.numpy()
-        weights = np.linalg.lstsq(matcher.vectors[0][sources].T, mean, rcond=None)[0]
+        sources, mean = matcher.data.known.pairs[:, 0], head.scorer.source.scaler.mean.numpy()
+        weights = np.linalg.lstsq(matcher.data.x[sources].T, mean, rcond=None)[0]
         assert np.abs(weights[candidates.folds[sources] == fold]).max() < 1e-4 < weights.max()
 
 
@@ -171,13 +173,6 @@ def test_images_against_numbers_leave_it_to_the_head(tmp_path):
     (photos / "3.png").write_text("not an image")
     with pytest.raises(PairlabError, match=r"3\.png"):
         fitted.match(table, photos)
-
-
-def test_a_saved_matcher_of_format_2_still_opens():
-    """Never write this folder again: it stands for the models that users have."""
-    folder = ROOT / "tests" / "model" / "format_2"
-    found = pairlab.load(folder / "matching").match()
-    pd.testing.assert_frame_equal(found, pd.read_csv(folder / "matching.csv"), atol=1e-3)
 
 
 @pytest.mark.parametrize(

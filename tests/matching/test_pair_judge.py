@@ -17,8 +17,8 @@ from pairlab.data.two_tables import TwoTables, entities, pair_fields
 from pairlab.encoders import HashingEncoder
 from pairlab.io import Matches, read_matches, read_records
 from pairlab.matching.candidates import Candidates, folds_of
-from pairlab.matching.competition import Rivals
-from pairlab.matching.judge import Lesson, PairJudge
+from pairlab.matching.competition import Competitors
+from pairlab.matching.judge import Judge, TrainingSet
 from pairlab.matching.samples import covers_look_alikes
 from pairlab.matching.signals import TF_IDF, FieldSignals, Signal, tokens
 from pairlab.matching.trees import Trees
@@ -83,26 +83,26 @@ def test_ids_and_row_order_change_no_signal(data, candidates):
     there = np.c_[first.argsort()[pairs[:, 0]], second.argsort()[pairs[:, 1]]]
     assert moved.folds.tolist() == candidates.folds[first].tolist()
     ours, theirs = candidates.evidence(pairs), moved.evidence(there)
-    own = [signal.rival is None for signal in candidates.signals]
+    own = [signal.competitor is None for signal in candidates.signals]
     np.testing.assert_allclose(ours[own], theirs[own], atol=2e-4)
-    # A tie for the shortlist's last place may go either way, and now and then moves a rival.
+    # A tie for the shortlist's last place may go either way, and now and then moves a competitor.
     assert np.isclose(ours, theirs, atol=2e-4, equal_nan=True).mean() > 0.999
 
 
 def test_a_test_answer_changes_nothing_that_is_learnt(data, candidates):
     parts = data.split(0)
-    lesson = Lesson(candidates, data.known, parts, 0)
+    examples = TrainingSet(candidates, data.known, parts, 0)
     flipped = replace(data.known, labels=np.where(parts == TEST, 0, 1))
-    other = Lesson(candidates, flipped, parts, 0)
-    for ours, theirs in ((lesson.taught, other.taught), (lesson.checked, other.checked)):
+    other = TrainingSet(candidates, flipped, parts, 0)
+    for ours, theirs in ((examples.train, other.train), (examples.held_out, other.held_out)):
         np.testing.assert_array_equal(ours.values, theirs.values)
         np.testing.assert_array_equal(ours.labels, theirs.labels)
-    assert not candidates.among(lesson.taught.pairs, data.known.pairs[parts == TEST]).any()
+    assert not candidates.among(examples.train.pairs, data.known.pairs[parts == TEST]).any()
 
 
 def test_negatives_are_drawn_only_for_records_with_a_known_match(data, candidates):
     known = data.known[np.arange(0, len(data.known), 3)]
-    pairs = Lesson(candidates, known, np.full(len(known), TRAIN), 0).taught.pairs
+    pairs = TrainingSet(candidates, known, np.full(len(known), TRAIN), 0).train.pairs
     assert (np.isin(pairs[:, 0], known.pairs[:, 0]) | np.isin(pairs[:, 1], known.pairs[:, 1])).all()
 
 
@@ -110,11 +110,11 @@ def test_thresholds_hold_where_most_records_have_no_match():
     kept = MATCHES[::2]
     data = tables(SHOP, SUPPLIER[~SUPPLIER.id.isin(MATCHES.target[1::2])], kept)
     candidates, known = shortlist(data), data.known[np.arange(110)]
-    lesson = Lesson(candidates, known, np.full(len(known), TRAIN), 0)
-    judge = PairJudge.fit(lesson, rounds=30)
-    ratio = lesson.checked.orphan_ratio(judge.confidence(lesson.checked.values))
+    examples = TrainingSet(candidates, known, np.full(len(known), TRAIN), 0, rounds=30)
+    judge = Judge.fit(examples)
+    ratio = examples.held_out.orphan_ratio(judge.confidence(examples.held_out.values))
     assert ratio == pytest.approx(240 / 160, rel=0.2)
-    confidence = judge.of_pairs(candidates, lesson.differences, candidates.pairs)
+    confidence = judge.of_pairs(candidates, examples.differences, candidates.pairs)
     accepted = candidates.pairs[confidence >= judge.acceptance.at_precision(0.9).threshold]
     right = candidates.among(accepted, data.known.pairs)
     assert right.mean() > 0.87 and right.sum() > 130
@@ -133,7 +133,7 @@ def test_only_labelled_look_alikes_replace_drawn_negatives(data, candidates):
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-3, 3)), min_size=1))
 def test_gaps_are_to_the_best_other_candidate(rows):
     owners, values = np.array(rows).T
-    gaps = Rivals([values], owners, 4).gaps(values[None], owners, np.ones(len(rows), bool))[0]
+    gaps = Competitors([values], owners, 4).gaps(values[None], owners, np.ones(len(rows), bool))[0]
     for row, (owner, value) in enumerate(rows):
         others = [v for other, (o, v) in enumerate(rows) if o == owner and other != row]
         np.testing.assert_equal(gaps[row], value - max(others, default=np.nan))

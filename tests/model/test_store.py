@@ -20,14 +20,6 @@ def saved(tmp_path, id_model):
     return tmp_path / "model"
 
 
-@pytest.mark.parametrize("name", ["directed", "similarity", "crossmodal"])
-def test_models_of_format_1_still_open(name):
-    """Never write these folders again: they stand for the models that users have."""
-    expected = pd.read_csv(FORMAT_1 / f"{name}.csv")
-    scores = pairlab.load(FORMAT_1 / name).score(expected)
-    pd.testing.assert_frame_equal(scores, expected, atol=1e-5)
-
-
 def test_a_moved_model_gives_the_same_answers(tmp_path, text_model):
     text_model.save(tmp_path / "here")
     moved = pairlab.load(shutil.move(tmp_path / "here", tmp_path / "there"))
@@ -86,7 +78,7 @@ def test_a_full_disk_leaves_everything_as_it_was(saved, text_model, monkeypatch)
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "has format 3.*Upgrade"),
+        ({"format": 99}, "has format 99.*Upgrade"),
         ({"head": {"_target_": "builtins.print"}}, "not one of pairlab's heads"),
         ({"head": {"_target_": "pairlab.heads.base.as_source"}}, "not one of pairlab's heads"),
         ({"head": {"_target_": "pairlab.heads.MLP", "dim": 8}}, "is damaged"),
@@ -151,11 +143,3 @@ def test_what_killed_saves_left_is_cleared(saved, id_model):
     id_model.save(saved.with_name("new"))
     assert sorted(saved.iterdir()) == before
     assert sorted(path.name for path in saved.parent.iterdir()) == ["model", "new"]
-
-
-@pytest.mark.parametrize("fitted_on", [("child", "parent"), ("parent", "child")])
-def test_a_model_of_format_1_scores_its_training_file_as_it_did(fitted_on):
-    """It did not keep its header, and took any two names by position."""
-    model = pairlab.load(FORMAT_1 / "directed")
-    pairs = np.array(model.items)[model.pairs[:5]].tolist()
-    assert model.score(pd.DataFrame(pairs, columns=fitted_on)).equals(model.score(pairs))

@@ -12,10 +12,10 @@ from pairlab.placing.judge_training import Schedule, fit_judge
 from pairlab.placing.shortlist import Shortlist, join
 from pairlab.scoring.acceptance import NOTHING, SURE, Acceptance
 
-QUICK = Schedule(members=3, hidden=8, least=120, most=120, rate=0.03)
+QUICK = Schedule(members=3, hidden=8, least=120, most=120, rate=0.03, prior=0)
 
 
-def drawn(seed, exclusive, n=600, k=5):
+def drawn(seed, n=600, k=5):
     """A shortlist, labels drawn from known chances, and those chances."""
     rng = np.random.default_rng(seed)
     useful, noise = rng.normal(size=(2, n, k))
@@ -23,31 +23,31 @@ def drawn(seed, exclusive, n=600, k=5):
     candidates = np.tile(np.arange(k), (n, 1))
     candidates[::2, -1] = -1
     odds = np.exp(2 * useful - 1) * (candidates >= 0)
-    if exclusive:
-        chances = odds / (1 + odds.sum(1, keepdims=True))
-        winner = (chances.cumsum(1) < rng.random((n, 1))).sum(1)
-        labels = np.arange(k) == winner[:, None]
-    else:
-        chances = odds / (1 + odds)
-        labels = np.where(rng.random((n, k)) < 0.3, -1, rng.random((n, k)) < chances)
+    chances = odds / (1 + odds.sum(1, keepdims=True))
+    winner = (chances.cumsum(1) < rng.random((n, 1))).sum(1)
+    labels = np.arange(k) == winner[:, None]
     signals = {"useful": 100 + 7 * useful, "noise": noise, "constant": np.ones((n, 1))}
     return Shortlist.of(candidates, signals), labels.astype(int), chances
 
 
-@pytest.fixture(scope="module", params=[True, False], ids=["exclusive", "independent"])
-def judge(request):
-    return fit_judge(*drawn(0, request.param)[:2], request.param, schedule=QUICK)[0]
+def fitted(shortlist, labels, schedule=QUICK):
+    return fit_judge(shortlist, labels, np.arange(len(labels)) % schedule.members, 0, schedule)
+
+
+@pytest.fixture(scope="module")
+def judge():
+    return fitted(*drawn(0)[:2])[0]
 
 
 def test_the_confidence_is_the_true_chance(judge):
-    shortlist, _, chances = drawn(1, judge.exclusive)
+    shortlist, _, chances = drawn(1)
     confidence = judge.confidence(shortlist)
     assert np.abs(confidence - chances).mean() < 0.04
     assert not confidence[shortlist.candidates < 0].any()
 
 
 def test_order_empty_places_and_constant_signals_change_nothing(judge):
-    shortlist = drawn(1, judge.exclusive, n=20)[0]
+    shortlist = drawn(1, n=20)[0]
     values = shortlist.values[:, ::-1].copy()
     values[shortlist.candidates[:, ::-1] < 0] = 1e9
     values[..., 2] = 5
@@ -56,7 +56,7 @@ def test_order_empty_places_and_constant_signals_change_nothing(judge):
 
 
 def test_json_and_tensors_restore_a_judge(judge):
-    shortlist = drawn(1, judge.exclusive, n=20)[0]
+    shortlist = drawn(1, n=20)[0]
     restored = Judge(**json.loads(json.dumps(judge.config)))
     restored.load_state_dict(judge.state_dict())
     assert (restored.confidence(shortlist) == judge.confidence(shortlist)).all()
@@ -65,11 +65,14 @@ def test_json_and_tensors_restore_a_judge(judge):
 
 
 def test_a_held_out_confidence_never_saw_its_label_and_the_global_seed_is_untouched():
-    shortlist, labels, _ = drawn(0, False, n=30)
+    shortlist, labels, _ = drawn(0, n=30)
     short, state = Schedule(least=10, most=10), torch.get_rng_state()
     changed = labels.copy()
     changed[0] = labels[0] != 1
-    first, second = (fit_judge(shortlist, y, False, schedule=short)[1] for y in (labels, changed))
+    # Its own member's chances, since the calibration reads every label.
+    first, second = (
+        fitted(shortlist, y, short)[0].votes(shortlist)[:, 0] for y in (labels, changed)
+    )
     assert (first[0] == second[0]).all() and (first != second).any()
     assert torch.equal(state, torch.get_rng_state())
 

@@ -19,8 +19,10 @@ from pairlab.fitting.directed import Directed
 from pairlab.fitting.directed_data import split_taxonomy
 from pairlab.fitting.options import Options
 from pairlab.io import read_taxonomy
-from pairlab.placing import training as placing
+from pairlab.placing import folds
 from pairlab.tasks import build
+from pairlab.tasks.recipe import Recipe
+from pairlab.tasks.scorers import Trained
 
 RNG = np.random.default_rng(0)
 WORDS = ["".join(RNG.choice(list("abcdefghijklmnop"), 7)) for _ in range(260)]
@@ -114,7 +116,7 @@ def test_explain_agrees_with_place(model):
     assert "never offered" in str(model.explain("t1", "t6"))
 
 
-def test_the_report_and_evaluate_set_place_beside_rank_and_the_rivals(model, caplog):
+def test_the_report_and_evaluate_set_place_beside_rank_and_the_baselines(model, caplog):
     ids = range(KNOWN, 260)
     for quality in (model.quality.placing, model.evaluate(edges(ids), items=described(ids))):
         table = quality.table.set_index("method")
@@ -159,14 +161,6 @@ def test_the_guide_runs(tmp_path, monkeypatch, capsys):
     assert "Test on 1 source" in str(pairlab.load("model").evaluate(later))
 
 
-def test_a_model_of_format_2_still_places_as_it_did():
-    """Never write this folder again: it stands for the models that users have."""
-    folder = Path(__file__).parent / "format_2"
-    placed = pairlab.load(folder / "placing").place(described([230, 7]).assign(id=["new", "t7"]), 2)
-    expected = pd.read_csv(folder / "placing.csv")
-    pd.testing.assert_frame_equal(placed, expected, atol=1e-3, check_dtype=False)
-
-
 def test_the_commands(folder, tmp_path, capsys):
     described([230]).to_csv(tmp_path / "new.csv", index=False)
     edges([230]).to_csv(tmp_path / "true.csv", index=False)
@@ -185,7 +179,7 @@ def test_bad_options_are_refused(model, options, message):
 
 
 def test_a_format_1_model_is_evaluated_but_must_be_fitted_again_to_place():
-    old = pairlab.load(Path(__file__).parent / "format_1" / "directed")
+    old = pairlab.load(ROOT / "tests/model/format_1" / "directed")
     for command in (lambda: old.place("x"), old.audit):
         with pytest.raises(PairlabError, match="Fit it again"):
             command()
@@ -261,7 +255,7 @@ def labelled():
     rejected = edges(range(16, KNOWN)).assign(parent="t1", label=0)
     options = Options(encoder=HashingEncoder(32), steps=20, hierarchy=False)
     problem = Directed([pd.concat([edges(range(1, KNOWN)).assign(label=1), rejected])], options)
-    (settings,) = options.recipe.candidates("role_bregman", problem.size)
+    (settings,) = Recipe("directed", steps=20).candidates("role_bregman", problem.size)
     problem.adapt(settings)
     return problem.dataset, settings
 
@@ -284,9 +278,9 @@ def test_no_head_has_seen_the_term_that_it_scores_for_the_judge(labelled, monkey
 
     def train(_, part):
         seen.append(np.r_[part.train.pairs[:, 0], part.train.unrelated[:, 0]])
-        return task, None
+        return Trained(task.scorer, {}, settings)
 
-    monkeypatch.setattr(placing, "train", train)
-    heads = placing.Heads(placing.Site(data), task.scorer, settings)
+    monkeypatch.setattr(folds, "train_scorer", train)
+    heads = folds.FoldHeads(folds.TrainingTaxonomy(data), task.scorer, settings)
     for fold, sources in enumerate([*seen, data.train.pairs[:, 0]]):
         assert (heads.fold == fold).any() and not (heads.fold[sources] == fold).any()

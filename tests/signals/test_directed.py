@@ -8,15 +8,15 @@ import pytest
 from pairlab.data.graph import Graph
 from pairlab.data.taxonomy import with_new_terms
 from pairlab.encoders.text import HashingEncoder
+from pairlab.placing import TrainingTaxonomy
 from pairlab.placing.signals import parent_signals
-from pairlab.placing.training import Site
 from pairlab.signals import directed
 from pairlab.signals.directed import DirectedSignals, Evidence
 from pairlab.signals.entries import Entries, Words
 from pairlab.signals.mentions import Mentions
 from pairlab.signals.paths import STEPS, random_walk
 from pairlab.signals.weighted import Summands, of_known
-from pairlab.tasks.directed.rival import SignalsRival
+from pairlab.tasks.directed.baseline import SignalsBaseline
 
 SIZE = 60
 RNG = np.random.default_rng(0)
@@ -32,7 +32,7 @@ SIGNALS = DirectedSignals(ENTRIES, EDGES)
 
 
 def as_new(signals, terms):
-    """Every signal of the judge and of the rival, with NaN for the terms that are hidden."""
+    """Every signal of the judge and of the baseline, with NaN for the terms that are hidden."""
     terms = np.array(terms)
     everything, hidden = np.tile(np.arange(SIZE), (len(terms), 1)), signals.subtrees(terms)
     found = parent_signals(Evidence(signals, signals.known[terms], terms, hidden), everything)
@@ -84,14 +84,14 @@ def test_changing_a_test_answer_changes_no_signal():
     other = with_new_terms(NAMES, TEXTS, DATA.train.pairs, DATA.val.pairs, test)
     found = []
     for data in (DATA, replace(other, features=DATA.features)):
-        site, rival = Site(data), SignalsRival(data)
-        sources, queries, _ = site.held_out(data.test.pairs)
+        taxonomy, baseline = TrainingTaxonomy(data), SignalsBaseline(data)
+        sources, queries = taxonomy.test_terms, taxonomy.test.queries
         evidence = Evidence(
-            site.signals, queries.entries, queries.own, queries.hidden(site.signals)
+            taxonomy.signals, queries.entries, queries.own, queries.hidden(taxonomy.signals)
         )
-        lists = np.tile(np.arange(len(site.terms)), (len(sources), 1))
+        lists = np.tile(np.arange(len(taxonomy.terms)), (len(sources), 1))
         found.append(
-            parent_signals(evidence, lists) | {"sum": rival.listed(sources, lists).numpy()}
+            parent_signals(evidence, lists) | {"sum": baseline.listed(sources, lists).numpy()}
         )
     assert_same(*found)
 
@@ -121,13 +121,13 @@ def test_the_walk_is_the_sum_of_the_transition_matrixs_powers():
 
 
 def test_the_rival_ranks_all_items_by_the_scores_that_it_gives_pairs():
-    rival, (sources, targets) = SignalsRival(DATA), DATA.test.pairs.T
-    scores = rival.listed(sources, np.tile(np.arange(SIZE), (len(sources), 1))).numpy()
+    baseline, (sources, targets) = SignalsBaseline(DATA), DATA.test.pairs.T
+    scores = baseline.listed(sources, np.tile(np.arange(SIZE), (len(sources), 1))).numpy()
     own = scores[np.arange(len(sources)), targets, None]
     scores[DATA.known.not_negatives(sources, np.arange(SIZE))] = np.inf
-    ranks = rival.ranks(DATA.test.pairs)
+    ranks = baseline.ranks(DATA.test.pairs)
     assert ranks.tolist() == (1 + (scores < own).sum(1)).tolist()
-    assert rival.outcome(DATA.test, 100).metrics["mrr"] > 0.9  # A name ends in its parent's.
+    assert baseline.outcome(DATA.test, 100).metrics["mrr"] > 0.9  # A name ends in its parent's.
 
 
 def test_mentions_are_whole_words_in_any_case_or_number():

@@ -1,7 +1,7 @@
 """Two tables of records, some pairs that are known to match or not, and their splits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -45,9 +45,9 @@ def pair_fields(
 
 
 def _field(records: Records, name: str) -> str:
-    for field in records.cells:
-        if field.lower() == name.strip().lower():
-            return field
+    for column in records.cells:
+        if column.lower() == name.strip().lower():
+            return column
     raise PairlabError(
         f"--columns: {records.name} has no field {quote(name)}. Its fields are "
         f"{listing(list(records.cells))}.{suggestion(name, records.cells)}"
@@ -108,6 +108,8 @@ class TwoTables(Dataset):
     x: Any = None
     y: Any = None
     shared_space: bool = False
+    encoders: tuple[Any, Any] = field(default=(None, None), metadata={"hashed": False})
+    """What encodes further records of each table."""
 
     def __post_init__(self) -> None:
         if self.hold_out not in ("pairs", "records"):
@@ -116,14 +118,15 @@ class TwoTables(Dataset):
     def encoded(self, encoder: Any, target_encoder: Any = None) -> Self:
         """With vectors. The targets use ``encoder`` too, unless they have their own."""
         vectors, spaces = [], []
-        for records, own in ((self.sources, encoder), (self.targets, target_encoder or encoder)):
+        encoders = encoder, target_encoder or encoder
+        for records, own in zip((self.sources, self.targets), encoders, strict=True):
             if encoded_kind(records) == FieldKind.NUMBER:
                 vectors.append(number_vectors(records, records))
             else:
                 vectors.append(own(encoder_inputs(records)))
                 spaces.append(own)
         shared = len(spaces) == 2 and _same_encoder(*spaces)
-        return replace(self, x=vectors[0], y=vectors[1], shared_space=shared)
+        return replace(self, x=vectors[0], y=vectors[1], shared_space=shared, encoders=encoders)
 
     def split(self, seed: int) -> np.ndarray:
         """The part of each known pair. Where no test part is given, one is drawn by record."""

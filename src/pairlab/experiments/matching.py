@@ -1,29 +1,24 @@
-"""One run of the experiment ``matching``: ``match``'s recipe, or a rival, on a public set."""
+"""One run of the experiment ``matching``: ``match``'s recipe, or a baseline, on a public set."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from pairlab import matching
 from pairlab.common.errors import PairlabError
 from pairlab.data.modalities import TEST
 from pairlab.data.two_tables import TwoTables
-from pairlab.encoders.spec import make_encoder
+from pairlab.fitting.matching import matching_model
 from pairlab.matching.candidates import Candidates
-from pairlab.matching.evaluation import Exam
-from pairlab.matching.heads import prepare_lesson, train_fold_heads
-from pairlab.matching.judge import ROUNDS, Lesson, PairJudge
+from pairlab.matching.heads import train_fold_heads, tuned_fold_heads
+from pairlab.matching.judge import ROUNDS, Judge, TrainingSet
 from pairlab.matching.samples import Role
-from pairlab.matching.signals import TF_IDF, FieldSignals, Signal
-from pairlab.matching.tables import items_of
-from pairlab.matching.training import model_of
-from pairlab.model.model import Model
-from pairlab.placing.tuned import tuned_fold_heads
+from pairlab.matching.signals import TF_IDF, Signal
 from pairlab.scoring.acceptance import Acceptance
 from pairlab.scoring.quality import Quality
 from pairlab.tasks.base import Outcome
-from pairlab.tasks.build import Settings, instantiate
+from pairlab.tasks.scorers import Settings
 
 PRECISION = 0.95
 SHOWN = ("f1", "precision", "recall", "table_f1", "table_precision", "table_recall")
@@ -43,60 +38,47 @@ def run(
 
     For each of ``ablations``, a family of signals or ``rivals``, the judge is fitted again without
     it, on the same shortlist. Only the given split has them all; the others have ``rivals``.
-    With ``tuned``, the settings of a :class:`Tuner`, the heads train along with the encoder.
+    With ``tuned``, the settings of an :class:`EncoderTuner`, the encoder trains too.
     """
     parts = data.split(settings["seed"])
-    fields = FieldSignals(data.sources, data.targets, data.fields)
-    if tuned:
-        lesson = prepare_lesson(settings | tuned, data, fields, parts, tuned_fold_heads)
-        ablations = [name for name in ablations if name in ("rivals", "head")]
-    else:
-        fold_heads = train_fold_heads if method == "judge" else None
-        lesson = prepare_lesson(settings, data, fields, parts, fold_heads)
-    candidates = lesson.candidates
+    fold_heads = tuned_fold_heads if tuned else train_fold_heads if method == "judge" else None
+    matcher = matching.fit(
+        data, settings | (tuned or {}), parts, fold_heads=fold_heads, rounds=rounds
+    )
+    examples, candidates = matcher.examples, matcher.own_candidates
+    assert examples
     if method == "tfidf":
         at = candidates.signals.index(TF_IDF)
-        checked = lesson.checked[np.isin(lesson.checked.roles, [Role.LABELLED, Role.CLAIM])]
-        held_out = checked.picks(checked.values[at])
+        sample = examples.held_out[np.isin(examples.held_out.roles, [Role.LABELLED, Role.CLAIM])]
+        held_out = sample.picks(sample.values[at])
         return Outcome(
-            _measure(data, parts, lesson, lambda pairs: candidates.evidence(pairs)[at], held_out)
+            _measure(data, parts, examples, lambda pairs: candidates.evidence(pairs)[at], held_out)
         )
 
-    def measure(judge: PairJudge) -> dict[str, float]:
-        score = partial(judge.of_pairs, candidates, lesson.differences)
-        return _measure(data, parts, lesson, score, judge.acceptance)
+    def measure(judge: Judge) -> dict[str, float]:
+        score = partial(judge.of_pairs, candidates, matcher.differences)
+        return _measure(data, parts, examples, score, judge.acceptance)
 
-    judge = PairJudge.fit(lesson, rounds=rounds)
-    metrics = measure(judge) | _shortlist(candidates, data.truth)
+    metrics = measure(matcher.judge()) | _shortlist(candidates, data.truth)
     if data.hold_out == "records":
-        test, others = data.known[parts == TEST], data.known[parts != TEST].positives
-        exam = Exam(candidates, lesson.differences, judge, test, others)
-        threshold = judge.acceptance.at_best_f1().threshold
-        metrics["reported_precision"] = exam.picks(exam.full_size, judge).at(threshold).precision
-    if method == "judge":
-        for name in _wanted(ablations, lesson, data):
-            without = PairJudge.fit(lesson, partial(_is_not, name), rounds)
-            metrics[f"f1_without_{name}"] = measure(without)["f1"]
-    if method == "judge" and settings["save_models"] and not tuned:
-        seen = replace(data, known=data.known[parts != TEST])
-        return Outcome(metrics, model=_model(settings, seen, lesson, metrics, rounds))
+        evaluation = matching.evaluate(matcher, data.known[parts == TEST])
+        metrics["reported_precision"] = evaluation.accepted(evaluation.full_size).precision
+    if method != "judge":
+        return Outcome(metrics)
+    if tuned:
+        ablations = [name for name in ablations if name in ("rivals", "head")]
+    for name in _wanted(ablations, examples, data):
+        metrics[f"f1_without_{name}"] = measure(Judge.fit(examples, partial(_is_not, name)))["f1"]
+    if settings["save_models"] and not tuned:
+        quality = Quality.of_run(
+            "judge", {name: metrics[name] for name in SHOWN if name in metrics}
+        )
+        return Outcome(metrics, model=matching_model(matcher, settings, quality))
     return Outcome(metrics)
 
 
-def _model(
-    settings: Settings, data: TwoTables, lesson: Lesson, metrics: dict[str, float], rounds: int
-) -> Model:
-    """The judge that was tested, as a model that can ``match``."""
-    encoder = make_encoder(instantiate(settings["encoder"]))
-    items = items_of(data.sources, data.x, encoder), items_of(data.targets, data.y, encoder)
-    row = {"method": "match", "kind": "judge"} | {m: metrics[m] for m in SHOWN if m in metrics}
-    remark = "One run of an experiment, whose table compares it with its rivals."
-    quality = Quality("joint_metric", False, "The run's test:", [row], [remark])
-    return model_of(settings, data, items, lesson, quality, rounds)
-
-
-def _wanted(ablations: Sequence[str], lesson: Lesson, data: TwoTables) -> list[str]:
-    known = sorted({"rivals", *(signal.family for signal in lesson.signals)})
+def _wanted(ablations: Sequence[str], examples: TrainingSet, data: TwoTables) -> list[str]:
+    known = sorted({"rivals", *(signal.family for signal in examples.signals)})
     if unknown := [name for name in ablations if name not in known]:
         raise PairlabError(f"There are no signals '{unknown[0]}'; choose from {', '.join(known)}")
     if data.known.labels.all():  # There is no F1 on labelled pairs.
@@ -105,18 +87,18 @@ def _wanted(ablations: Sequence[str], lesson: Lesson, data: TwoTables) -> list[s
 
 
 def _is_not(name: str, signal: Signal) -> bool:
-    return signal.rival is None if name == "rivals" else signal.family != name
+    return signal.competitor is None if name == "rivals" else signal.family != name
 
 
 def _measure(
-    data: TwoTables, parts: np.ndarray, lesson: Lesson, score: Score, held_out: Acceptance
+    data: TwoTables, parts: np.ndarray, examples: TrainingSet, score: Score, held_out: Acceptance
 ) -> dict[str, float]:
     """On the labelled test pairs; and, for a split by record, against the whole second table."""
     samples, test = {}, data.known[parts == TEST]
     if not test.labels.all():
         samples[""] = Acceptance(np.nan_to_num(score(test.pairs)), test.labels == 1)
     if data.hold_out == "records" and data.truth is not None:
-        candidates, sources = lesson.candidates, _test_sources(data, test.pairs, lesson.seed)
+        candidates, sources = examples.candidates, _test_sources(data, test.pairs, examples.seed)
         pairs = candidates.pairs[np.isin(candidates.pairs[:, 0], sources)]
         missed = ~candidates.among(data.truth, pairs) & np.isin(data.truth[:, 0], sources)
         right = candidates.among(pairs, data.truth)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from safetensors.torch import save_file
+from torch import Tensor
 
 from pairlab.common.files import atomic
 from pairlab.data.dataset import Dataset, Naming
@@ -24,6 +25,7 @@ from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import encode_in_chunks
 from pairlab.tasks import build
 from pairlab.tasks.base import PairTask, Task
+from pairlab.tasks.scorers import Trained
 
 
 def find(stem: Path) -> Path | None:
@@ -35,7 +37,10 @@ def save(task: Task, data: Dataset, settings: build.Settings, metrics: dict, ste
     """A task with a Scorer becomes the folder ``stem``. Any other leaves its weights in a file."""
     task.cpu()
     if isinstance(task, PairTask):
-        model_of(task, data, settings, metrics).save(stem, force=True)
+        trained = Trained(task.scorer, build.head_config(settings, task), settings)
+        pairs = task.data.related()  # type: ignore[union-attr, operator]
+        with torch.no_grad():
+            model_of(trained, data, pairs, task.held_out(), metrics).save(stem, force=True)
         return
     weights = {name: w.contiguous().clone() for name, w in task.trained.state_dict().items()}
     with atomic(stem.with_suffix(".safetensors")) as scratch:
@@ -43,32 +48,25 @@ def save(task: Task, data: Dataset, settings: build.Settings, metrics: dict, ste
 
 
 @torch.no_grad()
-def model_of(task: PairTask, data: Dataset, settings: build.Settings, metrics: dict) -> Model:
-    """A finished run of a task with a Scorer, as a model."""
-    kind = "directed"
+def model_of(
+    trained: Trained,
+    data: Dataset,
+    pairs: np.ndarray,
+    held_out: tuple[Tensor, Tensor],
+    metrics: dict,
+) -> Model:
+    """A finished run as a model. ``held_out`` scores related and unrelated validation pairs."""
+    task = "directed"
     if isinstance(data, LabelledData | TwoModalities):
-        kind = "similarity" if isinstance(data, LabelledData) else "crossmodal"
-    scorer, head = task.scorer, build.head_config(settings, task)
+        task = "similarity" if isinstance(data, LabelledData) else "crossmodal"
+    scorer, head, settings = trained
     sources = targets = _items(scorer.source.encoder, data, 0, settings)
-    if kind == "crossmodal":
+    if task == "crossmodal":
         targets = _items(scorer.target.encoder, data, 1, settings)
-    pos, neg = (scores.numpy() for scores in task.held_out())
-    name = head["_target_"].rpartition(".")[2]
-    row = {"head": name, "kind": "model", **metrics}
-    remark = "One run of an experiment, whose table compares it with its rivals."
-    return Model(
-        task=kind,
-        scorer=scorer.over(sources.everything().encoder, targets.everything().encoder),
-        head=head,
-        sources=sources,
-        targets=targets,
-        pairs=np.array(task.data.related(), np.int64),  # type: ignore[union-attr, operator]
-        calibration=calibrate(pos, neg, "as many unrelated validation pairs", balanced=True),
-        quality=Quality(
-            name, False, "The run's test:", [row], [*filter(None, [data.note]), remark]
-        ),
-        training=settings,
-    )
+    pos, neg = (scores.numpy() for scores in held_out)
+    calibration = calibrate(pos, neg, "as many unrelated validation pairs", balanced=True)
+    quality = Quality.of_run(head["_target_"].rpartition(".")[2], metrics, data.note)
+    return Model.of(task, trained, (sources, targets), pairs, calibration, quality)
 
 
 def _items(encoder: ItemEncoder, data: Dataset, side: int, settings: build.Settings) -> Items:

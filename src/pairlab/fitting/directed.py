@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 import torch
 
-from pairlab import metrics
+from pairlab import metrics, placing
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count
+from pairlab.common.messages import count, log
 from pairlab.data.taxonomy import TaxonomyData
 from pairlab.fitting.directed_data import items_of, split_taxonomy
 from pairlab.fitting.options import Options
-from pairlab.fitting.placing import with_placer
-from pairlab.fitting.problem import Measured, Problem, Rival
+from pairlab.fitting.problem import Baseline, Measured, Problem
 from pairlab.io import read_taxonomy
 from pairlab.metrics.roc import FewNegatives, pauc
 from pairlab.model.model import Model
+from pairlab.placing.evaluation import accepted_shares
 from pairlab.scoring.scorer import Mix, Scorer
+from pairlab.tasks.directed.baseline import SignalsBaseline
 from pairlab.tasks.directed.evaluate import Evaluation, fixed_sample, ranking_metrics
-from pairlab.tasks.directed.rival import SignalsRival
 
 QUERIES = {"val": 2000, "test": 4000}  # The most pairs that are ranked.
 RANDOM_TARGETS = "as many pairs with a random target"
@@ -79,24 +79,39 @@ class Directed(Problem):
             pos, neg = whole.against_labelled()
         return pos.numpy(), neg.numpy()
 
-    def own_rivals(self) -> list[Rival]:
-        rival, data = self.signals, self.dataset
+    def own_baselines(self) -> list[Baseline]:
+        baseline, data = self.signals, self.dataset
         val = fixed_sample(data.val.pairs, QUERIES["val"])
         test = fixed_sample(data.test.pairs, QUERIES["test"])
-        ranks = rival.ranks(test)
-        found = ranking_metrics(ranks) | rival.direction(test)
+        ranks = baseline.ranks(test)
+        found = ranking_metrics(ranks) | baseline.direction(test)
         if not self.balanced and data.test.unrelated is not None:
-            found["auc"] = metrics.auc(*map(rival.pairs, (data.test.pairs, data.test.unrelated)))
+            found["auc"] = metrics.auc(*map(baseline.pairs, (data.test.pairs, data.test.unrelated)))
         measured = Measured(found, ranks.reciprocal().numpy())
-        return [Rival("signals", "rival", SIGNALS, metrics.mrr(rival.ranks(val)), measured)]
+        return [
+            Baseline("signals", "baseline", SIGNALS, metrics.mrr(baseline.ranks(val)), measured)
+        ]
 
-    def with_judge(self, model: Model, settings: dict[str, Any]) -> Model:
-        return with_placer(model, self.dataset, self.keys, settings, self.signals.weighted)
+    def add_judge(self, model: Model, settings: dict[str, Any]) -> None:
+        log.info("Training the judge")
+        trained = placing.fit(self.dataset, model.scorer, settings)
+        model.judge = placer = trained.placer(model.scorer, model.sources, self.keys)
+        scorer = trained.taxonomy.for_test(model.scorer)
+        evaluation = placing.evaluate(trained.test, trained.placed, scorer, self.signals.weighted)
+        title = (
+            f"Choosing the parent of {count(len(trained.placed), 'held-out term')} among "
+            f"{count(len(trained.taxonomy.terms), 'term')}, "
+            "where a further ancestor counts as wrong:"
+        )
+        quality = evaluation.quality(
+            model.quality.head, title, [accepted_shares(placer.acceptance)]
+        )
+        model.quality = replace(model.quality, placing=quality)
 
     @cached_property
-    def signals(self) -> SignalsRival:
-        """The strongest rival without neural training."""
-        return SignalsRival(self.dataset)
+    def signals(self) -> SignalsBaseline:
+        """The strongest baseline without neural training."""
+        return SignalsBaseline(self.dataset)
 
     def adapt(self, settings: dict[str, Any]) -> str | None:
         unrelated = self.dataset.train.unrelated

@@ -13,6 +13,7 @@ from pairlab.data.pairs import Split
 from pairlab.data.relation import Relation
 from pairlab.data.splits import SPLITS, TRAIN, latest_occurrences, split_pairs
 from pairlab.data.taxonomy import TaxonomyData, full_text, implied
+from pairlab.encoders.spec import make_encoder
 from pairlab.encoders.text import NameAndText
 from pairlab.fitting.options import Options
 from pairlab.io import Names, Taxonomy, TaxonomyKind, key
@@ -66,7 +67,7 @@ def split_taxonomy(taxonomy: Taxonomy, options: Options) -> tuple[TaxonomyData, 
 
 def items_of(taxonomy: Taxonomy, options: Options) -> Items:
     """The terms with their vectors. A term answers to its id, and to a name that no other has."""
-    terms, encoder = taxonomy.terms, options.text_encoder()
+    terms, encoder = taxonomy.terms, make_encoder(options.encoder, options.prompt)
     shown, names = terms.keys, list(map(key, terms.names))
     uses = Counter(names)
     if options.vectors is not None or (terms.names == terms.keys and not any(terms.descriptions)):

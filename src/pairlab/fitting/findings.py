@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from pairlab.common.messages import count
-from pairlab.fitting.problem import Measured, Problem, Rival
+from pairlab.fitting.problem import Baseline, Measured, Problem
 from pairlab.fitting.trials import TRACE, Trial
 from pairlab.metrics.intervals import difference
-from pairlab.scoring.quality import Quality, margin_of
+from pairlab.scoring.quality import Quality, verdict
 
 FEW = 30
 
@@ -15,7 +15,7 @@ FEW = 30
 def of_fit(
     problem: Problem,
     model: Trial,
-    rivals: Sequence[Rival],
+    baselines: Sequence[Baseline],
     more: list[str],
     other_encoder: Trial | None = None,
 ) -> Quality:
@@ -26,14 +26,14 @@ def of_fit(
     if other_encoder:
         kind = "tuned encoder" if other_encoder.tuned else "frozen encoder"
         rows.append(_row(model.name, kind, other_encoder.test))
-    rows += [_row(rival.name, rival.kind, rival.test) for rival in rivals]
-    better, findings = verdict("The model", model.test, rivals, problem.metric)
+    rows += [_row(baseline.name, baseline.kind, baseline.test) for baseline in baselines]
+    better, findings = _conclusion("The model", model.test, baselines, problem.metric)
     findings += [*_mix(problem, model), *more]
     return Quality(model.name, better, f"{problem.title}:", rows, findings)
 
 
 def of_comparison(
-    problem: Problem, heads: Sequence[Trial], rivals: Sequence[Rival], more: list[str]
+    problem: Problem, heads: Sequence[Trial], baselines: Sequence[Baseline], more: list[str]
 ) -> Quality:
     """Heads in the order of their validation scores, which alone decide the recommendation."""
     heads, rows, val = sorted(heads, key=lambda trial: -trial.val), [], f"val_{problem.metric}"
@@ -42,7 +42,10 @@ def of_comparison(
         rows.append(_row(trial.name, kind, trial.test) | {val: trial.val})
         if problem.comparable:
             rows[-1] |= {"share": trial.share, "alone": trial.alone.metrics[problem.metric]}
-    rows += [_row(rival.name, rival.kind, rival.test) | {val: rival.val} for rival in rivals]
+    rows += [
+        _row(baseline.name, baseline.kind, baseline.test) | {val: baseline.val}
+        for baseline in baselines
+    ]
     best = heads[0]
     recommendation = f"Recommended: --head {_flags(best)}, the best on validation data."
     if best.share == TRACE and not best.tuned:
@@ -50,7 +53,7 @@ def of_comparison(
             "Recommended: more data, or the untrained cosine. No head beat it on validation data; "
             f"{best.name} came first among equals."
         )
-    better, findings = verdict("It", best.test, rivals, problem.metric)
+    better, findings = _conclusion("It", best.test, baselines, problem.metric)
     close = [
         _flags(trial)
         for trial in heads[1:]
@@ -68,28 +71,20 @@ def of_comparison(
     return Quality(best.name, better, f"{problem.title}:", rows, [recommendation, *findings, *more])
 
 
-def verdict(
-    subject: str, test: Measured, rivals: Sequence[Rival], metric: str
+def _conclusion(
+    subject: str, test: Measured, baselines: Sequence[Baseline], metric: str
 ) -> tuple[bool, list[str]]:
-    """Whether ``test`` beats every rival by more than chance would explain, and that in words."""
-    unbeaten = [rival for rival in rivals if not _beats(test, rival.test)]
-    rival = max(unbeaten or rivals, key=lambda rival: rival.test.metrics[metric])
-    gain = difference(test.each, rival.test.each)
-    margin = margin_of(metric, gain)
-    if not unbeaten:
-        among = ", the strongest of its rivals" if len(rivals) > 1 else ""
-        lines = [f"{subject} beats {rival.called}{among}: {margin}."]
-    elif gain.high < 0:
-        lines = [f"{subject} is worse than {rival.called}: {margin}."]
-    else:
-        lines = [
-            f"{subject} is no better than {rival.called}, as far as this test shows: {margin}."
-        ]
+    """Whether ``test`` beats every baseline by more than chance, and that in words."""
+    unbeaten = [baseline for baseline in baselines if not _beats(test, baseline.test)]
+    baseline = max(unbeaten or baselines, key=lambda baseline: baseline.test.metrics[metric])
+    gain = difference(test.each, baseline.test.each)
+    among = ", the strongest of its baselines" if len(baselines) > 1 and not unbeaten else ""
+    lines = [verdict(subject, baseline.called + among, metric, gain)]
     if len(test.each) < FEW:
         lines.append(
             f"A test of {count(len(test.each), 'case')} says little. More data would help."
         )
-    direction = {rival.name: rival.test.metrics.get("d_acc", 0) for rival in rivals}
+    direction = {baseline.name: baseline.test.metrics.get("d_acc", 0) for baseline in baselines}
     if direction.get("generality", 0) >= max(test.metrics.get("d_acc", 1), 0.6):
         lines.append(
             "The control `generality`, which looks at each item alone, gets the direction right "
@@ -117,7 +112,7 @@ def _mix(problem: Problem, model: Trial) -> list[str]:
             f"On validation data the head did not beat the {cosine}, so the model ranks as "
             "that does"
         )
-        if problem.task == "directed" and not model.scorer.symmetric:
+        if problem.task == "directed" and not model.trained.scorer.symmetric:
             text += ", and uses the head only for direction"
         return [f"{text}."]
     if model.share < 1:

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import torch
-
 from pairlab.common.errors import Diverged
 from pairlab.common.messages import log
 from pairlab.encoders.items import ItemEncoder
@@ -12,10 +10,9 @@ from pairlab.encoders.trainable import Trainable
 from pairlab.fitting.problem import Problem
 from pairlab.fitting.trials import Trial, assess, run_trial
 from pairlab.scoring.known_items import Items
-from pairlab.tasks import build
 from pairlab.tasks.devices import if_out_of_memory
-from pairlab.tasks.loop import threads, train
 from pairlab.tasks.recipe import Recipe
+from pairlab.tasks.scorers import Settings, Trained, train_scorer
 
 
 class Tuned(NamedTuple):
@@ -28,33 +25,31 @@ class Tuned(NamedTuple):
 def tune(problem: Problem, recipe: Recipe, frozen: Trial) -> Tuned | None:
     """The head of ``frozen`` with a tuned encoder, or ``None`` if that training diverges."""
     log.info(f"Training {frozen.name} along with the encoder")
-    settings = recipe.finetuning(frozen.settings, frozen.name, problem.size)
+    settings = recipe.finetuning(frozen.trained.settings, frozen.name, problem.size)
     try:
-        task = train_encoders(settings, problem.dataset, recipe.device)
+        trained = train_encoders(settings, problem.dataset, recipe.device)
     except Diverged:
         log.warning("Fine-tuning diverged, so the encoder stays frozen")
         return None
-    sources = targets = tuned_items(problem.sources, task.scorer.source.encoder)
+    sources = targets = tuned_items(problem.sources, trained.scorer.source.encoder)
     if problem.two_tables:
-        targets = tuned_items(problem.targets, task.scorer.target.encoder)
+        targets = tuned_items(problem.targets, trained.scorer.target.encoder)
     tuned = problem.over(sources, targets)
     if recipe.stand_in:
         trial = run_trial(tuned, recipe, frozen.choice)
-        trial = replace(trial, settings=trial.settings | {"finetune": settings["finetune"]})
+        trial.trained.settings["finetune"] = settings["finetune"]
     else:
-        trial = assess(
-            tuned, frozen.choice, task.scorer, settings, build.head_config(settings, task)
-        )
+        trial = assess(tuned, frozen.choice, trained)
     return Tuned(tuned, replace(trial, tuned=True))
 
 
-def train_encoders(settings: build.Settings, data: Any, device: str) -> Any:
-    """The trained task of ``settings`` that have a ``finetune`` node."""
+def train_encoders(settings: Settings, data: Any, device: str) -> Trained:
+    """Train by ``settings`` that have a ``finetune`` node."""
     advice = "Close other programs, choose a smaller --encoder, or leave out --finetune"
     if device != "cpu":
         advice = "Choose another --device such as cpu, or a smaller --encoder"
-    with if_out_of_memory(advice), torch.random.fork_rng(devices=[]), threads(settings["threads"]):
-        return train(settings, data)[0]
+    with if_out_of_memory(advice):
+        return train_scorer(settings, data)
 
 
 def tuned_items(items: Items, encoder: ItemEncoder) -> Items:
@@ -67,7 +62,7 @@ def prefers(tuned: Trial, frozen: Trial) -> bool:
     return round(tuned.val, 3) > round(frozen.val, 3)
 
 
-def verdict(metric: str, frozen: Trial, tuned: Trial | None) -> str:
+def reason(metric: str, frozen: Trial, tuned: Trial | None) -> str:
     """Which encoder the model keeps, and why."""
     if tuned is None:
         return "It keeps the frozen encoder, since fine-tuning diverged."

@@ -16,15 +16,16 @@ from pairlab.encoders.text_network import save_model
 from pairlab.encoders.tuned import TunedEncoder
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.options import Options
-from pairlab.fitting.trials import assess, rivals
-from pairlab.fitting.workflow import model_of
+from pairlab.fitting.trials import assess, baselines
+from pairlab.fitting.workflow import final_model
 from pairlab.io import key, read_taxonomy
 from pairlab.losses.sentence import HeadLoss
 from pairlab.model.model import Model
 from pairlab.scoring.scorer import Scorer, Tower
-from pairlab.tasks.recipe import name_of
+from pairlab.tasks.recipe import Recipe, name_of
+from pairlab.tasks.scorers import Trained
 
-NOTE = "It was trained by sentence-transformers. Its rivals here read the tuned vectors too."
+NOTE = "It was trained by sentence-transformers. Its baselines here read the tuned vectors too."
 
 
 def from_trainer(
@@ -47,8 +48,12 @@ def from_trainer(
     tower = Tower(problem.sources.everything().encoder, scaler)
     scorer, kind = Scorer(tower, tower, copy.deepcopy(loss.head).float()), type(loss.head)
     config = {"_target_": name_of(kind), **loss.arguments}
-    trial = assess(problem, kind.__name__, scorer, {"loss": loss.get_config_dict()}, config)
-    return model_of(problem, replace(trial, tuned=True), rivals(problem, options.recipe), [NOTE])
+    trial = assess(
+        problem, kind.__name__, Trained(scorer, config, {"loss": loss.get_config_dict()})
+    )
+    return final_model(
+        problem, replace(trial, tuned=True), baselines(problem, Recipe("directed", seed)), [NOTE]
+    )
 
 
 def _pairs(table: Any) -> list[tuple[str, str]]:

@@ -13,6 +13,7 @@ from pairlab.common.messages import count, log
 from pairlab.data.dataset import Dataset, Naming
 from pairlab.data.splits import SPLITS, complete_splits, labels_are_small
 from pairlab.encoders.inputs import View, Views
+from pairlab.encoders.spec import make_encoder
 from pairlab.fitting.options import Options
 from pairlab.fitting.problem import Measured, Problem
 from pairlab.io import Labelled, Names, key
@@ -197,7 +198,10 @@ def _distinct(
             log.warning(f"{text} (first: {table.items.at(int(rows[0]))})")
     names = Names([table.items.names[row] for row in first], lambda r: table.items.at(first[r]))
     items = Items.of(
-        names, options.text_encoder(), table.vectors or options.vectors, options.reading
+        names,
+        make_encoder(options.encoder, options.prompt),
+        table.vectors or options.vectors,
+        options.reading,
     )
     items.columns = table.columns
     if items.encoder and table.ids:

@@ -1,48 +1,95 @@
-"""The choices that ``fit`` and ``compare`` share."""
+"""The options of ``fit`` and ``compare``. Each is a keyword in Python and a flag in the shell.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+This module loads no torch, so a wrong option is refused at once.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
 
 from pairlab.common.errors import PairlabError
-from pairlab.encoders import Encoder
-from pairlab.encoders.spec import make_encoder
-from pairlab.encoders.trainable import check_trainable
-from pairlab.io import Reading
-from pairlab.tasks.devices import trainer_on
-from pairlab.tasks.recipe import Recipe
+
+if TYPE_CHECKING:
+    from pairlab.io import Reading
 
 TASKS = ("directed", "similarity", "crossmodal")
+READING, TAXONOMIES, RECORDS = "reading files", "taxonomies", "two tables of records"
+Columns = str | Sequence[str] | None
+
+
+def option(value: str | None, help: str, default: Any = None, group: str | None = None) -> Any:
+    """``value`` is what the shell's help calls the flag's value. A switch has none."""
+    return field(default=default, metadata={"value": value, "help": help, "group": group})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Each is an argument of :func:`pairlab.fit`, which describes it, and a flag of that name."""
+    """In Python, a FILE may also be a DataFrame, and an encoder may be a model object."""
 
-    task: str = "directed"
-    encoder: Any = None
-    prompt: str | None = None
-    vectors: Any = None
-    source: str | None = None
-    target: str | None = None
-    label: str | None = None
-    header: bool | None = None
-    text: str | Sequence[str] | None = None
-    features: str | Sequence[str] | None = None
-    positive: Any = None
-    charset: str | None = None
-    items: Any = None
-    separator: str | None = None
-    hierarchy: bool = True
-    matches: Any = None
-    columns: Any = None
-    id: str | None = None
-    target_encoder: Any = None
-    max_fpr: float | None = None
-    steps: int | None = None
-    seed: int = 0
-    finetune: bool = False
-    device: str = "cpu"
+    task: str = option(
+        "TASK",
+        "directed for ordered pairs (default), similarity for one labelled table, "
+        "or crossmodal for two tables whose rows go together",
+        "directed",
+    )
+    encoder: Any = option(
+        "E",
+        "for texts: minilm (default), hashing (no download), a hub name or a folder; "
+        "for images: a timm model (default: resnet18), hog or pixels",
+    )
+    prompt: str | None = option("TEXT", "what the encoder needs before each text, as 'query: '")
+    vectors: Any = option(
+        "FILE", "for ids: a table with an id column, GloVe or word2vec text, or an .npz file"
+    )
+    max_fpr: float | None = option(
+        "RATE", "train for false positive rates up to this, and report the threshold"
+    )
+    steps: int | None = option("N", "the most training steps (default: by the data's size)")
+    seed: int = option("N", "draws the split and the training run", 0)
+    finetune: bool = option(
+        None, "also train the encoder, and keep that if validation prefers it", False
+    )
+    device: str = option("D", "where to train: cpu (default), cuda or cuda:N", "cpu")
+
+    source: str | None = option(
+        "COLUMN", "by name, or as 'column 2' (default: by the header)", group=READING
+    )
+    target: str | None = option("COLUMN", "likewise", group=READING)
+    label: str | None = option("COLUMN", "the labels, or none (default: label)", group=READING)
+    positive: Any = option(
+        "LABELS", "the labels of related pairs, where they are not 1 and 0", group=READING
+    )
+    text: Columns = option(
+        "COLUMNS", "each item's text; several, as in name,city, are joined", group=READING
+    )
+    features: Columns = option("COLUMNS", "the numbers, as in x,y or first:last", group=READING)
+    header: bool | None = option(
+        None, "the first row is data, and the columns are 'column 1', ...", group=READING
+    )
+    charset: str | None = option(
+        "NAME", "the files' encoding, such as cp1251 (default: detected)", group=READING
+    )
+
+    items: Any = option(
+        "FILE", "a table of id, name, description and synonyms for the ids", group=TAXONOMIES
+    )
+    separator: str | None = option(
+        "TEXT", "what stands between several parents in one cell", group=TAXONOMIES
+    )
+    hierarchy: bool = option(
+        None, "only the listed pairs are related, and no further ancestors", True, TAXONOMIES
+    )
+
+    matches: Any = option("FILE", "the known matches: two columns of ids", group=RECORDS)
+    columns: str | Mapping[str, str] | None = option(
+        "A=B,A=B", "columns that go together though their names differ", group=RECORDS
+    )
+    id: str | None = option(
+        "COLUMN", "the id column of both tables, or A=B (default: id)", group=RECORDS
+    )
+    target_encoder: Any = option(
+        "E", "the second table's encoder (default: --encoder)", group=RECORDS
+    )
 
     def __post_init__(self) -> None:
         if self.task not in TASKS:
@@ -60,14 +107,11 @@ class Options:
         if self.max_fpr is not None and not 0 < self.max_fpr < 1:
             raise PairlabError(f"--max-fpr is {self.max_fpr}; it must be a share, such as 0.01")
         self._refuse_other_tasks_options()
-        trainer_on(self.device)
         if self.finetune and self.vectors is not None:
             raise PairlabError(
                 "--finetune trains an encoder, and with --vectors there is none. Leave out "
                 "--finetune, or leave out --vectors and give the items as texts"
             )
-        if self.finetune and self.target_encoder is None:
-            check_trainable(self.text_encoder(), "--encoder", "--finetune")
 
     def _refuse_other_tasks_options(self) -> None:
         matching = self.matches is not None
@@ -88,17 +132,26 @@ class Options:
             raise PairlabError("--columns, --id and --target-encoder need --matches")
         if matching and self.task == "similarity":
             raise PairlabError("--matches takes two tables, and --task similarity one")
+        if matching and self.finetune:
+            raise PairlabError("With --matches the encoder stays frozen. Leave out --finetune")
+        if matching and self.vectors is not None:
+            raise PairlabError(
+                "--matches takes no --vectors. Put the numbers in the tables' columns"
+            )
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> "Reading":
         """The options that say how to read a file."""
-        return Reading(**{option.name: getattr(self, option.name) for option in fields(Reading)})
+        from pairlab.io import Reading
 
-    @property
-    def recipe(self) -> Recipe:
-        """The ways to train the task's heads."""
-        return Recipe(self.task, self.seed, self.steps, self.max_fpr, self.device)
+        return Reading(**{each.name: getattr(self, each.name) for each in fields(Reading)})
 
-    def text_encoder(self) -> Encoder:
-        """The encoder for items that are texts."""
-        return make_encoder(self.encoder, self.prompt)
+
+OPTIONS = {each.name: each for each in fields(Options)}
+COMPARE_OPTIONS = {name: o for name, o in OPTIONS.items() if o.metadata["group"] != RECORDS}
+
+
+def flag(name: str) -> str:
+    """An option's name in the shell. A switch that is usually on is turned off by ``--no-``."""
+    is_negated = name in ("header", "hierarchy")
+    return f"--{'no-' * is_negated}{name.replace('_', '-')}"

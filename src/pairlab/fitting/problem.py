@@ -22,11 +22,11 @@ class Measured(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Rival:
+class Baseline:
     """What a model must beat. ``called`` names it in a sentence."""
 
     name: str
-    kind: Literal["baseline", "rival", "control"]
+    kind: Literal["baseline", "control"]
     called: str
     val: float
     test: Measured
@@ -87,13 +87,12 @@ class Problem(ABC):
     def held_out(self, scorer: Scorer, split: str) -> tuple[np.ndarray, np.ndarray]:
         """The scores of a split's related and unrelated pairs."""
 
-    def own_rivals(self) -> list[Rival]:
-        """The task's rivals that train no head, beside the cosine and chance."""
+    def own_baselines(self) -> list[Baseline]:
+        """The task's baselines that train no head, beside the cosine and chance."""
         return []
 
-    def with_judge(self, model: Model, settings: dict[str, Any]) -> Model:
-        """``model``, with a judge if the task has one. ``settings`` trained its head."""
-        return model
+    def add_judge(self, model: Model, settings: dict[str, Any]) -> None:  # noqa: B027
+        """Give ``model`` a judge, if the task has one. ``settings`` trained its head."""
 
     def against_random(self) -> "Problem":
         """This problem, with unrelated pairs that are drawn at random rather than given."""

@@ -1,9 +1,8 @@
 """Train one head, and choose on validation data how much of the score it earns."""
 
-import copy
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,17 +10,16 @@ from torch import nn
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log
-from pairlab.fitting.problem import Measured, Problem, Rival
+from pairlab.fitting.problem import Baseline, Measured, Problem
 from pairlab.heads import FactorisedHead
 from pairlab.metrics.intervals import difference
 from pairlab.scoring.scorer import COSINE_ALONE, HEAD_ALONE, Mix, Scorer, Tower
-from pairlab.tasks import build, tuning
-from pairlab.tasks.loop import threads, train
+from pairlab.tasks import tuning
 from pairlab.tasks.recipe import HeadChoice, Recipe, name_of
+from pairlab.tasks.scorers import Settings, Trained, train_scorer
 
 SHARES = (1.0, 0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1)
 TRACE = 1e-4  # A share too small to move a rank, which still tells the direction.
-RECORDED = ("seed", "datamodule", "loss", "optimizer", "task", "trainer")
 
 
 class Unsuited(PairlabError):
@@ -33,14 +31,11 @@ class Trial:
     """A trained head in its chosen mix. ``share`` is its part of the spread of the scores."""
 
     choice: HeadChoice
-    scorer: Scorer
+    trained: Trained
     share: float
     val: float
     test: Measured
     alone: Measured
-    settings: build.Settings
-    head: build.Settings
-    """The ``_target_`` and the arguments that rebuild the head."""
     tuned: bool = False
     """Whether the encoder was fine-tuned."""
 
@@ -49,22 +44,12 @@ class Trial:
         """What a report calls the head."""
         return name_of(self.choice)
 
-    @property
-    def record(self) -> dict[str, Any]:
-        """The settings that a saved model keeps."""
-        record = copy.deepcopy({k: self.settings[k] for k in RECORDED if k in self.settings})
-        if self.tuned:
-            record["finetune"] = self.settings.get("finetune")
-        if "head" in record.get("datamodule", {}):  # It may be a class.
-            record["datamodule"]["head"] = self.head["_target_"]
-        return record
-
 
 class _Mixed(NamedTuple):
-    scorer: Scorer
+    trained: Trained
     share: float
     mix: Mix
-    val: Measured
+    val: float
 
 
 def run_trial(problem: Problem, recipe: Recipe, head: HeadChoice, may_mix: bool = True) -> Trial:
@@ -75,48 +60,26 @@ def run_trial(problem: Problem, recipe: Recipe, head: HeadChoice, may_mix: bool 
             raise Unsuited(f"The head {name} does not suit this data: {why}")
     log.info(f"Training {name}")
 
-    def attempt(settings: build.Settings) -> tuple[float, Any]:
-        with torch.random.fork_rng(devices=[]), threads(settings["threads"]):
-            task: Any = train(settings, problem.dataset)[0]
-            config = build.head_config(settings, task)
-        mixed = _mixed(problem, problem.over_items(task.scorer), may_mix)
-        return mixed.val.metrics[problem.metric], (mixed, settings, config)
+    def attempt(settings: Settings) -> tuple[float, _Mixed]:
+        mixed = _mixed(problem, train_scorer(settings, problem.dataset), may_mix)
+        return mixed.val, mixed
 
-    return _tested(problem, head, *tuning.choose(variants, attempt))
+    return _tested(problem, head, tuning.choose(variants, attempt))
 
 
-def assess(
-    problem: Problem,
-    head: HeadChoice,
-    scorer: Scorer,
-    settings: build.Settings,
-    config: build.Settings,
-) -> Trial:
-    """Mix and test a ``scorer`` that is trained already. ``config`` rebuilds its head."""
-    mixed = _mixed(problem, problem.over_items(scorer), may_mix=True)
-    return _tested(problem, head, mixed, settings, config)
+def assess(problem: Problem, head: HeadChoice, trained: Trained) -> Trial:
+    """Mix and test a scorer that is trained already."""
+    return _tested(problem, head, _mixed(problem, trained, may_mix=True))
 
 
-def _mixed(problem: Problem, scorer: Scorer, may_mix: bool) -> _Mixed:
-    if may_mix and problem.comparable:
-        return _best_mix(problem, scorer)
-    return _Mixed(scorer, 1.0, HEAD_ALONE, problem.measure(scorer, "val", [HEAD_ALONE])[0])
+def _tested(problem: Problem, head: HeadChoice, mixed: _Mixed) -> Trial:
+    trained, share, mix, val = mixed
+    tests = problem.measure(trained.scorer, "test", list(dict.fromkeys([mix, HEAD_ALONE])))
+    trained = trained._replace(scorer=trained.scorer.mixed(mix))
+    return Trial(head, trained, share, val, tests[0], tests[-1])
 
 
-def _tested(
-    problem: Problem,
-    head: HeadChoice,
-    mixed: _Mixed,
-    settings: build.Settings,
-    config: build.Settings,
-) -> Trial:
-    scorer, share, mix, val = mixed
-    tests = problem.measure(scorer, "test", list(dict.fromkeys([mix, HEAD_ALONE])))
-    score = val.metrics[problem.metric]
-    return Trial(head, scorer.mixed(mix), share, score, tests[0], tests[-1], settings, config)
-
-
-def rivals(problem: Problem, recipe: Recipe) -> list[Rival]:
+def baselines(problem: Problem, recipe: Recipe) -> list[Baseline]:
     """The cosine of the raw vectors; chance, across two tables; and the task's controls."""
     found = []
     if problem.comparable:
@@ -125,16 +88,16 @@ def rivals(problem: Problem, recipe: Recipe) -> list[Rival]:
         sides = problem.sources, problem.targets
         source, target = (Tower(side.everything().encoder, nn.Identity()) for side in sides)
         found.append(_baseline(problem, "chance", "chance", Scorer(source, target, _Constant())))
-    found += problem.own_rivals()
+    found += problem.own_baselines()
     for name in recipe.controls:
         trial = run_trial(problem, recipe, name, may_mix=False)
-        found.append(Rival(name, "control", f"the control {name}", trial.val, trial.test))
+        found.append(Baseline(name, "control", f"the control {name}", trial.val, trial.test))
     return found
 
 
-def _baseline(problem: Problem, name: str, called: str, scorer: Scorer) -> Rival:
+def _baseline(problem: Problem, name: str, called: str, scorer: Scorer) -> Baseline:
     (val,), (test,) = (problem.measure(scorer, split, [HEAD_ALONE]) for split in ("val", "test"))
-    return Rival(name, "baseline", called, val.metrics[problem.metric], test)
+    return Baseline(name, "baseline", called, val.metrics[problem.metric], test)
 
 
 class _Constant(FactorisedHead):
@@ -145,8 +108,13 @@ class _Constant(FactorisedHead):
         return self.encode_source(y)
 
 
-def _best_mix(problem: Problem, scorer: Scorer) -> _Mixed:
+def _mixed(problem: Problem, trained: Trained, may_mix: bool) -> _Mixed:
     """The share with the surest gain over the untrained cosine, or a trace if none is sure."""
+    scorer = problem.over_items(trained.scorer)
+    trained = trained._replace(scorer=scorer)
+    if not (may_mix and problem.comparable):
+        (alone,) = problem.measure(scorer, "val", [HEAD_ALONE])
+        return _Mixed(trained, 1.0, HEAD_ALONE, alone.metrics[problem.metric])
     own_spread, plain_spread = _spread(scorer), _spread(scorer.cosine_alone())
     ratio = plain_spread / own_spread if own_spread and plain_spread else 1.0
     mixes = {share: Mix(share * ratio, 1 - share) for share in (*SHARES, TRACE)} | {1.0: HEAD_ALONE}
@@ -155,7 +123,7 @@ def _best_mix(problem: Problem, scorer: Scorer) -> _Mixed:
     sure_gain = {share: difference(results[share].each, plain.each, 0.9).low for share in SHARES}
     surest = max(SHARES, key=sure_gain.__getitem__)
     share = surest if sure_gain[surest] > 0 else TRACE
-    return _Mixed(scorer, share, mixes[share], results[share])
+    return _Mixed(trained, share, mixes[share], results[share].metrics[problem.metric])
 
 
 def _spread(scorer: Scorer) -> float:

@@ -1,25 +1,28 @@
 """A user's tables → a problem → trials of some heads → a model, or a comparison."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from pairlab.common.errors import Diverged, PairlabError
 from pairlab.common.messages import log
-from pairlab.fitting import findings, finetune
+from pairlab.encoders.spec import make_encoder
+from pairlab.encoders.trainable import check_trainable
+from pairlab.fitting import findings, finetune, matching
 from pairlab.fitting.crossmodal import CrossModal
 from pairlab.fitting.directed import Directed
 from pairlab.fitting.options import Options
-from pairlab.fitting.problem import Problem, Rival
+from pairlab.fitting.problem import Baseline, Problem
 from pairlab.fitting.similarity import Similarity
-from pairlab.fitting.trials import Trial, Unsuited, rivals, run_trial
+from pairlab.fitting.trials import Trial, Unsuited, baselines, run_trial
 from pairlab.io import describe_columns
-from pairlab.matching import training as matching
 from pairlab.model.model import Model
 from pairlab.scoring.calibration import Calibration, calibrate, threshold
 from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import Scorer
+from pairlab.tasks.devices import trainer_on
 from pairlab.tasks.recipe import HeadChoice, Recipe, name_of
 
 PROBLEMS: dict[str, Any] = {kind.task: kind for kind in (Directed, Similarity, CrossModal)}
@@ -30,7 +33,7 @@ def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Mod
     """Train ``head``, or the task's default heads, and keep the best on validation data."""
     if options.matches is not None:
         return matching.fit(tables, head, options)
-    recipe = options.recipe
+    recipe = _recipe(options)
     heads = [recipe.check(head)] if head else recipe.default
     problem = frozen_problem = _problem(tables, options)
     trials = _trials(problem, recipe, heads)
@@ -41,46 +44,39 @@ def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Mod
     if options.finetune:
         tuned = finetune.tune(problem, recipe, frozen)
         passed_over = tuned.trial if tuned else None
-        notes.append(finetune.verdict(problem.metric, frozen, passed_over))
+        notes.append(finetune.reason(problem.metric, frozen, passed_over))
         if tuned and finetune.prefers(tuned.trial, frozen):
             (problem, trial), passed_over = tuned, frozen
-    model = model_of(problem, trial, rivals(frozen_problem, recipe), notes, passed_over)
-    return frozen_problem.with_judge(model, frozen.settings)
+    model = final_model(problem, trial, baselines(frozen_problem, recipe), notes, passed_over)
+    frozen_problem.add_judge(model, frozen.trained.settings)
+    return model
 
 
-def model_of(
+def final_model(
     problem: Problem,
     trial: Trial,
-    rivals: Sequence[Rival],
+    baselines: Sequence[Baseline],
     notes: Sequence[str],
     other_encoder: Trial | None = None,
 ) -> Model:
     """``trial`` as a calibrated model, without a judge. ``notes`` join its report."""
-    calibration, remarks = _calibrate(problem, trial.scorer)
+    calibration, remarks = _calibrate(problem, trial.trained.scorer)
     notes = [*notes, *remarks]
     cut = None
     if problem.max_fpr:
-        val, test = (problem.held_out(trial.scorer, split) for split in ("val", "test"))
+        val, test = (problem.held_out(trial.trained.scorer, split) for split in ("val", "test"))
         cut = threshold(val[1], *test, problem.max_fpr)
         notes.append(str(cut))
     notes += _columns_used(problem)
-    return Model(
-        task=problem.task,
-        scorer=trial.scorer,
-        head=trial.head,
-        sources=problem.sources,
-        targets=problem.targets,
-        pairs=problem.pairs,
-        calibration=calibration,
-        threshold=cut,
-        quality=findings.of_fit(problem, trial, rivals, notes, other_encoder),
-        training=trial.record,
-    )
+    quality = findings.of_fit(problem, trial, baselines, notes, other_encoder)
+    sides = problem.sources, problem.targets
+    model = Model.of(problem.task, trial.trained, sides, problem.pairs, calibration, quality)
+    return replace(model, threshold=cut)
 
 
 def compare(tables: Sequence[Any], heads: Sequence[HeadChoice] | None, options: Options) -> Quality:
     """Train ``heads``, or all of the task's, and recommend the best on validation data."""
-    recipe = options.recipe
+    recipe = _recipe(options)
     checked = list(dict.fromkeys(map(recipe.check, heads or recipe.heads)))
     problem = _problem(tables, options)
     trials = _trials(problem, recipe, checked)
@@ -88,7 +84,17 @@ def compare(tables: Sequence[Any], heads: Sequence[HeadChoice] | None, options: 
         for frozen in list(trials) if heads else [max(trials, key=lambda trial: trial.val)]:
             if tuned := finetune.tune(problem, recipe, frozen):
                 trials.append(tuned.trial)
-    return findings.of_comparison(problem, trials, rivals(problem, recipe), _columns_used(problem))
+    return findings.of_comparison(
+        problem, trials, baselines(problem, recipe), _columns_used(problem)
+    )
+
+
+def _recipe(options: Options) -> Recipe:
+    """The ways to train the task's heads, if this machine and this encoder allow them."""
+    trainer_on(options.device)
+    if options.finetune:
+        check_trainable(make_encoder(options.encoder, options.prompt), "--encoder", "--finetune")
+    return Recipe(options.task, options.seed, options.steps, options.max_fpr, options.device)
 
 
 def _problem(tables: Sequence[Any], options: Options) -> Problem:

@@ -11,7 +11,7 @@ from torch.nn.functional import normalize, pad
 
 from pairlab.common.progress import progress
 from pairlab.encoders.items import CachedVectors
-from pairlab.matching.competition import Rivals
+from pairlab.matching.competition import Competitors
 from pairlab.matching.signals import TF_IDF, FieldSignals, Signal, as_pairs
 from pairlab.scoring import topk
 from pairlab.scoring.scorer import Scorer
@@ -19,7 +19,12 @@ from pairlab.scoring.scorer import Scorer
 FOLDS = 4
 PAIRS = 1 << 15  # Compared at once.
 DENSE_NEIGHBOURS = {True: 5, False: 10}  # By whether spelling finds neighbours too.
-CONTESTED = ("cosine", "source cover", "target cover", "score")  # The measures that get rivals.
+CONTESTED = (
+    "cosine",
+    "source cover",
+    "target cover",
+    "score",
+)  # The measures that get competitors.
 HEAD = Signal("head", measure="score")
 ENCODER = Signal("encoder")
 
@@ -79,9 +84,11 @@ class Candidates:
         self._values = self._compute(self.pairs, len(own))
         self._contested = [i for i, signal in enumerate(own) if signal.measure in CONTESTED]
         self.signals = own + [
-            own[i]._replace(rival=side) for side in ("source", "target") for i in self._contested
+            own[i]._replace(competitor=side)
+            for side in ("source", "target")
+            for i in self._contested
         ]
-        self._rivals = self._rivals_of(0), self._rivals_of(1)
+        self._competitors = self._competitors_of(0), self._competitors_of(1)
 
     def keys(self, pairs: np.ndarray) -> np.ndarray:
         """One number for each pair."""
@@ -102,23 +109,30 @@ class Candidates:
         """Each pair's place, from 0, among the candidates of its source (0) or its target (1)."""
         return places(self.pairs[:, side], self.closeness)
 
-    def source_rivals_without(self, pairs: np.ndarray) -> Rivals:
-        """The sources' rivals as they would be if these pairs' targets did not exist for them."""
-        return self._rivals_of(0, np.flatnonzero(~self.among(self.pairs, pairs)))
+    def source_competitors_without(self, pairs: np.ndarray) -> Competitors:
+        """The sources' competitors, had the shortlist lacked these pairs."""
+        return self._competitors_of(0, np.flatnonzero(~self.among(self.pairs, pairs)))
 
-    def evidence(self, pairs: np.ndarray, source_rivals: Rivals | None = None) -> np.ndarray:
+    def evidence(
+        self, pairs: np.ndarray, source_competitors: Competitors | None = None
+    ) -> np.ndarray:
         """Float32 ``(signals, pairs)``. A pair's values do not depend on the other ``pairs``."""
         keys = self.keys(pairs)
         at = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
         values, is_listed = self._values.take(at, axis=1), self._keys[at] == keys
         values[:, ~is_listed] = self._compute(pairs[~is_listed], len(values))
-        sides = zip((source_rivals or self._rivals[0], self._rivals[1]), pairs.T, strict=True)
-        gaps = [rivals.gaps(values[self._contested], owners, is_listed) for rivals, owners in sides]
+        sides = zip(
+            (source_competitors or self._competitors[0], self._competitors[1]), pairs.T, strict=True
+        )
+        gaps = [
+            competitors.gaps(values[self._contested], owners, is_listed)
+            for competitors, owners in sides
+        ]
         return np.concatenate([values, *gaps])
 
-    def _rivals_of(self, side: int, kept: np.ndarray | slice = slice(None)) -> Rivals:
+    def _competitors_of(self, side: int, kept: np.ndarray | slice = slice(None)) -> Competitors:
         signals = [self._values[i][kept] for i in self._contested]
-        return Rivals(signals, self.pairs[kept, side], self.sizes[side])
+        return Competitors(signals, self.pairs[kept, side], self.sizes[side])
 
     def _compute(self, pairs: np.ndarray, signals: int) -> np.ndarray:
         values = np.empty((signals, len(pairs)), np.float32)

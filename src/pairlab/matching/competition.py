@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 
-class Rivals:
+class Competitors:
     """Each record's two highest values among its candidates, for several signals at once.
 
     ``values`` is ``(signals, pairs)``, and ``owners`` gives each pair's record, below ``size``.
     A missing value counts as 0.
 
-    >>> rivals = Rivals([np.array([0.75, 0.5, 0.25])], np.array([0, 0, 0]), 1)
-    >>> rivals.gaps(np.array([[0.75, 0.25]]), np.array([0, 0]), np.array([True, True]))
+    >>> competitors = Competitors([np.array([0.75, 0.5, 0.25])], np.array([0, 0, 0]), 1)
+    >>> competitors.gaps(np.array([[0.75, 0.25]]), np.array([0, 0]), np.array([True, True]))
     array([[ 0.25, -0.5 ]])
     """
 

@@ -9,12 +9,10 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import aligned, listing, quote
 from pairlab.io import FieldKind, Records, find_records, read_names
-from pairlab.matching.match import matcher_of
-from pairlab.matching.matcher import Matcher, Rivalry
+from pairlab.matching.matcher import Matcher
 from pairlab.matching.signals import TF_IDF, tokens
-from pairlab.model.parts import Parts
 
-RIVALS = 3  # Shown for each record.
+SHOWN = 3  # Competitors of each record.
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class FieldEvidence:
 
 
 @dataclass(frozen=True)
-class Rival:
+class Competitor:
     """Another candidate of one of the two records, with the start of its fields."""
 
     source: str
@@ -51,7 +49,7 @@ class MatchExplanation:
     source_words: list[str]
     """The words that only the source has. All three lists begin with the rarest."""
     target_words: list[str]
-    rivals: list[Rival]
+    competitors: list[Competitor]
 
     def __str__(self) -> str:
         verdict = "accepted" if self.accepted else "not accepted"
@@ -72,25 +70,23 @@ class MatchExplanation:
         lines = [f"{title}: {listing(found)}" for title, found in words.items() if found]
         if lines:
             parts.append("\n".join(textwrap.fill(line, 100) for line in lines))
-        if self.rivals:
-            rows = [[r.source, r.target, f"{r.confidence:.3f}", r.text] for r in self.rivals]
+        if self.competitors:
+            rows = [[r.source, r.target, f"{r.confidence:.3f}", r.text] for r in self.competitors]
             table = aligned([["source", "target", "confidence", ""], *rows], left=(0, 1, 3))
             parts.append(f"The best other candidates of each:\n{table}")
         return "\n\n".join(parts)
 
 
-def explain(model: Parts, source: Any, target: Any) -> MatchExplanation:
+def explain(matcher: Matcher, source: Any, target: Any) -> MatchExplanation:
     """For the ids of two records of the training tables."""
-    matcher = matcher_of(model)
-    first, second = matcher.sources, matcher.targets
+    first, second = matcher.data.sources, matcher.data.targets
     names = read_names(source, "source", by_id=True), read_names(target, "target", by_id=True)
     if len(names[0].names) + len(names[1].names) > 2:
         raise PairlabError("`explain` takes one source and one target")
     pair = np.c_[find_records(names[0], first, second), find_records(names[1], second, first)]
     i, j = pair[0].tolist()
-    judge = matcher.judges[Rivalry()]
-    confidence = float(judge.of_pairs(matcher.own_candidates, matcher.differences, pair)[0])
-    threshold = judge.acceptance.at_best_f1().threshold
+    confidence = float(matcher.confidence(pair)[0])
+    threshold = matcher.judge().acceptance.at_best_f1().threshold
     ours, theirs = _words(first, i), _words(second, j)
     return MatchExplanation(
         first.ids[i],
@@ -102,19 +98,22 @@ def explain(model: Parts, source: Any, target: Any) -> MatchExplanation:
         shared_words=_rarest_first(matcher, ours & theirs),
         source_words=_rarest_first(matcher, ours - theirs),
         target_words=_rarest_first(matcher, theirs - ours),
-        rivals=_rivals(matcher, pair[0], 0) + _rivals(matcher, pair[0], 1),
+        competitors=_competitors(matcher, pair[0], 0) + _competitors(matcher, pair[0], 1),
     )
 
 
 def _fields(matcher: Matcher, i: int, j: int) -> list[FieldEvidence]:
-    first, second = matcher.sources.cells, matcher.targets.cells
+    first, second = matcher.data.sources.cells, matcher.data.targets.cells
     values = dict(matcher.own_candidates.fields(np.array([[i, j]])))
     found = []
-    for a, b, _ in matcher.fields:
+    for a, b, _ in matcher.data.fields:
         cosine = values.get(TF_IDF._replace(field=a), [np.nan])[0]
         name = a if a == b else f"{a}={b}"
         found.append(FieldEvidence(name, first[a][i], second[b][j], _unless_nan(cosine)))
-    paired = {field.source for field in matcher.fields}, {field.target for field in matcher.fields}
+    paired = (
+        {field.source for field in matcher.data.fields},
+        {field.target for field in matcher.data.fields},
+    )
     found += [FieldEvidence(a, first[a][i], "") for a in first if a not in paired[0]]
     found += [FieldEvidence(b, "", second[b][j]) for b in second if b not in paired[1]]
     if TF_IDF in values:
@@ -122,17 +121,17 @@ def _fields(matcher: Matcher, i: int, j: int) -> list[FieldEvidence]:
     return found
 
 
-def _rivals(matcher: Matcher, pair: np.ndarray, side: int) -> list[Rival]:
-    candidates, other = matcher.own_candidates, (matcher.targets, matcher.sources)[side]
+def _competitors(matcher: Matcher, pair: np.ndarray, side: int) -> list[Competitor]:
+    candidates, other = matcher.own_candidates, (matcher.data.targets, matcher.data.sources)[side]
     same = candidates.pairs == pair
     pairs = candidates.pairs[same[:, side] & ~same[:, 1 - side]]
-    confidence = matcher.judges[Rivalry()].of_pairs(candidates, matcher.differences, pairs)
+    confidence = matcher.confidence(pairs)
     found = []
-    for row in np.argsort(-confidence, kind="stable")[:RIVALS]:
+    for row in np.argsort(-confidence, kind="stable")[:SHOWN]:
         i, j = pairs[row]
         text = ", ".join(filter(None, (c[pairs[row, 1 - side]] for c in other.cells.values())))
-        ids = matcher.sources.ids[i], matcher.targets.ids[j]
-        found.append(Rival(*ids, float(confidence[row]), _short(text, 60)))
+        ids = matcher.data.sources.ids[i], matcher.data.targets.ids[j]
+        found.append(Competitor(*ids, float(confidence[row]), _short(text, 60)))
     return found
 
 

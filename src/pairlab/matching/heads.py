@@ -1,21 +1,20 @@
-"""Train the cross-modal heads of two tables, and lay out what their judge learns from."""
+"""The cross-modal heads of two tables: one for each fold of the judge, and one for ``rank``."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-import torch
 
-from pairlab.data.modalities import TRAIN, TwoModalities
-from pairlab.data.two_tables import TwoTables, encoded_kind, entities
+from pairlab.data.graph import matrix_of
+from pairlab.data.modalities import TwoModalities
+from pairlab.data.relation import Relation
+from pairlab.data.two_tables import TwoTables, encoded_kind, encoder_inputs, entities
+from pairlab.encoders.inputs import views
 from pairlab.encoders.items import CachedVectors
 from pairlab.io import FieldKind
-from pairlab.matching.candidates import FOLDS, Candidates, TrainedHead, folds_of
-from pairlab.matching.judge import Lesson
-from pairlab.matching.signals import FieldSignals
+from pairlab.matching.candidates import FOLDS, HEAD, Candidates, TrainedHead
+from pairlab.scoring.calibration import Calibration, calibrate
 from pairlab.scoring.scorer import Scorer
-from pairlab.tasks.build import Settings, head_config
-from pairlab.tasks.loop import train
+from pairlab.tasks.scorers import EncoderTuner, Settings, Trained, train_scorer
 
 MOST_MATCHES = 20_000
 LEAST_ENTITIES = 4  # Fewer cannot train a head; three times as many also leave some to validate it.
@@ -25,28 +24,8 @@ FoldHeads = Callable[[Settings, TwoTables, np.ndarray, np.ndarray], list[Trained
 """A way to train heads out of fold, such as :func:`train_fold_heads`."""
 
 
-def prepare_lesson(
-    settings: Settings,
-    data: TwoTables,
-    fields: FieldSignals,
-    parts: np.ndarray,
-    fold_heads: FoldHeads | None,
-) -> Lesson:
-    """The shortlist and the judge's examples, from the known pairs that ``parts`` lets train."""
-    folds = folds_of(data.sources.digests, settings["seed"])
-    matches = data.known[parts == TRAIN].positives
-    heads = fold_heads(settings, data, matches, folds) if fold_heads else []
-    candidates = Candidates(fields, (data.x, data.y), data.shared_space, folds, heads)
-    return Lesson(candidates, data.known, parts, settings["seed"])
-
-
-def train_head(
-    settings: Settings, data: TwoTables, matches: np.ndarray
-) -> tuple[TrainedHead, Settings]:
-    """A scorer of both whole tables, and the config that rebuilds its head.
-
-    It is trained on ``matches``, and selected on a part of them.
-    """
+def train_head(settings: Settings, data: TwoTables, matches: np.ndarray) -> Trained:
+    """A scorer of both whole tables, trained on ``matches`` and selected on a part of them."""
     matches = matches[np.random.default_rng(0).permutation(len(matches))[:MOST_MATCHES]]
     x_labels, y_labels = entities(matches, len(data.x), len(data.y))
     i, j = np.unique(matches[:, 0]), np.unique(matches[:, 1])
@@ -64,10 +43,9 @@ def train_head(
         encoded_kind, (data.sources, data.targets)
     ):  # Each has its own unit.
         settings = settings | {"datamodule": settings["datamodule"] | {"standardize": True}}
-    with torch.random.fork_rng(devices=[]):
-        task: Any = train(settings, matched)[0]
-    scorer = task.scorer.cpu().over(CachedVectors(data.x), CachedVectors(data.y))
-    return standardised(scorer.requires_grad_(False), data), head_config(settings, task)
+    trained = train_scorer(settings, matched)
+    scorer = trained.scorer.cpu().over(CachedVectors(data.x), CachedVectors(data.y))
+    return trained._replace(scorer=scorer.requires_grad_(False))
 
 
 def standardised(scorer: Scorer, data: TwoTables) -> TrainedHead:
@@ -86,8 +64,43 @@ def train_fold_heads(
         own = matches[folds[matches[:, 0]] != fold]
         if len(np.unique(groups[own[:, 0]])) < LEAST_ENTITIES:
             own = matches
-        heads.append(train_head(settings, data, own)[0])
+        heads.append(standardised(train_head(settings, data, own).scorer, data))
     return heads
+
+
+def tuned_fold_heads(
+    settings: Settings, data: TwoTables, matches: np.ndarray, folds: np.ndarray
+) -> list[TrainedHead]:
+    """For each fold, a head and an encoder that trained on the other folds' sources."""
+    size, encoder = len(data.x), data.encoders[0]
+    inputs = views(encoder, encoder_inputs(data.sources) + encoder_inputs(data.targets))
+    tune, heads = EncoderTuner(settings, np.concatenate([data.x, data.y]), (inputs,)), []
+    for fold in range(FOLDS):
+        own = matches[folds[matches[:, 0]] != fold]
+        pairs = own + np.array([0, size])
+        groups = np.concatenate(entities(own, size, len(data.y)))
+        scorer, vectors = tune(np.r_[pairs, pairs[:, ::-1]], _within(groups))
+        x, y = vectors[:size], vectors[size:]
+        head = standardised(scorer.over(CachedVectors(x), CachedVectors(y)), data)
+        heads.append(head._replace(vectors=(x, y)))
+    return heads
+
+
+def _within(groups: np.ndarray) -> Relation:
+    """Every pair of items in one group."""
+    members = matrix_of(np.c_[np.arange(len(groups)), groups], (len(groups),) * 2)
+    return Relation.of(np.stack((members @ members.T).nonzero(), 1), len(groups))
+
+
+def calibration_of(scorer: Scorer, candidates: Candidates, data: TwoTables) -> Calibration:
+    """``scorer`` has seen every match, so the fold heads' scores are put on its scale instead."""
+    head = standardised(scorer, data)
+    matches = np.random.default_rng(0).permutation(data.known.positives)[:RANDOM_PAIRS]
+    pos, neg = (
+        head.mean - head.spread * candidates.evidence(pairs)[candidates.signals.index(HEAD)]
+        for pairs in (matches, random_pairs(data))
+    )
+    return calibrate(pos, neg, "as many pairs of records drawn at random", balanced=True)
 
 
 def random_pairs(data: TwoTables) -> np.ndarray:

@@ -27,16 +27,22 @@ NEAR = 3  # Drawn negatives this close to either of their records are all traine
 FAR_SHARE = 0.1  # and this share of the others.
 
 
-class Lesson:
-    """What a judge learns from: ``taught`` trains it, and ``checked`` sets its thresholds.
+class TrainingSet:
+    """What a judge learns from: ``train`` trains it, and ``held_out`` sets its thresholds.
 
-    Pairs in the test part are neither, and are never drawn as negatives.
+    Pairs in the test part are neither, and are never drawn as negatives. ``rounds`` is the number
+    of trees.
     """
 
     def __init__(
-        self, candidates: Candidates, known: Matches, parts: np.ndarray, seed: int
+        self,
+        candidates: Candidates,
+        known: Matches,
+        parts: np.ndarray,
+        seed: int,
+        rounds: int = ROUNDS,
     ) -> None:
-        self.candidates, self.seed = candidates, seed
+        self.candidates, self.seed, self.rounds = candidates, seed, rounds
         self.signals = [*candidates.signals, DIFFERENCES]
         train, seen = known[parts == TRAIN], known[parts != TEST]
         self.draws_negatives = not covers_look_alikes(candidates, train)
@@ -51,10 +57,10 @@ class Lesson:
         self.differences = Differences.fit(candidates, pairs, labels)
         sampler = Sampler(candidates, self.differences, seen.positives)
         if self.draws_negatives:
-            self.checked = sampler.full_size(seen.positives, known.pairs[parts == TEST])
-            self.taught = sampler.with_orphans(pairs, labels)
+            self.held_out = sampler.full_size(seen.positives, known.pairs[parts == TEST])
+            self.train = sampler.with_orphans(pairs, labels)
         else:
-            self.checked, self.taught = sampler.listed(seen), sampler.listed(train)
+            self.held_out, self.train = sampler.listed(seen), sampler.listed(train)
 
     def _with_negatives(self, train: Matches, listed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         candidates = self.candidates
@@ -66,18 +72,18 @@ class Lesson:
         own = train[candidates.among(train.pairs, positives) | (train.labels == 0)]
         return np.r_[own.pairs, wrong], np.pad(own.labels, (0, len(wrong)))
 
-    def alone(self, judge: "PairJudge") -> dict[Signal, Acceptance]:
-        """How TF-IDF, the encoder and the head each do on the pairs that checked ``judge``."""
-        checked = self.checked[self.checked.in_proportion(judge.confidence(self.checked.values))]
+    def baseline_thresholds(self, judge: "Judge") -> dict[Signal, float]:
+        """Where TF-IDF, the encoder and the head, each used alone, have their best held-out F1."""
+        sample = self.held_out[self.held_out.in_proportion(judge.confidence(self.held_out.values))]
         return {
-            signal: checked.picks(checked.values[self.signals.index(signal)])
+            signal: sample.picks(sample.values[self.signals.index(signal)]).at_best_f1().threshold
             for signal in (TF_IDF, ENCODER, HEAD)
             if signal in self.signals
         }
 
 
 @dataclass(frozen=True, eq=False)
-class PairJudge:
+class Judge:
     """The mean log-odds of ``members``, through the calibration ``line``.
 
     Each member left out one fold of the sources, so ``acceptance`` holds held-out confidences.
@@ -88,22 +94,22 @@ class PairJudge:
     acceptance: Acceptance
 
     @classmethod
-    def fit(
-        cls, lesson: Lesson, uses: Callable[[Signal], bool] = lambda _: True, rounds: int = ROUNDS
-    ) -> Self:
+    def fit(cls, examples: TrainingSet, uses: Callable[[Signal], bool] = lambda _: True) -> Self:
         """A judge that reads only the signals that ``uses`` accepts."""
-        taught, checked, folds = lesson.taught, lesson.checked, lesson.candidates.folds
-        values = taught.values.copy()
-        values[[not uses(signal) for signal in lesson.signals]] = np.nan
-        members, odds = [], np.zeros(len(checked.labels))
+        train, held_out, folds = examples.train, examples.held_out, examples.candidates.folds
+        values = train.values.copy()
+        values[[not uses(signal) for signal in examples.signals]] = np.nan
+        members, odds = [], np.zeros(len(held_out.labels))
         for fold in range(FOLDS):
-            rows = folds[taught.pairs[:, 0]] != fold
-            if len(set(taught.labels[rows])) < 2:
+            rows = folds[train.pairs[:, 0]] != fold
+            if len(set(train.labels[rows])) < 2:
                 rows[:] = True
-            members.append(Trees.fit(values[:, rows], taught.labels[rows], rounds, lesson.seed))
-            own = np.flatnonzero(folds[checked.pairs[:, 0]] == fold)
-            odds[own] = members[-1](checked.values.take(own, axis=1))
-        return cls(members, *_calibrated(odds, checked))
+            members.append(
+                Trees.fit(values[:, rows], train.labels[rows], examples.rounds, examples.seed)
+            )
+            own = np.flatnonzero(folds[held_out.pairs[:, 0]] == fold)
+            odds[own] = members[-1](held_out.values.take(own, axis=1))
+        return cls(members, *_calibrated(odds, held_out))
 
     def confidence(self, values: np.ndarray) -> np.ndarray:
         """From ``(signals, pairs)`` to each pair's chance of being a match."""
@@ -125,11 +131,11 @@ class PairJudge:
         return found
 
 
-def _calibrated(odds: np.ndarray, checked: Sample) -> tuple[tuple[float, float], Acceptance]:
-    rows = checked.in_proportion(expit(odds))
-    odds, right = odds[rows], checked.labels[rows] == 1
+def _calibrated(odds: np.ndarray, held_out: Sample) -> tuple[tuple[float, float], Acceptance]:
+    rows = held_out.in_proportion(expit(odds))
+    odds, right = odds[rows], held_out.labels[rows] == 1
     line = 1.0, 0.0
     if right.any() and not right.all():
         slope, intercept, _ = calibrate(-odds[right], -odds[~right], "candidates", False)
         line = -slope, intercept
-    return line, Acceptance(expit(line[0] * odds + line[1]), right, checked.missed)
+    return line, Acceptance(expit(line[0] * odds + line[1]), right, held_out.missed)

@@ -1,4 +1,4 @@
-"""``match`` and ``evaluate``, for a model of two tables of records."""
+"""``match``: the accepted pairs of two tables."""
 
 from typing import Any
 
@@ -14,33 +14,18 @@ from pairlab.io import (
     Reading,
     Records,
     id_columns,
-    read_matches,
     read_record_pairs,
     read_records,
 )
 from pairlab.matching.candidates import places
-from pairlab.matching.evaluation import Exam
-from pairlab.matching.judge import PairJudge
-from pairlab.matching.matcher import Matcher, Rivalry
-from pairlab.matching.report import quality_of
-from pairlab.model.parts import Parts
+from pairlab.matching.judge import Judge
+from pairlab.matching.matcher import Competition, Matcher
 from pairlab.scoring.acceptance import NOTHING, Cut
 from pairlab.scoring.known_items import Items
-from pairlab.scoring.quality import Quality
-
-
-def matcher_of(model: Parts) -> Matcher:
-    """The model's judge, which must be one of two tables."""
-    if not isinstance(model.judge, Matcher):
-        raise PairlabError(
-            "This model was not fitted to match records. "
-            "Make one that is with `pairlab fit A B --matches FILE`"
-        )
-    return model.judge
 
 
 def match(
-    model: Parts,
+    matcher: Matcher,
     sources: Any = None,
     targets: Any = None,
     pairs: Any = None,
@@ -50,21 +35,20 @@ def match(
     id: str | None = None,
 ) -> pd.DataFrame:
     """``source, target, confidence, accepted``; see :meth:`pairlab.Model.match`."""
-    matcher = matcher_of(model)
     if (sources is None) != (targets is None):
         raise PairlabError("`match` takes both tables, or neither for those that it was fitted on")
-    first, second, are_new = matcher.sources, matcher.targets, sources is not None
+    first, second, are_new = matcher.data.sources, matcher.data.targets, sources is not None
     if are_new:
         named = id_columns(id)
         first = read_records(sources, named[0], reading.charset, like=first)
         second = read_records(targets, named[1], reading.charset, like=second)
-    judge = matcher.judges[_rivalry(matcher, first, second)]
+    judge = matcher.judge(_competition(matcher, first, second))
     cut = _cut(judge, precision)
     asked = None if pairs is None else read_record_pairs(pairs, first, second, reading)
 
     if are_new:
-        x = _vectors(first, matcher.sources, model.sources)
-        y = _vectors(second, matcher.targets, model.targets)
+        x = _vectors(first, matcher.data.sources, matcher.source_items)
+        y = _vectors(second, matcher.data.targets, matcher.target_items)
         candidates = matcher.candidates(first, second, (x, y))
     else:
         candidates = matcher.own_candidates
@@ -89,35 +73,15 @@ def match(
     )
 
 
-def evaluate(model: Parts, file: Any, reading: Reading = AS_FOUND) -> Quality:
-    """The judge and its rivals on a file of matches or labelled pairs of the training tables."""
-    matcher = matcher_of(model)
-    test = read_matches(file, matcher.sources, matcher.targets, reading)
-    if not test.labels.any():
-        raise PairlabError(f"{test.name} lists no match, so there is no recall to measure")
-    candidates, judge = matcher.own_candidates, matcher.judges[Rivalry()]
-    notes = []
-    if seen := int(candidates.among(test.pairs, matcher.known.pairs).sum()):
-        notes.append(
-            f"The model was fitted on {seen:,} of these {count(len(test), 'pair')}, "
-            "so the figures are too good."
-        )
-        log.warning(notes[-1])
-    others = matcher.known.positives
-    others = others[~candidates.among(others, test.pairs)]
-    exam = Exam(candidates, matcher.differences, judge, test, others)
-    return quality_of(exam, judge, matcher.thresholds, f"the pairs of {test.name}", notes)
-
-
-def _rivalry(matcher: Matcher, sources: Records, targets: Records) -> Rivalry:
-    rivalry = matcher.rivalry(len(sources), len(targets))
-    for records, supplies_rivals in ((sources, rivalry.target), (targets, rivalry.source)):
-        if not supplies_rivals:
+def _competition(matcher: Matcher, sources: Records, targets: Records) -> Competition:
+    competition = matcher.competition(len(sources), len(targets))
+    for records, competes in ((sources, competition.target), (targets, competition.source)):
+        if not competes:
             log.info(f"{records.name} is small, so its records are not weighed against each other")
-    return rivalry
+    return competition
 
 
-def _cut(judge: PairJudge, precision: float | None) -> Cut:
+def _cut(judge: Judge, precision: float | None) -> Cut:
     held_out = judge.acceptance
     cut = held_out.at_best_f1() if precision is None else held_out.at_precision(precision)
     if cut == NOTHING:

@@ -2,7 +2,7 @@
 
 The other candidates of a record with a known match are taken to be wrong. That never shows two
 records that look alike although neither has a match at all. So each source with a known match
-also appears as an *orphan*: with its matches out of the shortlist, and its rivals found anew.
+also appears as an *orphan*: with its matches out of the shortlist, and its competitors found anew.
 """
 
 from dataclasses import dataclass
@@ -121,8 +121,8 @@ class Sampler:
     def _evidence(self, pairs: np.ndarray, roles: np.ndarray) -> np.ndarray:
         values = self.candidates.evidence(pairs)
         if (is_orphaned := roles == Role.ORPHANED).any():
-            rivals = self.candidates.source_rivals_without(self.matches)
-            values[:, is_orphaned] = self.candidates.evidence(pairs[is_orphaned], rivals)
+            competitors = self.candidates.source_competitors_without(self.matches)
+            values[:, is_orphaned] = self.candidates.evidence(pairs[is_orphaned], competitors)
         return np.vstack([values, self.differences(self.candidates, pairs)])
 
 

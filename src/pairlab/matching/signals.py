@@ -22,14 +22,14 @@ WHOLE = ""  # In place of a field's name: all of a record's texts together.
 class Signal(NamedTuple):
     """The name of one column of evidence.
 
-    ``rival`` marks a gap to the best other candidate of the pair's ``source`` or ``target``.
+    ``competitor`` marks a gap to the best other candidate of the pair's ``source`` or ``target``.
     """
 
     family: str
     unit: str = ""
     field: str = WHOLE
     measure: str = "cosine"
-    rival: str | None = None
+    competitor: str | None = None
 
 
 TF_IDF = Signal("spelling", "characters")

@@ -1,4 +1,4 @@
-"""A user's two tables and their known matches, read, checked and encoded."""
+"""A user's two tables and their known matches, read, held_out and encoded."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,23 +11,35 @@ from pairlab.common.messages import count, listing, log
 from pairlab.data.modalities import TEST, TRAIN
 from pairlab.data.two_tables import TwoTables, encoded_kind, encoder_inputs, entities, pair_fields
 from pairlab.encoders import Encoder, ImageEncoder, spec
-from pairlab.fitting.options import Options
-from pairlab.io import FieldKind, Records, Vectors, id_columns, read_matches, read_records
+from pairlab.io import (
+    AS_FOUND,
+    FieldKind,
+    Reading,
+    Records,
+    Vectors,
+    id_columns,
+    read_matches,
+    read_records,
+)
 from pairlab.scoring.known_items import PROBES, Items
 
 LEAST_MATCHES = 10
 LEAST_TRAINED = 8
 
 
-def read_two_tables(tables: Sequence[Any], options: Options) -> TwoTables:
+def read_tables(
+    tables: Sequence[Any],
+    matches: Any,
+    columns: str | Mapping[str, str] | None = None,
+    id: str | None = None,
+    reading: Reading = AS_FOUND,
+) -> TwoTables:
     """Everything but the vectors, so that a fault is found before the slow work."""
     if len(tables) != 2:
         raise PairlabError("--matches takes two tables: the sources, then the targets")
-    if options.vectors is not None:
-        raise PairlabError("--matches takes no --vectors. Put the numbers in the tables' columns")
     sources, targets = (
-        read_records(table, column, options.reading.charset)
-        for table, column in zip(tables, id_columns(options.id), strict=True)
+        read_records(table, column, reading.charset)
+        for table, column in zip(tables, id_columns(id), strict=True)
     )
     if sources.name == targets.name:  # Two DataFrames.
         sources = replace(sources, name="the first table")
@@ -37,13 +49,13 @@ def read_two_tables(tables: Sequence[Any], options: Options) -> TwoTables:
             "Both tables hold the same records, so each one's closest candidate is itself. "
             "To find duplicates within one table, use --task similarity"
         )
-    fields = pair_fields(sources, targets, _columns(options.columns))
+    fields = pair_fields(sources, targets, _columns(columns))
     for records, paired in (
         (sources, [f.source for f in fields]),
         (targets, [f.target for f in fields]),
     ):
         _check_fields(records, paired)
-    known = read_matches(options.matches, sources, targets, options.reading)
+    known = read_matches(matches, sources, targets, reading)
     return TwoTables(sources=sources, targets=targets, fields=fields, known=known)
 
 
@@ -73,20 +85,20 @@ def checked_parts(data: TwoTables, seed: int) -> np.ndarray:
     return parts
 
 
-def encode(data: TwoTables, options: Options) -> tuple[TwoTables, Items, Items]:
-    """The tables with their vectors, and each as a model's items."""
-    first = _encoder(data.sources, options.encoder, options.prompt, "--encoder")
-    if options.target_encoder is not None:
-        second = _encoder(data.targets, options.target_encoder, options.prompt, "--target-encoder")
+def encode(
+    data: TwoTables, encoder: Any = None, target_encoder: Any = None, prompt: str | None = None
+) -> TwoTables:
+    """The tables with their vectors."""
+    first = _encoder(data.sources, encoder, prompt, "--encoder")
+    if target_encoder is not None:
+        second = _encoder(data.targets, target_encoder, prompt, "--target-encoder")
     elif encoded_kind(data.targets) == encoded_kind(data.sources):
         second = first
     else:  # --encoder serves the second table only if the first has no use for it.
-        second = _encoder(
-            data.targets, None if first else options.encoder, options.prompt, "--encoder"
-        )
+        second = _encoder(data.targets, None if first else encoder, prompt, "--encoder")
     size = len(data.sources) + len(data.targets)
     data = data.encoded(spec.for_bulk(first, size), spec.for_bulk(second, size))
-    return data, items_of(data.sources, data.x, first), items_of(data.targets, data.y, second)
+    return replace(data, encoders=(first, second))
 
 
 def _columns(option: str | Mapping[str, str] | None) -> Mapping[str, str]:

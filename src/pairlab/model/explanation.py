@@ -1,23 +1,24 @@
 """Why a model scores one pair as it does."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from pairlab import diagnostics
+from pairlab import diagnostics, placing
 from pairlab.common.messages import aligned
 from pairlab.heads import Bregman
 from pairlab.io import key
 from pairlab.metrics import filtered_ranks
-from pairlab.model.parts import Parts
-from pairlab.placing.explanation import Placement, placement
-from pairlab.placing.placer import Placer
+from pairlab.placing import Placement, Placer
 from pairlab.scoring.known_items import Found
 from pairlab.scoring.scorer import Scorer
+
+if TYPE_CHECKING:
+    from pairlab.model.model import Model
 
 
 class Neighbour(NamedTuple):
@@ -81,24 +82,22 @@ class Explanation:
     __repr__ = __str__
 
 
-def explain(
-    model: Parts, exact: Scorer, source: str, target: str, x: Found, y: Found
-) -> Explanation:
-    """Explain one pair, whose items are x and y. ``exact`` is the model's scorer in float64."""
-    forward = exact.over(x.encoder, y.encoder)
+def explain(model: "Model", source: str, target: str, x: Found, y: Found) -> Explanation:
+    """Explain one pair, whose items are x and y."""
+    forward = model.exact.over(x.encoder, y.encoder)
     score = float(forward.pairs(np.c_[x.ids, y.ids]))
     facts: dict[str, Any] = {}
     if not model.two_tables:
-        backward = exact.over(y.encoder, x.encoder)
-        back = score if exact.symmetric else float(backward.pairs(np.c_[y.ids, x.ids]))
+        backward = model.exact.over(y.encoder, x.encoder)
+        back = score if model.scorer.symmetric else float(backward.pairs(np.c_[y.ids, x.ids]))
         facts = curvature(forward, x.ids, y.ids) | {"reverse_score": back, "gap": score - back}
         facts["reverse_probability"] = float(model.calibration(np.array(back)))
     if isinstance(model.judge, Placer):
-        facts["placement"] = placement(model.judge, model.sources, source, target, x)
+        facts["placement"] = placing.explain(model.judge, source, target, x)
     named = [target] if model.two_tables else [source, target]
     known = [row for name in named if (row := model.targets.index.get(key(name))) is not None]
-    rivals = np.delete(model.targets.everything().ids, np.array(known, int))
-    candidates = np.r_[y.ids, rivals]
+    others = np.delete(model.targets.everything().ids, np.array(known, int))
+    candidates = np.r_[y.ids, others]
     scores = forward.pairs(np.c_[x.ids.repeat(len(candidates)), candidates])
     return Explanation(
         source,
@@ -126,7 +125,7 @@ def curvature(scorer: Scorer, source: np.ndarray, target: np.ndarray) -> dict[st
     }
 
 
-def nearest(model: Parts, x: Tensor, y: Tensor, most: int = 5) -> list[Neighbour]:
+def nearest(model: "Model", x: Tensor, y: Tensor, most: int = 5) -> list[Neighbour]:
     """The training pairs whose source and target are most like x and y, ``(1, dim)``."""
     sides, pairs = (model.sources, model.targets), model.pairs
     similarity = torch.zeros(len(pairs))

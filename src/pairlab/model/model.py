@@ -1,35 +1,98 @@
 """A fitted model, and what it can do."""
 
+import copy
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from pairlab import matching, placing
 from pairlab.common.errors import PairlabError
 from pairlab.encoders.items import ItemEncoder
 from pairlab.io import Names, Reading, read_names
-from pairlab.matching import explanation as match_explanation
-from pairlab.matching import match as matching
-from pairlab.matching.explanation import MatchExplanation
+from pairlab.matching import Matcher, MatchExplanation
 from pairlab.model import explanation, ranking, store
 from pairlab.model.explanation import Explanation
-from pairlab.model.parts import Parts
-from pairlab.placing import evaluation, place
+from pairlab.placing import Placer
+from pairlab.scoring.calibration import Calibration, Threshold
+from pairlab.scoring.known_items import Items
 from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import Scorer
+from pairlab.tasks.scorers import Trained
+
+RECORDED = ("seed", "datamodule", "loss", "optimizer", "task", "trainer", "finetune")
 
 
-class Model(Parts):
+@dataclass(eq=False, repr=False, kw_only=True)
+class Model:
     """Scores pairs of texts or ids. Lower is more related.
 
     Wherever items are wanted, give one, a list, or the path of a file with one a line.
     ``vectors`` gives new ids theirs: a path, a DataFrame, a dict, or a tuple ``(ids, matrix)``.
     In a crossmodal model it serves the sources, and ``target_vectors`` the targets.
     """
+
+    task: str
+    scorer: Scorer
+    """Its ids are the rows of ``sources`` and of ``targets``."""
+    head: dict[str, Any]
+    """The ``_target_`` and the arguments that rebuild the scorer's head."""
+    sources: Items
+    targets: Items
+    """The same object as ``sources``, unless the model is of two tables."""
+    pairs: np.ndarray
+    """``(n, 2)`` related training pairs."""
+    calibration: Calibration
+    threshold: Threshold | None = None
+    quality: Quality
+    training: dict[str, Any] = field(default_factory=dict)
+    """The settings that trained it, for the record."""
+    judge: Placer | Matcher | None = None
+
+    @classmethod
+    def of(
+        cls,
+        task: str,
+        trained: Trained,
+        sides: tuple[Items, Items],
+        pairs: np.ndarray,
+        calibration: Calibration,
+        quality: Quality,
+        judge: Matcher | None = None,
+    ) -> Self:
+        """A trained scorer, over the items of ``sides``, as a model."""
+        training = copy.deepcopy(
+            {k: v for k, v in trained.settings.items() if k in RECORDED and v is not None}
+        )
+        if "head" in training.get("datamodule", {}):  # It may be a class, which JSON cannot hold.
+            training["datamodule"]["head"] = trained.head["_target_"]
+        return cls(
+            task=task,
+            scorer=trained.scorer.over(*(side.everything().encoder for side in sides)),
+            head=trained.head,
+            sources=sides[0],
+            targets=sides[1],
+            pairs=np.array(pairs, np.int64),
+            calibration=calibration,
+            quality=quality,
+            training=training,
+            judge=judge,
+        )
+
+    @property
+    def two_tables(self) -> bool:
+        """Whether sources and targets are different kinds of item, so that no pair reverses."""
+        return self.task in ("crossmodal", "matching")
+
+    @property
+    def sides(self) -> list[Items]:
+        """The sources, and the targets if they are other items."""
+        return [self.sources, self.targets] if self.two_tables else [self.sources]
 
     def __repr__(self) -> str:
         kind = "ids" if self.sources.by_id else "texts"
@@ -62,7 +125,7 @@ class Model(Parts):
         ``pairs`` is a path, a DataFrame or a list of pairs; with ``targets``, it is the sources.
         """
         reading = Reading(source, target, header=header, features=features, charset=charset)
-        return ranking.score(self, self._exact, pairs, targets, (vectors, target_vectors), reading)
+        return ranking.score(self, pairs, targets, (vectors, target_vectors), reading)
 
     def rank(
         self,
@@ -83,7 +146,7 @@ class Model(Parts):
         """
         reading = Reading(text=text, header=header, features=features, charset=charset)
         given = vectors, target_vectors
-        return ranking.rank(self, self._exact, queries, candidates, top, given, reading)
+        return ranking.rank(self, queries, candidates, top, given, reading)
 
     def place(
         self,
@@ -100,14 +163,16 @@ class Model(Parts):
         columns follow these. ``confidence`` is the chance that the target is a true parent. A first
         pick is accepted if held-out picks as confident support ``precision``.
         """
-        return place.place(self, new, top, precision, vectors, Reading(charset=charset))
+        return placing.place(
+            self._placer("place"), new, top, precision, vectors, Reading(charset=charset)
+        )
 
     def audit(self) -> pd.DataFrame:
         """``source, target, confidence, suggested``: every edge, the most doubtful first.
 
         Each is judged by weights that have not seen it. ``suggested`` is a likelier parent, if any.
         """
-        return place.audit(self)
+        return placing.audit(self._placer("audit"))
 
     def match(
         self,
@@ -130,7 +195,9 @@ class Model(Parts):
         best held-out F1, or as far as held-out pairs support ``precision``.
         """
         reading = Reading(source, target, header=header, charset=charset)
-        return matching.match(self, sources, targets, pairs, one_to_one, precision, reading, id)
+        return matching.match(
+            self._matcher(), sources, targets, pairs, one_to_one, precision, reading, id
+        )
 
     def evaluate(
         self,
@@ -145,7 +212,7 @@ class Model(Parts):
         header: bool | None = None,
         charset: str | None = None,
     ) -> Quality:
-        """The model beside its rivals, on true or labelled ``pairs`` that it was not fitted on.
+        """The model beside its baselines, on true or labelled ``pairs`` that it was not fitted on.
 
         ``items`` gives the names and descriptions of new ids.
         """
@@ -153,10 +220,20 @@ class Model(Parts):
         if self.task == "matching":
             if items is not None or vectors is not None:
                 raise PairlabError("A model of two tables takes no --items and no --vectors")
-            return matching.evaluate(self, pairs, reading)
+            return matching.evaluate_file(self._matcher(), pairs, reading)
         if self.task != "directed":
             raise PairlabError(f"`evaluate` takes no model of the {self.task} task")
-        return evaluation.evaluate(self, pairs, items, vectors, reading)
+        return placing.evaluate_file(
+            pairs,
+            items,
+            vectors,
+            reading,
+            head=self.quality.head,
+            scorer=self.scorer,
+            known_items=self.sources,
+            pairs=self.pairs,
+            placer=self.judge if isinstance(self.judge, Placer) else None,
+        )
 
     def explain(
         self,
@@ -173,14 +250,14 @@ class Model(Parts):
         For two records, it is their fields side by side, and the other candidates of each.
         """
         if self.task == "matching":
-            return match_explanation.explain(self, source, target)
+            return matching.explain(self._matcher(), source, target)
         reading = Reading(features=features, charset=charset)
         first = read_names(source, "source", by_id=self.sources.by_id)
         second = read_names(target, "target", by_id=self.targets.by_id)
         if len(first.names) + len(second.names) > 2:
             raise PairlabError("`explain` takes one source and one target")
         x, y = ranking.find(self, first, second, (vectors, target_vectors), reading)
-        return explanation.explain(self, self._exact, first.names[0], second.names[0], x, y)
+        return explanation.explain(self, first.names[0], second.names[0], x, y)
 
     def query_vectors(self, queries: Any, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(n, w)``. The largest inner product with a candidate's is the best score."""
@@ -197,6 +274,27 @@ class Model(Parts):
         y = self.targets.find(names, self.targets.read(vectors))
         return self._exporter(self.scorer.source.encoder, y.encoder).all_targets(y.ids).numpy()
 
+    def _placer(self, command: str) -> Placer:
+        if self.task != "directed":
+            raise PairlabError(
+                f"`{command}` needs a model of directed pairs or of a taxonomy, and this one's "
+                f"task is {self.task}"
+            )
+        if not isinstance(self.judge, Placer):
+            raise PairlabError(
+                f"`{command}` needs a judge, and this model has none: an earlier release or an "
+                "experiment saved it. Fit it again with `pairlab fit`, or use `rank`"
+            )
+        return self.judge
+
+    def _matcher(self) -> Matcher:
+        if not isinstance(self.judge, Matcher):
+            raise PairlabError(
+                "This model was not fitted to match records. "
+                "Make one that is with `pairlab fit A B --matches FILE`"
+            )
+        return self.judge
+
     def _exporter(self, sources: ItemEncoder, targets: ItemEncoder) -> Scorer:
         if not self.scorer.factorised:
             raise PairlabError(
@@ -206,8 +304,8 @@ class Model(Parts):
         return self.scorer.over(sources, targets)
 
     @cached_property
-    def _exact(self) -> Scorer:
-        """In float64, a pair's score does not depend on what it is scored with."""
+    def exact(self) -> Scorer:
+        """The scorer in float64, where a pair's score does not depend on what it is scored with."""
         return self.scorer.exact()
 
 
@@ -219,7 +317,7 @@ def load(
     ``encoder`` says where its encoder is now, if that has moved, or is the object that it was
     fitted with. ``head`` is the class of a head of your own, or its dotted path.
     """
-    model = Model(**vars(store.load(Path(path), head)))
+    model = Model(**store.load(Path(path), head))
     if encoder is not None:
         encoded = [side for side in model.sides if side.encoder]
         if not encoded:

@@ -1,49 +1,48 @@
 """``score`` and ``rank``: what the Scorer says alone, without a judge."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.io import Columns, Names, Reading, key, read_names, read_pairs, within
-from pairlab.model.format_1 import was_fitted_reversed
-from pairlab.model.parts import Parts
 from pairlab.scoring.known_items import Found
-from pairlab.scoring.scorer import Scorer
 from pairlab.scoring.search import best_targets
+
+if TYPE_CHECKING:
+    from pairlab.model.model import Model
 
 GivenVectors = tuple[Any, Any]
 """The arguments ``vectors`` and ``target_vectors``."""
 
 
 def score(
-    model: Parts, exact: Scorer, pairs: Any, targets: Any, vectors: GivenVectors, reading: Reading
+    model: "Model", pairs: Any, targets: Any, vectors: GivenVectors, reading: Reading
 ) -> pd.DataFrame:
-    """See :meth:`pairlab.Model.score`. ``exact`` is the model's scorer in float64."""
+    """See :meth:`pairlab.Model.score`."""
     first, second = _ends(model, pairs, targets, reading)
     x, y = find(model, first, second, vectors, reading)
     ids = np.c_[x.ids, y.ids]
-    forward = reverse = exact.over(x.encoder, y.encoder).pairs(ids).numpy()
+    forward = reverse = model.exact.over(x.encoder, y.encoder).pairs(ids).numpy()
     if model.two_tables:
         reverse = np.full(len(ids), np.nan)
-    elif not exact.symmetric:
-        reverse = exact.over(y.encoder, x.encoder).pairs(ids[:, ::-1]).numpy()
+    elif not model.scorer.symmetric:
+        reverse = model.exact.over(y.encoder, x.encoder).pairs(ids[:, ::-1]).numpy()
     names = {"source": first.names, "target": second.names}
     scores = {"score": forward, "reverse_score": reverse}
     return pd.DataFrame(names | scores | {"probability": model.calibration(forward)})
 
 
 def rank(
-    model: Parts,
-    exact: Scorer,
+    model: "Model",
     queries: Any,
     candidates: Any,
     top: int,
     vectors: GivenVectors,
     reading: Reading,
 ) -> pd.DataFrame:
-    """See :meth:`pairlab.Model.rank`. The best are found in float32, and scored by ``exact``."""
+    """See :meth:`pairlab.Model.rank`. The best are found in float32, and scored in float64."""
     if not isinstance(top, int | np.integer) or top < 1:
         raise PairlabError(f"top is {top!r}; it must be a whole number of at least 1")
     asked, offered = model.sources.names(queries, "source", reading), None
@@ -61,7 +60,9 @@ def rank(
     is_other = target != own[query]
     query, target = query[is_other], target[is_other]
 
-    scores = exact.over(x.encoder, y.encoder).pairs(np.c_[x.ids[query], y.ids[target]]).numpy()
+    scores = (
+        model.exact.over(x.encoder, y.encoder).pairs(np.c_[x.ids[query], y.ids[target]]).numpy()
+    )
     ranks = 1 + np.arange(len(query)) - np.searchsorted(query, query)
     kept = np.lexsort((target, scores, query))[ranks <= top]
     return pd.DataFrame(
@@ -75,7 +76,7 @@ def rank(
 
 
 def find(
-    model: Parts, sources: Names, targets: Names | None, vectors: GivenVectors, reading: Reading
+    model: "Model", sources: Names, targets: Names | None, vectors: GivenVectors, reading: Reading
 ) -> tuple[Found, Found]:
     """The vectors of some sources, and of some targets or else of all the known ones."""
     given = model.sources.read(vectors[0], reading)
@@ -87,13 +88,11 @@ def find(
     return x, model.targets.find(targets or Names(model.targets.known.ids, str), given)
 
 
-def _ends(model: Parts, pairs: Any, targets: Any, reading: Reading) -> tuple[Names, Names]:
+def _ends(model: "Model", pairs: Any, targets: Any, reading: Reading) -> tuple[Names, Names]:
     """The sources and the targets of a table of pairs, or of two aligned lists."""
     if targets is None:
         by_id, known = model.sources.by_id or model.targets.by_id, model.sources.index
         table = read_pairs(pairs, reading, by_id=by_id, known=known, fitted=_fitted_ends(model))
-        if not (reading.source or reading.target) and was_fitted_reversed(model, table):
-            return table.targets, table.sources
         return table.sources, table.targets
     first = read_names(pairs, "source", reading, by_id=model.sources.by_id)
     second = read_names(targets, "target", reading, by_id=model.targets.by_id)
@@ -103,7 +102,7 @@ def _ends(model: Parts, pairs: Any, targets: Any, reading: Reading) -> tuple[Nam
     return first, second
 
 
-def _fitted_ends(model: Parts) -> Columns:
+def _fitted_ends(model: "Model") -> Columns:
     """What the sources' and the targets' columns were called in training."""
     if not model.two_tables:
         return model.sources.columns

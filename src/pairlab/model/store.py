@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from safetensors.torch import load_file
@@ -12,27 +12,27 @@ from torch import Tensor
 
 from pairlab import heads
 from pairlab.common.errors import PairlabError
-from pairlab.common.imports import locate
 from pairlab.encoders.reduction import Reducer
 from pairlab.encoders.scaling import Scaler
 from pairlab.heads.lookup import head_class
 from pairlab.io import Vectors
-from pairlab.model import encoder_folders, folder, format_1
-from pairlab.model.parts import Parts
+from pairlab.matching import Matcher
+from pairlab.model import encoder_folders, folder
+from pairlab.model.migrations import FORMAT, migrate
+from pairlab.placing import Placer
 from pairlab.scoring.calibration import Calibration, Threshold
 from pairlab.scoring.known_items import MORE, Items
 from pairlab.scoring.quality import Quality
 from pairlab.scoring.scorer import Mix, Scorer, Tower
 
-FORMAT = 2
+if TYPE_CHECKING:
+    from pairlab.model.model import Model
+
 SCALERS: dict[str, Any] = {"scaler": Scaler, "reducer": Reducer}
-JUDGES = {
-    "placing": "pairlab.placing.placer.Placer",
-    "matching": "pairlab.matching.matcher.Matcher",
-}
+JUDGES: dict[str, Any] = {kind.kind: kind for kind in (Placer, Matcher)}
 
 
-def save(model: Parts, path: Path, force: bool) -> None:
+def save(model: "Model", path: Path, force: bool) -> None:
     """Write ``model`` to the folder ``path``."""
     scorer = model.scorer
     tensors = _prefixed("scorer", scorer.state_dict())
@@ -69,32 +69,31 @@ def save(model: Parts, path: Path, force: bool) -> None:
     folder.write(path, folder.Content(manifest, items, tensors, encoders), force)
 
 
-def load(path: Path, head: type | str | None = None) -> Parts:
-    """Read a model. ``head`` is its head's class, which is needed if that is not pairlab's."""
+def load(path: Path, head: type | str | None = None) -> dict[str, Any]:
+    """A model's fields. ``head`` is its head's class, which is needed if that is not pairlab's."""
     given = head_class(head) if head else None
 
-    def read(manifest: dict[str, Any]) -> Parts:
-        if manifest["format"] not in (1, FORMAT):
+    def read(manifest: dict[str, Any]) -> dict[str, Any]:
+        if manifest["format"] not in range(1, FORMAT + 1):
             raise PairlabError(
                 f"{path} has format {manifest['format']!r}, and this release reads formats up to "
                 f"{FORMAT}. Upgrade pairlab"
             )
         items = json.loads(folder.part(path, manifest, "items").read_bytes())
         tensors = load_file(folder.part(path, manifest, "tensors"))
-        if manifest["format"] == 1:
-            manifest, items, tensors = format_1.migrate(manifest, items, tensors)
+        manifest, items, tensors = migrate(manifest, items, tensors)
         encoders = [encoder_folders.unpacked(encoder, path) for encoder in manifest["encoders"]]
         for side in items["sides"]:
             side["frozen_encoder"] = encoder_folders.unpacked(side.get("frozen_encoder"), path)
-        return _parts(manifest | {"encoders": encoders}, items, tensors, given)
+        return _fields(manifest | {"encoders": encoders}, items, tensors, given)
 
     with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
         return folder.read(path, read)
 
 
-def _parts(
+def _fields(
     manifest: dict[str, Any], items: dict[str, Any], tensors: dict[str, Tensor], head: type | None
-) -> Parts:
+) -> dict[str, Any]:
     sides = []
     for number, (side, encoder) in enumerate(
         zip(items["sides"], manifest["encoders"], strict=True)
@@ -115,22 +114,22 @@ def _parts(
     weights = _below("scorer", tensors)
     scorer = Scorer(source, target, _head(manifest["head"], weights, head), Mix(**manifest["mix"]))
     scorer.load_state_dict(weights)
-    model = Parts(
-        task=manifest["task"],
-        scorer=scorer.eval().requires_grad_(False),
-        head=manifest["head"],
-        sources=sources,
-        targets=targets,
-        pairs=tensors["pairs"].numpy(),
-        calibration=Calibration(**manifest["calibration"]),
-        threshold=Threshold(**manifest["threshold"]) if manifest["threshold"] else None,
-        quality=Quality(**manifest["quality"]),
-        training=manifest["training"],
-    )
-    if manifest["judge"]:
-        kind = locate(JUDGES[manifest["judge"]])
-        model.judge = kind.from_state(items["judge"], _below("judge", tensors), model)
-    return model
+    scorer, judge = scorer.eval().requires_grad_(False), None
+    if kind := manifest["judge"]:
+        judge = JUDGES[kind].from_state(items["judge"], _below("judge", tensors), scorer, sides)
+    return {
+        "task": manifest["task"],
+        "scorer": scorer,
+        "head": manifest["head"],
+        "sources": sources,
+        "targets": targets,
+        "pairs": tensors["pairs"].numpy(),
+        "calibration": Calibration(**manifest["calibration"]),
+        "threshold": Threshold(**manifest["threshold"]) if manifest["threshold"] else None,
+        "quality": Quality(**manifest["quality"]),
+        "training": manifest["training"],
+        "judge": judge,
+    }
 
 
 def _head(config: dict[str, Any], weights: dict[str, Tensor], given: type | None) -> heads.Head:

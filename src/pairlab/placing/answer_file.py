@@ -1,4 +1,4 @@
-"""The file that a directed model is evaluated on: pairs, or a taxonomy with new terms."""
+"""``evaluate`` on a user's file: pairs, or a taxonomy with new terms."""
 
 import os
 import re
@@ -6,9 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import torch
 
+from pairlab import metrics
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
+from pairlab.data.graph import Graph, matrix_of
+from pairlab.data.relation import Relation
+from pairlab.data.splits import VAL, split_pairs
+from pairlab.encoders.items import CachedVectors
 from pairlab.io import (
     Reading,
     Table,
@@ -23,13 +29,138 @@ from pairlab.io import (
     read_hierarchy,
     read_terms,
 )
+from pairlab.placing.answers import Answers
+from pairlab.placing.candidates import Queries
+from pairlab.placing.evaluation import HeldOut, accepted_shares, evaluate
+from pairlab.placing.new_terms import look_up
+from pairlab.placing.placer import Placer
+from pairlab.scoring.acceptance import Acceptance
 from pairlab.scoring.known_items import Items
-from pairlab.signals.entries import Words
+from pairlab.scoring.quality import Quality
+from pairlab.scoring.scorer import Scorer
+from pairlab.signals.directed import DirectedSignals
+from pairlab.signals.entries import Entries, Words
+from pairlab.signals.weighted import WeightedSignals, of_known
 
 LIKE_AN_ID = re.compile(r"\S*\d\S*")
 
 
-def read_answers(file: Any, items: Any, known: Items, reading: Reading) -> Taxonomy:
+def evaluate_file(
+    file: Any,
+    items: Any,
+    vectors: Any,
+    reading: Reading,
+    *,
+    head: str,
+    scorer: Scorer,
+    known_items: Items,
+    pairs: np.ndarray,
+    placer: Placer | None,
+) -> Quality:
+    """See :meth:`pairlab.Model.evaluate`. The keywords are the model's, which may have no judge."""
+    known, edges = (placer.entries, placer.edges) if placer else (_entries(known_items), pairs)
+    asked = _read_answers(file, items, known_items, reading)
+    entries, own = look_up(asked.terms, known_items, known, known_items.read(vectors, reading))
+    (pairs, related), name = _to_test(asked, own, Relation.of(edges, len(known))), asked.name
+
+    # A target that the model has never seen becomes a candidate without edges.
+    added = np.unique(pairs[related & (own[pairs[:, 1]] < 0), 1])
+    row = own.copy()
+    row[added] = len(known) + np.arange(len(added))
+    candidates = known.followed_by(entries[added])
+    sources, query = np.unique(pairs[related, 0], return_inverse=True)
+    true = matrix_of(np.c_[query, row[pairs[related, 1]]], (len(sources), len(candidates)))
+    rows = row[pairs[related]]
+    is_asked = Relation.of(rows[rows[:, 0] >= 0], len(candidates)).contains(*edges.T)
+    # The baselines are untrained, so they read no tuned vectors.
+    plain = placer.untuned(entries, own) if placer else entries
+    plain_known = placer.signals.known if placer else known
+    signals = DirectedSignals(
+        plain_known.followed_by(plain[added]), edges[~is_asked], bool(placer and placer.hierarchy)
+    )
+    graph = signals.graph
+    queries = Queries(plain[sources], row[sources], None, graph.pick(row[sources]) @ graph.parents)
+    answers = Answers(true, Graph(edges, len(candidates)))
+
+    placed, notes = None, []
+    if placer:
+        barred = (graph.pick(own[sources]) @ graph.parents)[:, : len(known)]
+        placed, confidence = placer.best(entries[sources], own[sources], barred)
+        tested = Acceptance.of_top_picks(confidence, answers.right(placed))
+        notes.append(accepted_shares(placer.acceptance, tested))
+        if len(added):
+            notes.append(
+                f"The model lacks {count(len(added), 'target')} of {name}. `place` offers known "
+                "terms only, so it misses those."
+            )
+    notes += _of_pairs(scorer.over(*[CachedVectors(entries.vectors)] * 2), pairs, related)
+    if unanswered := len(np.setdiff1d(pairs[:, 0], sources)):
+        notes.append(f"The table leaves out {count(unanswered, 'source')} with no true pair.")
+    if is_asked.any():
+        notes.append(
+            f"The model was fitted on {is_asked.sum():,} of these pairs, so it looks too good."
+        )
+        log.warning(notes[-1])
+    title = (
+        f"Test on {count(len(sources), 'source')} of {name}, each placed among "
+        f"{count(len(candidates), 'item')}:"
+    )
+    scorer = scorer.over(CachedVectors(entries.vectors[sources]), CachedVectors(candidates.vectors))
+    evaluation = evaluate(HeldOut(signals, queries, answers), placed, scorer, _weights(signals))
+    return evaluation.quality(head, title, notes)
+
+
+def _entries(items: Items) -> Entries:
+    """The items of a model without a judge, which has kept only their names."""
+    return Entries(items.known.matrix, list(map(Words, items.known.ids)) if items.encoder else None)
+
+
+def _to_test(asked: Taxonomy, own: np.ndarray, fitted: Relation) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs to test, and which are related. Of a whole taxonomy, only new edges count."""
+    pairs = asked.edges
+    related = np.ones(len(pairs), bool) if asked.labels is None else asked.labels == 1
+    kept = pairs[:, 0] != pairs[:, 1]
+    is_new = (own[pairs] < 0).any(1) | ~fitted.contains(*own[pairs].T)
+    if asked.kind is not TaxonomyKind.PAIRS and is_new.any():
+        kept &= is_new
+    if not kept.any():
+        raise PairlabError(f"{asked.name} has no edge to test")
+    return pairs[kept], related[kept]
+
+
+def _weights(signals: DirectedSignals) -> WeightedSignals:
+    """The baseline's weights, chosen on some of the model's own pairs, hidden for that."""
+    edges, size = signals.graph.edges, len(signals.known)
+    if len(edges) < 2:
+        return WeightedSignals.unchosen(of_known(signals, np.arange(1)))
+    is_val = split_pairs(edges, np.ones(len(edges), bool), None, 0)[0] == VAL
+    sources, targets = edges[is_val].T
+    evidence = of_known(signals.with_edges(edges[~is_val]), sources)
+    return WeightedSignals.chosen_on(evidence, targets, matrix_of(edges, (size, size))[sources])
+
+
+@torch.no_grad()
+def _of_pairs(scorer: Scorer, pairs: np.ndarray, related: np.ndarray) -> list[str]:
+    """What ``score`` makes of the file's own pairs."""
+    exact, notes = scorer.exact(), []
+    forward = pairs[related]
+    one_way = forward[~Relation.of(forward, pairs.max() + 1).contains(*forward.T[::-1])]
+    if len(one_way):
+        d_acc = metrics.d_acc(exact.pairs(one_way), exact.pairs(one_way[:, ::-1]))
+        notes.append(f"`score` prefers the given direction for {d_acc:.1%} of the related pairs.")
+    if not related.all():
+        ours, theirs = (
+            metrics.auc(each.pairs(forward), each.pairs(pairs[~related]))
+            for each in (exact, exact.cosine_alone())
+        )
+        notes.append(
+            f"Against the {count(int((~related).sum()), 'pair')} labelled 0, its AUC is "
+            f"{ours:.3f}, and the untrained cosine's {theirs:.3f}."
+        )
+    return notes
+
+
+def _read_answers(file: Any, items: Any, known: Items, reading: Reading) -> Taxonomy:
     """``items`` describes the file's new ids. Two spellings of one known item become one term."""
     if isinstance(file, str | os.PathLike):
         file = load(file, reading.charset)

@@ -76,9 +76,3 @@ def _shortlist(signals: DirectedSignals, queries: Queries, width: int) -> Shortl
     candidates = np.pad(joined, ((0, 0), (0, width - joined.shape[1])), constant_values=-1)
     found = parent_signals(evidence, candidates)
     return Shortlist.of(candidates, found if picks is None else found | picks.signals(candidates))
-
-
-def ranked(candidates: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both ``(n, k)`` arrays, with the most confident candidate of each row first."""
-    order = np.argsort(-confidence, axis=1, kind="stable")
-    return np.take_along_axis(candidates, order, 1), np.take_along_axis(confidence, order, 1)

@@ -1,141 +1,127 @@
-"""``evaluate`` for a directed model: a labelled file that it was not fitted on."""
+"""How ``place`` and ``rank`` compare with their baselines, on terms whose parents are known."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from pairlab import metrics
-from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count, log
-from pairlab.data.graph import Graph, matrix_of
-from pairlab.data.relation import Relation
-from pairlab.data.splits import VAL, split_pairs
+from pairlab.common.messages import count
 from pairlab.encoders.items import CachedVectors
-from pairlab.io import Reading, Taxonomy, TaxonomyKind
-from pairlab.model.parts import Parts
-from pairlab.placing.answer_file import read_answers
+from pairlab.metrics.intervals import difference
 from pairlab.placing.answers import Answers
-from pairlab.placing.candidates import Queries
-from pairlab.placing.new_terms import look_up
-from pairlab.placing.picks import Picks
-from pairlab.placing.placer import Placer
-from pairlab.placing.report import accepted_shares, rankings, standing
+from pairlab.placing.candidates import LIKELY, Queries
+from pairlab.placing.picks import PICKS, Picks
 from pairlab.scoring.acceptance import Acceptance
-from pairlab.scoring.quality import Quality
-from pairlab.scoring.scorer import Scorer
+from pairlab.scoring.quality import Quality, verdict
+from pairlab.scoring.scorer import Scorer, untrained
 from pairlab.signals.directed import DirectedSignals
-from pairlab.signals.entries import Entries, Words
-from pairlab.signals.weighted import WeightedSignals, of_known
+from pairlab.signals.weighted import WeightedSignals
+
+# Each method's kind, and its name in a sentence.
+METHODS = {
+    "place": ("judge", "`place`"),
+    "rank": ("model", "`rank`"),
+    "signals": ("baseline", "the untrained signals"),
+    "untrained": ("baseline", "the untrained cosine"),
+}
+PRECISIONS = (0.8, 0.9, 0.95)
 
 
-def evaluate(model: Parts, file: Any, items: Any, vectors: Any, reading: Reading) -> Quality:
-    """See :meth:`pairlab.Model.evaluate`."""
-    placer = model.judge if isinstance(model.judge, Placer) else None
-    known, edges = (placer.entries, placer.edges) if placer else (_entries(model), model.pairs)
-    asked = read_answers(file, items, model.sources, reading)
-    entries, own = look_up(asked.terms, model.sources, known, model.sources.read(vectors, reading))
-    (pairs, related), name = _to_test(asked, own, Relation.of(edges, len(known))), asked.name
+class HeldOut(NamedTuple):
+    """Terms to place in the taxonomy of ``signals``, and their true parents."""
 
-    # A target that the model has never seen becomes a candidate without edges.
-    added = np.unique(pairs[related & (own[pairs[:, 1]] < 0), 1])
-    row = own.copy()
-    row[added] = len(known) + np.arange(len(added))
-    candidates = known.followed_by(entries[added])
-    sources, query = np.unique(pairs[related, 0], return_inverse=True)
-    true = matrix_of(np.c_[query, row[pairs[related, 1]]], (len(sources), len(candidates)))
-    rows = row[pairs[related]]
-    is_asked = Relation.of(rows[rows[:, 0] >= 0], len(candidates)).contains(*edges.T)
-    # The rivals are untrained, so they read no tuned vectors.
-    plain = placer.untuned(entries, own) if placer else entries
-    plain_known = placer.signals.known if placer and placer.frozen else known
-    signals = DirectedSignals(
-        plain_known.followed_by(plain[added]), edges[~is_asked], bool(placer and placer.hierarchy)
-    )
-    graph = signals.graph
-    queries = Queries(plain[sources], row[sources], None, graph.pick(row[sources]) @ graph.parents)
-    answers = Answers(true, Graph(edges, len(candidates)))
-
-    scorer = model.scorer.over(*[CachedVectors(candidates.vectors)] * 2)
-    everything = np.arange(len(candidates))
-    picks = Picks.of(scorer, entries.vectors[sources], everything)
-    ranked = rankings(picks, _weights(signals), signals, queries)
-    notes = []
-    if placer:
-        barred = (graph.pick(own[sources]) @ graph.parents)[:, : len(known)]
-        lists, confidence = placer.best(entries[sources], own[sources], barred)
-        ranked = {"place": lists, **ranked}
-        tested = Acceptance.of_top_picks(confidence, answers.right(lists))
-        notes.append(accepted_shares(placer.acceptance, tested))
-        if len(added):
-            notes.append(
-                f"The model lacks {count(len(added), 'target')} of {name}. `place` offers known "
-                "terms only, so it misses those."
-            )
-    notes += _of_pairs(model.scorer.over(*[CachedVectors(entries.vectors)] * 2), pairs, related)
-    if unanswered := len(np.setdiff1d(pairs[:, 0], sources)):
-        notes.append(f"The table leaves out {count(unanswered, 'source')} with no true pair.")
-    if is_asked.any():
-        notes.append(
-            f"The model was fitted on {is_asked.sum():,} of these pairs, so it looks too good."
-        )
-        log.warning(notes[-1])
-    title = (
-        f"Test on {count(len(sources), 'source')} of {name}, each placed among "
-        f"{count(len(candidates), 'item')}:"
-    )
-    ties = scorer.target.encoder.first_equal(everything)
-    found = standing(model.quality.head, title, answers, ranked, ties)
-    return replace(found, findings=found.findings + notes)
+    signals: DirectedSignals
+    queries: Queries
+    answers: Answers
 
 
-def _entries(model: Parts) -> Entries:
-    """The items of a model without a judge, which has kept only their names."""
-    known = model.sources.known
-    return Entries(known.matrix, list(map(Words, known.ids)) if model.sources.encoder else None)
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """``ranked`` holds each method's best candidates for each query, ``(n, k)``.
+
+    ``first_equal`` gives each term the first one with the same vector. Such terms tie for the
+    methods that read vectors alone.
+    """
+
+    test: HeldOut
+    ranked: dict[str, np.ndarray]
+    first_equal: np.ndarray | None
+
+    def metrics(self, method: str) -> dict[str, float]:
+        """The usual metrics; and the accuracy apart where a description names a parent."""
+        (signals, queries, answers), lists = self.test, self.ranked[method]
+        found = answers.metrics(lists) | {"queries": len(lists)}
+        if signals.mentions is not None and queries.entries.words is not None:
+            mentioned = signals.mentions.in_descriptions(queries.entries.words)
+            is_named = mentioned.multiply(answers.parents).sum(axis=1) > 0
+            is_right, found["named_queries"] = answers.ranks(lists) == 1, int(is_named.sum())
+            for name, rows in (("hits_if_named", is_named), ("hits_if_unnamed", ~is_named)):
+                if rows.any():
+                    found[name] = float(is_right[rows].mean())
+        return found
+
+    def quality(self, head: str, title: str, notes: list[str]) -> Quality:
+        """A row for each method, and which command to use. A win is a win in first picks."""
+        answers, rows, hits = self.test.answers, [], {}
+        for name, lists in self.ranked.items():
+            ties = self.first_equal if name in ("rank", "untrained") else None
+            rows.append({"method": name, "kind": METHODS[name][0], **answers.metrics(lists, ties)})
+            hits[name] = answers.ranks(lists, ties) == 1
+
+        def compared(ours: str, theirs: str) -> str:
+            gain = difference(hits[ours], hits[theirs])
+            return verdict(METHODS[ours][1], METHODS[theirs][1], "hits_at_1", gain)
+
+        ours, findings = "rank", []
+        if "place" in hits:
+            advice = "use `rank`, unless you need the confidence that `place` gives"
+            if not difference(hits["place"], hits["rank"]).high < 0:
+                ours, advice = "place", "use `place`, which also gives a confidence"
+            findings += [compared("place", "rank"), f"To choose a term's parent, {advice}."]
+        baselines = ("signals", "untrained")
+        unbeaten = [name for name in baselines if not difference(hits[ours], hits[name]).low > 0]
+        findings.append(compared(ours, max(unbeaten or baselines, key=lambda m: hits[m].mean())))
+        return Quality(head, not unbeaten, title, rows, findings + notes)
 
 
-def _to_test(asked: Taxonomy, own: np.ndarray, fitted: Relation) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs to test, and which are related. Of a whole taxonomy, only new edges count."""
-    pairs = asked.edges
-    related = np.ones(len(pairs), bool) if asked.labels is None else asked.labels == 1
-    kept = pairs[:, 0] != pairs[:, 1]
-    is_new = (own[pairs] < 0).any(1) | ~fitted.contains(*own[pairs].T)
-    if asked.kind is not TaxonomyKind.PAIRS and is_new.any():
-        kept &= is_new
-    if not kept.any():
-        raise PairlabError(f"{asked.name} has no edge to test")
-    return pairs[kept], related[kept]
+def evaluate(
+    test: HeldOut,
+    placed: np.ndarray | None = None,
+    scorer: Scorer | None = None,
+    baseline: WeightedSignals | None = None,
+) -> Evaluation:
+    """Rank the parents of ``test``'s terms by the untrained cosine, and by each method given.
+
+    ``placed`` is the judge's ranking. The ids of ``scorer`` are the queries and the known terms.
+    """
+    signals, queries, _ = test
+    hidden, terms = queries.hidden(signals), np.arange(len(signals.known))
+
+    def nearest(by: Scorer) -> np.ndarray:
+        vectors = by.source.encoder(np.arange(len(queries.own))).cpu().numpy()
+        return Picks.of(by, vectors, terms).without(hidden).items
+
+    ranked = {} if placed is None else {"place": placed}
+    if scorer:
+        ranked["rank"] = nearest(scorer)
+    if baseline:
+        ranked["signals"] = baseline.best(signals, queries.entries, queries.own, hidden, PICKS)
+    vectors = queries.entries.vectors, signals.known.vectors
+    ranked["untrained"] = nearest(untrained(*map(CachedVectors, vectors)))
+    return Evaluation(test, ranked, scorer.target.encoder.first_equal(terms) if scorer else None)
 
 
-def _weights(signals: DirectedSignals) -> WeightedSignals:
-    """The rival's weights, chosen on some of the model's own pairs, which are hidden for that."""
-    edges, size = signals.graph.edges, len(signals.known)
-    if len(edges) < 2:
-        return WeightedSignals.unchosen(of_known(signals, np.arange(1)))
-    is_val = split_pairs(edges, np.ones(len(edges), bool), None, 0)[0] == VAL
-    sources, targets = edges[is_val].T
-    evidence = of_known(signals.with_edges(edges[~is_val]), sources)
-    return WeightedSignals.chosen_on(evidence, targets, matrix_of(edges, (size, size))[sources])
-
-
-@torch.no_grad()
-def _of_pairs(scorer: Scorer, pairs: np.ndarray, related: np.ndarray) -> list[str]:
-    """What ``score`` makes of the file's own pairs."""
-    exact, notes = scorer.exact(), []
-    forward = pairs[related]
-    one_way = forward[~Relation.of(forward, pairs.max() + 1).contains(*forward.T[::-1])]
-    if len(one_way):
-        d_acc = metrics.d_acc(exact.pairs(one_way), exact.pairs(one_way[:, ::-1]))
-        notes.append(f"`score` prefers the given direction for {d_acc:.1%} of the related pairs.")
-    if not related.all():
-        ours, theirs = (
-            metrics.auc(each.pairs(forward), each.pairs(pairs[~related]))
-            for each in (exact, exact.cosine_alone())
-        )
-        notes.append(
-            f"Against the {count(int((~related).sum()), 'pair')} labelled 0, its AUC is "
-            f"{ours:.3f}, and the untrained cosine's {theirs:.3f}."
-        )
-    return notes
+def accepted_shares(held_out: Acceptance, tested: Acceptance | None = None) -> str:
+    """What ``--precision`` accepts of the ``held_out`` picks, or else of the ``tested`` ones."""
+    parts = []
+    for precision in PRECISIONS:
+        cut = held_out.at_precision(precision, LIKELY)
+        if tested is not None:
+            cut = tested.at(cut.threshold)
+        share = f"{cut.share:.0%}" if cut.share else "none"
+        right = f" ({cut.precision:.0%} of them right)" if cut.share else ""
+        parts.append(f"{share} at {precision:g}{right}")
+    picks = count(len(held_out.right), "held-out pick")
+    if tested is not None:
+        picks = f"this file's {count(len(tested.right), 'pick')}"
+    return f"Of {picks}, `place --precision` accepts {', '.join(parts[:-1])} and {parts[-1]}."

@@ -7,9 +7,9 @@ import numpy as np
 
 from pairlab.common.messages import aligned, count
 from pairlab.io import key
-from pairlab.placing.candidates import ranked, shortlist_parents
+from pairlab.placing.candidates import shortlist_parents
 from pairlab.placing.placer import Placer
-from pairlab.scoring.known_items import Found, Items
+from pairlab.scoring.known_items import Found
 from pairlab.signals.entries import Entries, Words
 from pairlab.signals.mentions import phrase
 from pairlab.signals.views import names_of, text_of
@@ -58,11 +58,11 @@ class Placement:
         return f"{aligned(facts, left=(0, 1))}\n\n{aligned([heading, *near])}"
 
 
-def placement(placer: Placer, items: Items, source: str, target: str, x: Found) -> Placement | None:
+def explain(placer: Placer, source: str, target: str, x: Found) -> Placement | None:
     """The evidence for ``source``, whose vector is x, under ``target`` if that is a known term."""
-    if (parent := items.index.get(key(target))) is None:
+    if (parent := placer.items.index.get(key(target))) is None:
         return None
-    own, known = items.index.get(key(source), -1), placer.entries
+    own, known = placer.items.index.get(key(source), -1), placer.entries
     words = None
     if known.words is not None:
         given = Words(*source.partition(": ")[::2]) if known.described else Words(source)
@@ -72,7 +72,7 @@ def placement(placer: Placer, items: Items, source: str, target: str, x: Found) 
     shortlist = shortlist_parents(placer.signals, queries)
     if parent not in shortlist.candidates:  # Adding it otherwise could change what `place` says.
         shortlist = shortlist_parents(placer.signals, queries._replace(wanted=wanted))
-    (candidates,), (confidence,) = ranked(shortlist.candidates, placer.judge.confidence(shortlist))
+    (candidates,), (confidence,) = placer.judge.rank(shortlist)
     places = np.flatnonzero(candidates == parent)
     children = np.setdiff1d(placer.signals.graph.children[[parent]].indices, [own])
     shared, named_in = (

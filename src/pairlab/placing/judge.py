@@ -19,9 +19,9 @@ CANDIDATES = 1 << 14  # Judged at once.
 class Judge(nn.Module):
     """The mean of a few small networks, each of which sees a query's candidates together.
 
-    With ``exclusive``, the candidates compete with each other and with "none of these" in a
-    softmax. Without it, each is right or wrong on its own. ``optional`` names the signals whose
-    absence is evidence too; any other missing value counts as that signal's mean.
+    The candidates compete with each other and with "none of these" in a softmax. ``optional``
+    names the signals whose absence is evidence too; any other missing value counts as that
+    signal's mean.
 
     ``Judge(**judge.config)`` and ``load_state_dict`` restore it.
     """
@@ -33,16 +33,14 @@ class Judge(nn.Module):
     def __init__(
         self,
         names: Sequence[str],
-        exclusive: bool,
         optional: Sequence[str] = (),
         members: int = 5,
         hidden: int = 32,
     ) -> None:
         super().__init__()
-        self.names, self.exclusive, self.members = tuple(names), exclusive, members
+        self.names, self.members = tuple(names), members
         self.config: dict[str, Any] = {
             "names": list(names),
-            "exclusive": exclusive,
             "optional": list(optional),
             "members": members,
             "hidden": hidden,
@@ -55,7 +53,7 @@ class Judge(nn.Module):
         self.linear, self.embed = _Layer(members, inputs, 1), _Layer(members, inputs, hidden)
         self.alone, self.among = _Layer(members, hidden, 1), _Layer(members, hidden, 1)
         self.context, self.none = _Layer(members, hidden, hidden), _Layer(members, hidden, 1)
-        self.also = _Layer(members, hidden, 1) if exclusive else None
+        self.also = _Layer(members, hidden, 1)
 
     def reset(self, generator: torch.Generator) -> None:
         """Draw the first weights. The output layers stay at zero."""
@@ -80,8 +78,6 @@ class Judge(nn.Module):
         summary = first.softmax(-1)[..., None, :] @ hidden
         compared = (hidden + self.context(summary)).relu()
         logits = torch.cat([first + self.among(compared)[..., 0], self.none(summary)[..., 0]], -1)
-        if self.also is None:
-            return logits[..., :-1], logits
         # A softmax shares its mass among several right answers. This gives each its due back.
         shares = logits.log_softmax(-1)[..., :-1]
         odds = shares - torch.log1p(-shares.clamp(-30, -1e-5).exp())
@@ -106,6 +102,13 @@ class Judge(nn.Module):
         """The chance that each candidate is right: ``(n, k)``, with 0 in empty places."""
         return self.calibrated(self.votes(shortlist).mean(0), shortlist)
 
+    def rank(self, shortlist: Shortlist) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's candidates, the likeliest first, and their confidence: two ``(n, k)``."""
+        confidence = self.confidence(shortlist)
+        order = np.argsort(-confidence, axis=1, kind="stable")
+        candidates = np.take_along_axis(shortlist.candidates, order, 1)
+        return candidates, np.take_along_axis(confidence, order, 1)
+
     def calibrated(self, chances: Tensor, shortlist: Shortlist) -> np.ndarray:
         """``chances`` ``(n, k)`` after the calibration line."""
         slope, intercept = self.calibration.double()
@@ -116,11 +119,10 @@ class Judge(nn.Module):
         """The mean negative log-likelihood. ``labels`` are 1, 0, or −1 where unknown."""
         is_right, known = labels == 1, (labels >= 0).float()
         total = F.binary_cross_entropy_with_logits(odds, is_right.float(), known, reduction="sum")
-        if self.exclusive:
-            unanswered = ~is_right.any(-1, keepdim=True)
-            possible = torch.cat([is_right | (unanswered & (labels < 0)), unanswered], -1)
-            chosen = logits.masked_fill(~possible, ABSENT)
-            total = total + (logits.logsumexp(-1) - chosen.logsumexp(-1)).sum()
+        unanswered = ~is_right.any(-1, keepdim=True)
+        possible = torch.cat([is_right | (unanswered & (labels < 0)), unanswered], -1)
+        chosen = logits.masked_fill(~possible, ABSENT)
+        total = total + (logits.logsumexp(-1) - chosen.logsumexp(-1)).sum()
         return total / labels[..., 0].numel()
 
 

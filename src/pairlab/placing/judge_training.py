@@ -23,63 +23,45 @@ class Schedule:
 
     members: int = 5
     hidden: int = 32
-    batch_size: int = 32
-    passes: float = 12
-    least: int = 150
-    most: int = 800
-    rate: float = 0.01
-    weight_decay: float = 0.1
-    prior: float = 0.0
+    batch_size: int = 64
+    passes: float = 10
+    least: int = 100
+    most: int = 900
+    rate: float = 0.015
+    prior: float = 8
 
 
 def fit_judge(
-    shortlist: Shortlist,
-    labels: np.ndarray,
-    exclusive: bool,
-    seed: int = 0,
-    schedule: Schedule = Schedule(),
-    groups: np.ndarray | None = None,
-    folds: np.ndarray | None = None,
+    shortlist: Shortlist, labels: np.ndarray, folds: np.ndarray, seed: int, schedule: Schedule
 ) -> tuple[Judge, np.ndarray]:
     """The judge, and each candidate's confidence ``(n, k)`` from a member that never saw it.
 
-    ``labels`` ``(n, k)`` are 1 for a right candidate, 0 for a wrong one and −1 where unknown.
-    With ``exclusive``, any right one counts. In a row without one, the answer is "none of these"
-    or an unknown candidate.
-    Each member leaves out one fold of the queries. Queries of one group ``(n,)`` share a fold,
-    unless ``folds`` ``(n,)`` gives each query's member.
+    ``labels`` ``(n, k)`` are 1 for a right candidate, 0 for a wrong one and −1 where unknown. Any
+    right one counts. In a row without one, the answer is "none of these" or an unknown candidate.
+    ``folds`` ``(n,)`` gives each query the member that leaves it out.
     """
     rng = np.random.default_rng(seed)
     present = shortlist.candidates >= 0
     labels = np.where(present, labels, -1).astype(np.int8)
-    judge = _untrained(shortlist, exclusive, schedule, rng)
-    if folds is None:
-        group = (
-            np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        )
-        folds = rng.permutation(group.max() + 1)[group] % schedule.members
-    taught = np.flatnonzero(exclusive | (labels >= 0).any(1))
-    pools = [taught[folds[taught] != member] for member in range(schedule.members)]
-    if all(map(len, pools)):  # With one group, nothing can be held out and nothing is learnt.
+    judge = _untrained(shortlist, schedule, rng)
+    pools = [np.flatnonzero(folds != member) for member in range(schedule.members)]
+    if all(map(len, pools)):  # With one fold, nothing can be held out and nothing is learnt.
         _train(judge, shortlist, labels, pools, schedule, rng)
     chances = judge.votes(shortlist)[folds, np.arange(len(folds))]
-    if exclusive:
-        rows = np.flatnonzero((labels == 1).any(1) | ((labels >= 0) == present).all(1))
-        best = rows, chances.argmax(1).numpy()[rows]
-        judge.calibration.copy_(_line(log_odds(chances[best]).numpy(), labels[best] == 1))
+    rows = np.flatnonzero((labels == 1).any(1) | ((labels >= 0) == present).all(1))
+    best = rows, chances.argmax(1).numpy()[rows]
+    judge.calibration.copy_(_line(log_odds(chances[best]).numpy(), labels[best] == 1))
     return judge, judge.calibrated(chances, shortlist)
 
 
-def _untrained(
-    shortlist: Shortlist, exclusive: bool, schedule: Schedule, rng: np.random.Generator
-) -> Judge:
+def _untrained(shortlist: Shortlist, schedule: Schedule, rng: np.random.Generator) -> Judge:
     rows, slots = np.nonzero(shortlist.candidates >= 0)
     drawn = rng.permutation(len(rows))[:SAMPLE]
     sample = torch.from_numpy(shortlist.values[rows[drawn], slots[drawn]])
     missing = ~sample.isfinite()
     sample[missing] = torch.nan
     optional = [name for name, gap in zip(shortlist.names, missing.any(0), strict=True) if gap]
-    judge = Judge(shortlist.names, exclusive, optional, schedule.members, schedule.hidden)
+    judge = Judge(shortlist.names, optional, schedule.members, schedule.hidden)
     judge.reset(torch.Generator().manual_seed(int(rng.integers(2**63))))
     judge.mean.copy_(sample.nanmean(0).nan_to_num())
     spread = (sample - judge.mean).square().nanmean(0).sqrt()
@@ -103,9 +85,7 @@ def _train(
     inputs = judge.inputs(torch.from_numpy(shortlist.values))
     present, answers = torch.from_numpy(shortlist.candidates >= 0), torch.from_numpy(labels)
     draws = [np.resize(rng.permutation(pool), (steps, size)) for pool in pools]
-    optimizer = torch.optim.AdamW(
-        judge.parameters(), weight_decay=schedule.weight_decay, fused=True
-    )
+    optimizer = torch.optim.AdamW(judge.parameters(), weight_decay=0, fused=True)
     weights = [weight for name, weight in judge.named_parameters() if name.endswith("weight")]
     penalty = schedule.prior / (len(pools[0]) * schedule.members)
     for step, rows in enumerate(torch.from_numpy(np.stack(draws, 1))):

@@ -12,7 +12,6 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
 from pairlab.data.graph import matrix_of
 from pairlab.io import Reading, Terms, key, read_terms
-from pairlab.model.parts import Parts
 from pairlab.placing.candidates import LIKELY, shortlist_parents
 from pairlab.placing.new_terms import look_up
 from pairlab.placing.placer import Placer
@@ -20,17 +19,14 @@ from pairlab.signals.directed import blocks
 
 
 def place(
-    model: Parts, new: Any, top: int, precision: float, vectors: Any, reading: Reading
+    placer: Placer, new: Any, top: int, precision: float, vectors: Any, reading: Reading
 ) -> pd.DataFrame:
     """See :meth:`pairlab.Model.place`."""
-    placer = Placer.of(model, "place")
     if not isinstance(top, int | np.integer) or top < 1:
         raise PairlabError(f"top is {top!r}; it must be a whole number of at least 1")
     cut = placer.acceptance.at_precision(precision, LIKELY)
     terms = read_terms(new, reading.charset)
-    entries, own = look_up(
-        terms, model.sources, placer.entries, model.sources.read(vectors, reading)
-    )
+    entries, own = look_up(terms, placer.items, placer.entries, placer.items.read(vectors, reading))
     candidates, confidence = placer.best(entries, own, _namesakes(placer, terms, own))
     is_shown = candidates[:, :top] >= 0
     is_shown[:, 0] = True  # A term with no candidate, such as the only root, still gets a row.
@@ -65,9 +61,8 @@ def place(
     return pd.DataFrame(table)
 
 
-def audit(model: Parts) -> pd.DataFrame:
+def audit(placer: Placer) -> pd.DataFrame:
     """See :meth:`pairlab.Model.audit`."""
-    placer = Placer.of(model, "audit")
     edges = placer.edges[np.lexsort(placer.edges.T[::-1])]
     # An edge is judged without its term's other parents, which would take a share of its chance.
     parts = [_judged(placer, edges[rows]) for rows in blocks(len(edges), "Auditing")]

@@ -9,10 +9,8 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from pairlab.common.errors import PairlabError
 from pairlab.data.graph import matrix_of
-from pairlab.model.parts import Parts
-from pairlab.placing.candidates import Queries, ranked, shortlist_parents
+from pairlab.placing.candidates import Queries, shortlist_parents
 from pairlab.placing.judge import Judge
 from pairlab.placing.new_terms import read_again
 from pairlab.placing.picks import Picks
@@ -30,11 +28,11 @@ class Placer:
     kind: ClassVar[str] = "placing"
 
     scorer: Scorer
+    items: Items
+    """If their encoder was tuned, the signals read them as they were before, because a tuned
+    encoder has memorised the edges that the judge learns from and audits."""
     keys: list[str]
     entries: Entries
-    frozen: Items | None = None
-    """The terms as they were before the encoder was tuned, if it was. The signals read these,
-    because a tuned encoder has memorised the edges that the judge learns from and audits."""
     edges: np.ndarray
     """Every child → parent pair, the held-out ones too."""
     rejected: np.ndarray
@@ -47,32 +45,18 @@ class Placer:
     """For each term, the picks of a head that has not learnt from it."""
     acceptance: Acceptance
 
-    @classmethod
-    def of(cls, model: Parts, command: str) -> "Placer":
-        """The model's placer, which ``command`` needs."""
-        if model.task != "directed":
-            raise PairlabError(
-                f"`{command}` needs a model of directed pairs or of a taxonomy, and this one's "
-                f"task is {model.task}"
-            )
-        if not isinstance(model.judge, Placer):
-            raise PairlabError(
-                f"`{command}` needs a judge, and this model has none: an earlier release or an "
-                "experiment saved it. Fit it again with `pairlab fit`, or use `rank`"
-            )
-        return model.judge
-
     @cached_property
     def signals(self) -> DirectedSignals:
         """They are rebuilt when first needed, which is quicker than loading them."""
         known = self.entries
-        if self.frozen:
-            known = replace(known, vectors=self.frozen.known.matrix)
+        if frozen := self.items.frozen:
+            known = replace(known, vectors=frozen.known.matrix)
         return DirectedSignals(known, self.edges, self.hierarchy)
 
     def untuned(self, entries: Entries, own: np.ndarray) -> Entries:
         """``entries``, which hold the model's vectors, as the signals read them."""
-        return read_again(entries, own, self.entries, self.frozen) if self.frozen else entries
+        frozen = self.items.frozen
+        return read_again(entries, own, self.entries, frozen) if frozen else entries
 
     @cached_property
     def names(self) -> list[str]:
@@ -103,7 +87,7 @@ class Placer:
             if barred is not None:
                 queries = queries._replace(barred=queries.barred + barred[rows])
             shortlist = shortlist_parents(self.signals, queries)
-            found.append(ranked(shortlist.candidates, self.judge.confidence(shortlist)))
+            found.append(self.judge.rank(shortlist))
         candidates, confidence = map(np.concatenate, zip(*found, strict=True))
         return candidates, confidence
 
@@ -126,17 +110,19 @@ class Placer:
         return fields, tensors | self.judge.state_dict(prefix="judge.")
 
     @classmethod
-    def from_state(cls, fields: dict[str, Any], tensors: dict[str, Tensor], model: Parts) -> Self:
-        """The reverse of :meth:`state`."""
+    def from_state(
+        cls, fields: dict[str, Any], tensors: dict[str, Tensor], scorer: Scorer, sides: list[Items]
+    ) -> Self:
+        """The reverse of :meth:`state`. ``scorer`` and ``sides`` are the model's."""
         judge = Judge(**fields["judge"])
         judge.load_state_dict({name: tensors[f"judge.{name}"] for name in judge.state_dict()})
         arrays = {name: tensor.numpy() for name, tensor in tensors.items()}
         words = fields["words"] and [Words(*words) for words in fields["words"]]
         return cls(
-            scorer=model.scorer,
+            scorer=scorer,
+            items=sides[0],
             keys=fields["keys"],
-            entries=Entries(model.sources.known.matrix, words, fields["described"]),
-            frozen=model.sources.frozen,
+            entries=Entries(sides[0].known.matrix, words, fields["described"]),
             edges=arrays["edges"],
             rejected=arrays["rejected"],
             hierarchy=fields["hierarchy"],

@@ -49,13 +49,24 @@ class Quality:
 
     __repr__ = __str__
 
+    @classmethod
+    def of_run(cls, head: str, metrics: dict[str, float], note: str = "") -> "Quality":
+        """For a model that an experiment saved."""
+        remark = "One run of an experiment, whose table compares it with its baselines."
+        row = {"head": head, "kind": "model", **metrics}
+        return cls(head, False, "The run's test:", [row], [*filter(None, [note]), remark])
 
-def margin_of(metric: str, gain: Interval) -> str:
-    """``mrr +0.059 ± 0.037 (95% interval)``. A single test case has no interval."""
+
+def verdict(subject: str, other: str, metric: str, gain: Interval) -> str:
+    """Whether ``subject`` beats ``other``, by the interval of its ``gain`` in ``metric``."""
     margin = f"{metric} {gain.mean:+.3f}"
-    if math.isnan(gain.high):
-        return margin
-    return f"{margin} ± {gain.high - gain.mean:.3f} (95% interval)"
+    if not math.isnan(gain.high):  # A single test case has no interval.
+        margin += f" ± {gain.high - gain.mean:.3f} (95% interval)"
+    if gain.low > 0:
+        return f"{subject} beats {other}: {margin}."
+    if gain.high < 0:
+        return f"{subject} is worse than {other}: {margin}."
+    return f"{subject} is no better than {other}, as far as this test shows: {margin}."
 
 
 def _cell(value: Any) -> str:

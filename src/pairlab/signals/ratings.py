@@ -1,4 +1,4 @@
-"""The rival ``signals`` for rated pairs: a linear regression on the signals of both directions."""
+"""The baseline ``signals`` for rated pairs: a regression on the signals of both directions."""
 
 import numpy as np
 

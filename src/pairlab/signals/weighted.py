@@ -1,4 +1,4 @@
-"""The rival ``signals``: a weighted sum of a few signals, with no neural training."""
+"""The baseline ``signals``: a weighted sum of a few signals, with no neural training."""
 
 from collections.abc import Mapping
 from functools import partial
