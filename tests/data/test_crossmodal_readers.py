@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -5,7 +7,7 @@ from PIL import Image
 from support import need
 
 from pairlab.common.errors import PairlabError
-from pairlab.data.readers import cuhk, faces, mfeat, wikipedia
+from pairlab.data.readers import cuhk, faces, fs2k, mfeat, wikipedia
 from pairlab.data.splits import TEST, TRAIN, UNUSED, VAL
 from pairlab.encoders.image import image_vectors
 
@@ -115,6 +117,48 @@ def test_cuhk():
     data = cuhk.read("pixels")
     assert len(set(data.x_labels)) == 188 and sorted(data.x_labels) == sorted(data.y_labels)
     assert np.bincount(data.split(3)[0]).tolist() == [66, 22, 100]
+
+
+@pytest.fixture
+def fs2k_mock(tmp_path, monkeypatch):
+    """Twelve pairs of flat greys, as the archive unpacks. Each third pair is for the test."""
+    root, lists = tmp_path / "fs2k/FS2K", {"train": [], "test": []}
+    for pair in range(12):
+        group, number, suffix = 1 + pair % 2, pair // 2, ["jpg", "JPG", "png"][pair % 3]
+        lists["train" if pair % 3 else "test"].append({"image_name": f"photo{group}/image{number}"})
+        for name in (
+            f"photo/photo{group}/image{number}.{suffix}",
+            f"sketch/sketch{group}/sketch{number}.png",
+        ):
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            Image.new("L", (16, 20), 20 * pair + 10 * name.startswith("photo")).save(root / name)
+    for split, entries in lists.items():
+        (root / f"anno_{split}.json").write_text(json.dumps(entries))
+    monkeypatch.setenv("PAIRLAB_DATA", str(tmp_path))
+    return root
+
+
+def test_fs2k_pairs_sketches_with_photos_on_the_official_split(fs2k_mock):
+    data = fs2k.read("pixels")
+    sketches, photos = (np.round(255 * side[:, 0] / 10) for side in (data.x, data.y))
+    assert np.array_equal(data.x_labels, data.y_labels) and np.array_equal(sketches + 1, photos)
+    for seed in (0, 1):
+        parts = data.split(seed)[0]
+        assert sketches[parts == TEST].tolist() == [0, 6, 12, 18]
+        assert np.bincount(parts).tolist() == [6, 2, 4]
+    assert "reduced copies**, with a shorter side of 16" in data.note
+    Image.new("L", (250, 250)).save(fs2k_mock / "photo/photo1/image0.jpg")
+    assert "reduced" not in fs2k.read("pixels").note
+
+
+def test_fs2k_names_what_is_missing_and_where_to_get_it(fs2k_mock, monkeypatch, no_network):
+    monkeypatch.delenv("PAIRLAB_OFFLINE")
+    (fs2k_mock / "sketch/sketch2/sketch0.png").unlink()
+    with pytest.raises(PairlabError, match="needs sketch/sketch2/sketch0"):
+        fs2k.read("pixels")
+    (fs2k_mock / "anno_test.json").unlink()
+    with pytest.raises(PairlabError, match=r"(?s)anno_test\.json.*by hand.*DengPingFan/FS2K"):
+        fs2k.read("pixels")
 
 
 def test_wikipedia():

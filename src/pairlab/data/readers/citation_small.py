@@ -68,21 +68,29 @@ def load(graph: str) -> tuple[np.ndarray, csr_array]:
     return distinct(edges.astype(np.int64)), words
 
 
-def hold_out(edges: np.ndarray, size: int) -> list[Split]:
+def hold_out(edges: np.ndarray, size: int, recent: int | None = None) -> list[Split]:
     """As in Citation2, a paper gives one reference to validation and one to the test.
 
-    It must have three. Mutual citations stay in training, where they can leak nothing.
+    It must have three. Mutual citations stay in training, where they can leak nothing. If papers
+    are numbered by date, only those from ``recent`` on give any, and their held-out references and
+    their negatives are earlier papers.
     """
     rng, nodes, cites = np.random.default_rng(0), np.arange(size), Relation.of(edges, size)
-    one_way = ~cites.contains(edges[:, 1], edges[:, 0])
+    may_be_held = ~cites.contains(edges[:, 1], edges[:, 0])
+    if recent is not None:
+        may_be_held &= (edges[:, 0] >= recent) & (edges[:, 1] < edges[:, 0])
+    has_three = np.flatnonzero(np.bincount(edges[:, 0]) >= 3)
     held, negatives = [], []
-    for paper in np.flatnonzero(np.bincount(edges[:, 0]) >= 3):
+    for paper in np.intersect1d(has_three, edges[may_be_held, 0]):
         own = edges[:, 0] == paper
-        if (choices := np.flatnonzero(own & one_way)).size >= 2:
+        if (choices := np.flatnonzero(own & may_be_held)).size >= 2:
             held.append(rng.choice(choices, 2, replace=False))
-            negatives.append(
-                rng.choice(np.setdiff1d(nodes, [paper, *edges[own, 1]]), (2, NEGATIVES))
+            others = np.setdiff1d(
+                nodes if recent is None else nodes[:paper], [paper, *edges[own, 1]]
             )
+            negatives.append(rng.choice(others, (2, NEGATIVES)))
+    if not held:
+        raise PairlabError("No paper has references enough to hold two of them out")
     rows, lists = np.array(held), np.array(negatives)
     # One pair a paper, in the papers' order, so sorting pairs keeps each with its negatives.
     return [

@@ -18,7 +18,8 @@ class Source:
     """Where a data set comes from.
 
     It is present in a folder that holds all of ``files``; ``"a|b"`` accepts either name.
-    ``system`` lists the folders where a package manager may have put it.
+    ``system`` lists the folders where a package manager may have put it. A set that no program
+    can download has ``by_hand``, which says where a person gets it.
     """
 
     name: str
@@ -26,6 +27,7 @@ class Source:
     files: tuple[str, ...]
     downloads: tuple[Download, ...]
     system: tuple[str, ...] = ()
+    by_hand: str = ""
 
     def find(self) -> Path | None:
         """The first folder that holds the data set. Downloads nothing."""
@@ -55,6 +57,8 @@ class Source:
         """Fill the cache, from the files placed by hand and from the web."""
         folder = self._cached()
         lacks = f"is missing (no {self._missing(self._home())[0].replace('|', ' or ')})"
+        if self.by_hand:
+            raise self._advice(f"{lacks}, and must be downloaded by hand")
         copies = {download: self._placed(download) for download in self.downloads}
         if os.environ.get("PAIRLAB_OFFLINE", "0") not in ("", "0") and not all(copies.values()):
             raise self._advice(f"{lacks}, and PAIRLAB_OFFLINE forbids a download")
@@ -97,7 +101,8 @@ class Source:
             shutil.rmtree(scratch, ignore_errors=True)
 
     def _advice(self, problem: str) -> PairlabError:
-        urls = "".join(f"\n  {download.url}" for download in self.downloads)
+        places = [self.by_hand] if self.by_hand else [download.url for download in self.downloads]
+        urls = "".join(f"\n  {place}" for place in places)
         return PairlabError(
             f"The data set '{self.name}' {problem}.\nGet it from{urls}\n"
             f"and put its files in {self._home()}"
@@ -141,9 +146,10 @@ def _once_a_sweep(folder: Path) -> Iterator[None]:
 
 def _listed() -> Iterator[Source]:
     for name, entry in tomllib.loads(read_text(Path(__file__).with_suffix(".toml"))).items():
-        downloads = tuple(Download(**download) for download in entry["downloads"])
-        files = entry.get("files") or [Path(d.into, d.name).as_posix() for d in downloads]
-        yield Source(name, entry["terms"], tuple(files), downloads, tuple(entry.get("system", ())))
+        downloads = tuple(Download(**download) for download in entry.pop("downloads", ()))
+        files = entry.pop("files", [Path(d.into, d.name).as_posix() for d in downloads])
+        system = tuple(entry.pop("system", ()))
+        yield Source(name, files=tuple(files), downloads=downloads, system=system, **entry)
 
 
 SOURCES = {source.name: source for source in _listed()}
