@@ -1,4 +1,4 @@
-"""One experiment's folder: its two CSV files, and the table and figures made from them."""
+"""One experiment's folder: its CSV files, and the tables and figures made from them."""
 
 import json
 import os
@@ -13,22 +13,23 @@ from omegaconf import DictConfig, OmegaConf
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import conf_dir, write_text
-from pairlab.report import figures
+from pairlab.report import beside, figures, validation
 from pairlab.report.latex import latex
-from pairlab.report.summaries import summary_table
+from pairlab.report.summaries import full_table, paper_table
 from pairlab.report.tables import Table, escaped, label
 from pairlab.tasks import build
 from pairlab.tasks.outside import leaves
 
 DESCRIPTION = "experiment.json"
+REQUIRED = ("data", "head", "seed", "changed", "status", "error", "note")
 RENAMED = {"f1_without_rivals": "f1_without_competitors"}  # Stored runs keep their old names.
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    """``runs.csv`` or ``curves.csv``; an empty frame if there is none."""
+    """One of an experiment's CSV files; an empty frame if there is none."""
     if not path.exists():
         return pd.DataFrame({"curve": []})
-    notes = ("commit", "changed", "error", "note")
+    notes = ("commit", "changed", "error", "note", "beside")
     text = dict.fromkeys(("data", "head", "method", "check", "record", *notes), str)
     try:
         # Only an empty cell is missing, since a head may be called NA.
@@ -39,6 +40,15 @@ def read_csv(path: Path) -> pd.DataFrame:
         raise PairlabError(f"{path} cannot be read: {error}") from error
     frame = frame.rename(columns=RENAMED)
     return frame.fillna({column: "" for column in notes if column in frame})
+
+
+def experiment_folders(folder: Path) -> dict[str, Path]:
+    """By name: ``folder`` itself if it is one experiment's, or else the experiments in it."""
+    own = (folder / "runs.csv").is_file()
+    found = [folder.resolve()] if own else sorted(p.parent for p in folder.glob("*/runs.csv"))
+    if not found:
+        raise PairlabError(f"{folder} holds no experiment's runs.csv")
+    return {path.name: path for path in found}
 
 
 @dataclass
@@ -87,7 +97,17 @@ class Experiment:
 
     @classmethod
     def _described(cls, folder: Path, described: dict[str, Any]) -> "Experiment":
-        runs = read_csv(folder / "runs.csv")
+        runs = read_csv(path := folder / "runs.csv")
+        if missing := [column for column in REQUIRED if column not in runs]:
+            raise PairlabError(f"{path} is not pairlab's: it has no column '{missing[0]}'")
+        if runs.empty:
+            raise PairlabError(f"{path} has no runs")
+        for metric in described["layout"]["metrics"]:
+            if metric in runs and not pd.api.types.is_numeric_dtype(runs[metric]):
+                raise PairlabError(
+                    f"{path}: the column '{metric}' holds something that is no number"
+                )
+        runs = beside.kept_apart(runs)
         axes = [key if key in runs else key.rpartition(".")[2] for key in described["axes"]]
         axes = [axis for axis in axes if axis in runs]
         return cls(folder, described["layout"], axes, runs, described["arguments"])
@@ -102,15 +122,38 @@ class Experiment:
         """The command that makes these runs again."""
         return shlex.join(["python", "run.py", *self.arguments])
 
-    @cached_property
+    @property
     def tables(self) -> list[Table]:
-        """A summary for each value of ``report.split``, then the config's own tables."""
+        """A summary for each value of ``report.split``, then the further tables."""
         split = self.layout["split"]
-        parts = self.runs.groupby(split, sort=False) if split else [("", self.runs)]
-        tables = [self._summary(label(title), part) for title, part in parts]
-        if len(self.finished):
-            tables += [build.instantiate(n, runs=self.finished) for n in self.layout["tables"]]
-        return [table for table in tables if table is not None and len(table.cells)]
+        summaries = [
+            full_table(title, runs, self._keys(runs, split), self.layout["metrics"])
+            for title, runs in self._parts(split)
+        ]
+        return summaries + self._further_tables
+
+    @property
+    def latex(self) -> str:
+        """The tables for a paper. In its summary the data sets stand side by side."""
+        layout, name = self.layout, self.folder.name
+        split = None if layout["split"] == "data" else layout["split"]
+        sets = self.runs["data"].unique()
+        only_data = sets[0] if layout["split"] == "data" and len(sets) == 1 else ""
+        metrics, note = layout["metrics"], layout["note"] or ""
+        summaries = [
+            paper_table(title or only_data, runs, self._keys(runs, split), metrics, note)
+            for title, runs in self._parts(split)
+        ]
+        return "".join(
+            latex(table, str(layout["title"]), f"{name} {table.title}", layout.get("names") or {})
+            + "\n"
+            for table in summaries + self._further_tables
+        )
+
+    @property
+    def figure_names(self) -> list[str]:
+        """The PNG files that :meth:`write` draws, if it has their data."""
+        return [*self.layout["figures"], "validation"]
 
     def write(self) -> str:
         """Write ``table.md``, ``table.tex`` and the figures, and return the Markdown."""
@@ -120,24 +163,39 @@ class Experiment:
         ]
         text = "\n\n".join(filter(None, parts + [t.markdown() for t in self.tables])) + "\n"
         write_text(self.folder / "table.md", text)
-        write_text(self.folder / "table.tex", "".join(f"{self.latex(t)}\n" for t in self.tables))
-        runs, curves = map(figures.as_text, (self.finished, read_csv(self.folder / "curves.csv")))
+        write_text(self.folder / "table.tex", self.latex)
+        runs = figures.as_text(self.finished)
+        curves, rounds = (
+            figures.as_text(beside.kept_apart(read_csv(self.folder / name)))
+            for name in ("curves.csv", "validation.csv")
+        )
         for name, node in self.layout["figures"].items():
             figures.save(self.folder / f"{name}.png", partial(_figure, node, runs, curves))
+        draw = partial(validation.curves, rounds, self._keys(self.runs))
+        figures.save(self.folder / "validation.png", draw)
         return text
 
-    def latex(self, table: Table) -> str:
-        """One of :attr:`tables`, labelled by the experiment's name and its own title."""
-        name = f"{self.folder.name} {table.title}"
-        return latex(table, str(self.layout["title"]), name, self.layout["note"] or "")
+    @cached_property
+    def _further_tables(self) -> list[Table]:
+        """The new rows' differences from committed ones, if any, then the config's own tables."""
+        if (runs := self.finished).empty:
+            return []
+        tables = [beside.new_minus_committed(runs, self._keys(runs), self.layout["metrics"])]
+        tables += [build.instantiate(node, runs=runs) for node in self.layout["tables"]]
+        return [table for table in tables if table is not None and len(table.cells)]
 
-    def _summary(self, title: str, runs: pd.DataFrame) -> Table:
+    def _parts(self, split: str | None) -> list[tuple[str, pd.DataFrame]]:
+        groups = self.runs.groupby(split, sort=False) if split else [("", self.runs)]
+        return [(label(title), runs) for title, runs in groups]
+
+    def _keys(self, runs: pd.DataFrame, split: str | None = None) -> list[str]:
+        """The columns that tell the rows of a table of ``runs`` apart."""
         varied = [c for c in ("data", "method", "head") if c in runs and runs[c].nunique() > 1]
-        if "method" in varied:  # A method names its head.
-            varied = [column for column in varied if column != "head"]
+        if "method" in varied and runs.groupby("method", dropna=False)["head"].nunique().max() == 1:
+            varied = [column for column in varied if column != "head"]  # The method names it.
         columns = dict.fromkeys(self.layout.get("rows") or varied + self.axes)
-        by = [column for column in columns if column not in ("seed", self.layout["split"])]
-        return summary_table(title, runs, by or ["head"], self.layout["metrics"])
+        keys = [column for column in columns if column not in ("seed", split)] or ["head"]
+        return keys + ["changed"] * (runs["changed"].nunique() > 1)
 
 
 def _figure(node: Any, runs: pd.DataFrame, curves: pd.DataFrame) -> Any:

@@ -92,9 +92,10 @@ def _experiment(experiment: Experiment) -> str:
         f"<h3>{escape(str(experiment.layout['title']))}</h3>",
         f"<pre>{escape(experiment.command)}</pre>",
         MARKDOWN.render(experiment.layout["note"] or ""),
-        *(_table(table) + _folded(experiment.latex(table)) for table in experiment.tables),
+        *map(_table, experiment.tables),
+        f"<details><summary>LaTeX</summary><pre>{escape(experiment.latex)}</pre></details>",
     ]
-    for name in experiment.layout["figures"]:
+    for name in experiment.figure_names:
         alt = f"{experiment.layout['title']}: {name}"
         parts.append(_figure(experiment.folder / f"{name}.png", alt))
     return "\n".join(parts)
@@ -112,7 +113,3 @@ def _table(table: Table) -> str:
     cells = table.text.to_html(index=False, border=0, justify="left").replace("`", "")
     notes = "".join(f'<p class="note">{MARKDOWN.renderInline(note)}</p>' for note in table.notes)
     return f'{title}<div class="scroll">{cells}</div>{notes}'
-
-
-def _folded(latex: str) -> str:
-    return f"<details><summary>LaTeX</summary><pre>{escape(latex)}</pre></details>"

@@ -13,6 +13,7 @@ from pairlab.report.stats import paired
 MARKUP = re.compile(
     r"(?P<code>`[^`]+`)|(?P<bold>\*\*)|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<!\w)_|[*$\\`]"
 )
+METHOD_COLUMNS = ("method", "head")
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Table:
     @property
     def text(self) -> pd.DataFrame:
         """The cells as they are printed."""
-        return self.cells.map(lambda c: f"{c:+.4f}" if isinstance(c, Interval) else str(c))
+        return self.cells.map(cell_text)
 
     def markdown(self, aligned: bool = True) -> str:
         """Aligned columns read well in a terminal too, unless the cells hold sentences."""
@@ -61,6 +62,15 @@ def escaped(text: str, bold: bool = False) -> str:
         return {"<": "&lt;", "&": "&amp;"}.get(found[0], f"\\{found[0]}")
 
     return MARKUP.sub(escape, " ".join(text.split()))
+
+
+def cell_text(cell: object) -> str:
+    """An interval from one seed is only its mean, and from none a gap."""
+    if not isinstance(cell, Interval):
+        return str(cell)
+    if pd.isna(cell.low):
+        return "–" if pd.isna(cell.mean) else f"{cell.mean:+.4f}"
+    return f"{cell:+.4f}"
 
 
 def label(value: object) -> str:

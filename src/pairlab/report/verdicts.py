@@ -21,6 +21,7 @@ INCONCLUSIVE = "inconclusive"
 NOT_REPRODUCED = "not reproduced"
 NOT_RUN = "not run"
 ON_GPU = {"trainer=gpu", "trainer.accelerator=gpu"}
+DEVICES = {*ON_GPU, "trainer=cpu"}
 
 
 @dataclass
@@ -124,7 +125,7 @@ class Results:
         if (runs["status"] != "ok").any():
             raise NotRun(f"A run of {experiment}{which} failed.")
         # The device is the one change that leaves an experiment whole.
-        if changed := set(" ".join(runs["changed"]).split()) - ON_GPU - {"trainer=cpu"}:
+        if changed := set(" ".join(runs["changed"]).split()) - DEVICES:
             raise NotRun(f"{experiment} ran with changed settings ({' '.join(sorted(changed))}).")
         if (found := runs["seed"].nunique()) < seeds:
             raise NotRun(f"{experiment}{which} has {found} of {seeds} seeds. Needs {command}.")
