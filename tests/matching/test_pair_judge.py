@@ -11,8 +11,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from support import need
 
-from pairlab.data.modalities import TEST, TRAIN
 from pairlab.data.readers import magellan
+from pairlab.data.splits import TEST, TRAIN
 from pairlab.data.two_tables import TwoTables, entities, pair_fields
 from pairlab.encoders import HashingEncoder
 from pairlab.io import Matches, read_matches, read_records

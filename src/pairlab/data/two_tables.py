@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import listing, quote, suggestion
 from pairlab.data.dataset import Dataset
-from pairlab.data.modalities import TEST, TRAIN, VAL
+from pairlab.data.splits import TEST, TRAIN, VAL
 from pairlab.encoders.spec import describe
 from pairlab.io import FieldKind, Matches, Records, amounts
 

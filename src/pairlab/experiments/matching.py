@@ -7,7 +7,7 @@ import numpy as np
 
 from pairlab import matching
 from pairlab.common.errors import PairlabError
-from pairlab.data.modalities import TEST
+from pairlab.data.splits import TEST
 from pairlab.data.two_tables import TwoTables
 from pairlab.fitting.matching import matching_model
 from pairlab.matching.candidates import Candidates

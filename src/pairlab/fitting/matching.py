@@ -6,7 +6,7 @@ from typing import Any
 from pairlab import matching
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log
-from pairlab.data.modalities import TEST
+from pairlab.data.splits import TEST
 from pairlab.fitting.options import Options
 from pairlab.io import FieldKind, Matches
 from pairlab.matching import Matcher

@@ -8,7 +8,7 @@ from pairlab.data.graph import matrix_of
 from pairlab.data.modalities import TwoModalities
 from pairlab.data.relation import Relation
 from pairlab.data.two_tables import TwoTables, encoded_kind, encoder_inputs, entities
-from pairlab.encoders.inputs import views
+from pairlab.encoders import views
 from pairlab.encoders.items import CachedVectors
 from pairlab.io import FieldKind
 from pairlab.matching.candidates import FOLDS, HEAD, Candidates, TrainedHead

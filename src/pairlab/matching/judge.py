@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.progress import progress
-from pairlab.data.modalities import TEST, TRAIN
+from pairlab.data.splits import TEST, TRAIN
 from pairlab.io import Matches
 from pairlab.matching.candidates import ENCODER, FOLDS, HEAD, PAIRS, Candidates
 from pairlab.matching.differences import DIFFERENCES, Differences

@@ -8,7 +8,7 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log
-from pairlab.data.modalities import TEST, TRAIN
+from pairlab.data.splits import TEST, TRAIN
 from pairlab.data.two_tables import TwoTables, encoded_kind, encoder_inputs, entities, pair_fields
 from pairlab.encoders import Encoder, ImageEncoder, spec
 from pairlab.io import (

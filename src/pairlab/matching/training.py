@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pairlab.data.modalities import TEST, TRAIN
+from pairlab.data.splits import TEST, TRAIN
 from pairlab.data.two_tables import TwoTables
 from pairlab.matching.candidates import Candidates, folds_of
 from pairlab.matching.heads import FoldHeads, train_fold_heads
