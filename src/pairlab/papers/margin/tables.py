@@ -59,8 +59,10 @@ def rates(runs: pd.DataFrame) -> Table | None:
     for name, formula in zip(predicted(1), ("1/L", "2 − 2/L"), strict=True):
         values = [f"{predicted(float(degree))[name]:.3f}" for degree in cells["degree"]]
         cells.insert(list(cells).index(name) + 1, formula, values)
-    note = "Slopes of log ‖θ‖ and of −log(loss × t) against log log t, over the last two thirds of "
+    note = (
+        "Slopes of log ‖θ‖ and of −log(loss × t) against log log t, over the last two thirds of "
         "log t."
+    )
     return Table("Rates under gradient flow", cells, [note])
 
 
