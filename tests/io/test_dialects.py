@@ -10,10 +10,7 @@ import random
 import numpy as np
 import pytest
 
-from pairlab.io.labelled import read_labelled
-from pairlab.io.pairs import read_pairs
-from pairlab.io.reading import Reading
-from pairlab.io.vectors import read_vectors
+from pairlab.io import Reading, read_labelled, read_pairs, read_vectors
 
 WORDS = ["dog", "NA", "007", "7.0", "null", "café", "犬", "€", "-1", "#1", "=A1", "it's", "\\"]
 WORDS += ['6"', '"so"', "a, b", "a,b", "x;y", "x|y", "tab\there", "source", "id"]

@@ -9,9 +9,7 @@ from support import need
 
 from pairlab.common.errors import PairlabError
 from pairlab.data.readers import go
-from pairlab.io.ids import stray_id
-from pairlab.io.obo import obo_taxonomy, read_obo
-from pairlab.io.text import load
+from pairlab.io import read_obo, read_taxonomy, stray_id
 
 OBO = """format-version: 1.2
 data-version: test/1
@@ -111,7 +109,7 @@ def test_any_escaped_text_comes_back(saved, text):
         f'[Term]\nid: T:1\nname: {escaped} {{a="b"}} ! c\ndef: "{escaped}" [x:1 "y"]\n'
         f'synonym: "x{escaped}" EXACT TYPE []\n'
     )
-    terms = obo_taxonomy(load(saved(stanza))).terms
+    terms = read_taxonomy(saved(stanza)).terms
     assert (terms.names, terms.descriptions, terms.synonyms) == ([text], [text], [("x" + text,)])
 
 
@@ -136,7 +134,7 @@ def test_an_edge_that_cannot_be_used_is_dropped_and_counted(saved, caplog, paren
 def test_alternative_obsolete_and_unknown_ids(saved):
     text = OBO.replace("name: part", "name: part\nalt_id: T:30\nalt_id: T:5")
     text = text.replace("name: old", "name: old\nreplaced_by: T:3\nalt_id: T:40")
-    found = obo_taxonomy(load(saved(text + "[Term]\nid: T:5\nis_obsolete: true\n")))
+    found = read_taxonomy(saved(text + "[Term]\nid: T:5\nis_obsolete: true\n"))
     assert found.aliases == {"T:30": 2, "T:5": 2}
 
     def why(text):

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.output import write_table
+from pairlab.io import write_table
 
 NAMES = ["=1+1", "<script>", r"$\foo$", "007", "NA", 'say "a", b', "two\nlines", "#N/A", "é😀"]
 NAMES += ["_x0041_", "a\u2028b", "a\tb"]

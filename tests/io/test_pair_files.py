@@ -12,10 +12,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.limits import LIMITS
-from pairlab.io.names import read_names
-from pairlab.io.pairs import read_pairs
-from pairlab.io.reading import Reading
+from pairlab.io import LIMITS, Reading, read_names, read_pairs
 
 ROWS = [("café crème", "drink"), ("nut, salted", "snack"), ("007", "NA"), ("7.0", "drink")]
 CLEAN = 'source,target\ncafé crème,drink\n"nut, salted",snack\n007,NA\n7.0,drink\n'

@@ -4,7 +4,7 @@ import pytest
 import rdflib
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.taxonomy import read_taxonomy
+from pairlab.io import read_taxonomy
 
 pytestmark = pytest.mark.usefixtures("no_network")
 

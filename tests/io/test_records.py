@@ -6,10 +6,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from pairlab import PairlabError
-from pairlab.io.amounts import amounts, are_amounts
-from pairlab.io.matches import read_matches, read_record_pairs
-from pairlab.io.reading import Reading
-from pairlab.io.records import FieldKind, read_records
+from pairlab.io import FieldKind, Reading, amounts, read_matches, read_record_pairs, read_records
+from pairlab.io.numbers import are_amounts
 
 NAN = float("nan")
 
@@ -138,7 +136,7 @@ def test_a_pair_in_two_splits_is_only_trained_on(file, tables):
         ("source,target\n0,7\n1,0\n", "line 3: the id '0' is not in .*b.csv"),
         ("source,target,label\n0,7,1\n0,7,0\n", "line 3: .* other label on line 2"),
         ("source,target,same\n0,7,1\n1,7,0\n", "'same' looks like labels"),
-        ("a,b,c\n0,7,x\n", "needs two id columns"),
+        ("a,b,c\n0,7,x\n", "needs a 'source' and a 'target' column"),
     ],
 )
 def test_bad_matches(file, tables, text, message):
@@ -150,3 +148,9 @@ def test_the_advice_on_labels_works(file, tables):
     path = file("source,target,same\n0,7,1\n1,7,0\n")
     assert read_matches(path, *tables, Reading(label="same")).labels.tolist() == [1, 0]
     assert read_matches(path, *tables, Reading(label="none")).labels.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("text", ["x,7,0\ny,2,1\n", "note,b,a\nx,7,0\ny,2,1\n"])
+def test_the_id_columns_may_be_chosen_by_place(file, tables, text):
+    reading = Reading(source="column 3", target="column 2")
+    assert read_matches(file(text), *tables, reading).positives.tolist() == [[0, 2], [1, 1]]

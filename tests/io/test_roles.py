@@ -6,11 +6,14 @@ import shlex
 import pytest
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.images import image_paths
-from pairlab.io.labelled import read_all_labelled, read_labelled
-from pairlab.io.names import Names, read_names
-from pairlab.io.pairs import read_pairs
-from pairlab.io.reading import Reading, describe_columns
+from pairlab.io import (
+    Reading,
+    describe_columns,
+    read_all_labelled,
+    read_labelled,
+    read_names,
+    read_pairs,
+)
 
 KINDS = ["saw", "drill"]
 
@@ -229,14 +232,6 @@ def test_image_paths_may_be_ids(table):
         assert read(path, by_id=True)
         with pytest.raises(PairlabError, match=r"line 2: 'a\.png' is the path of an image"):
             read(path, by_id=False)
-
-
-def test_image_paths_start_from_the_table(tmp_path):
-    (tmp_path / "a.png").touch()
-    assert image_paths(Names(["a.png"], str), tmp_path) == [tmp_path / "a.png"]
-    assert image_paths(Names(["a.png", "dog", "cat"], str), tmp_path) is None
-    with pytest.raises(PairlabError, match=r"1: there is no image 'b\.png'"):
-        image_paths(Names(["a.png", "b.png"], str), tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,7 @@ import pytest
 from openpyxl import Workbook
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.limits import LIMITS
-from pairlab.io.pairs import read_pairs
-from pairlab.io.text import load
-from pairlab.io.vectors import read_vectors
+from pairlab.io import LIMITS, load, read_pairs, read_vectors
 
 
 @pytest.mark.parametrize("packer", [gzip, bz2, lzma], ids=lambda module: module.__name__)

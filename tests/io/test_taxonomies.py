@@ -7,10 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.pairs import read_pairs
-from pairlab.io.reading import Reading
-from pairlab.io.taxonomy import read_taxonomy, read_terms
-from pairlab.io.terms import TaxonomyKind
+from pairlab.io import Reading, TaxonomyKind, read_pairs, read_taxonomy, read_terms
 
 PATHS = ["Tools", "Tools > Saws", "Tools > Saws > Parts", "Tools > Nuts, bolts"]
 PATHS += ["Tools > Nuts, bolts > Parts"]

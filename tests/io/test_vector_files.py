@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from pairlab.common.errors import PairlabError
-from pairlab.io.reading import Reading
-from pairlab.io.vectors import read_vectors
+from pairlab.io import Reading, read_vectors
 
 IDS, MATRIX = ["007", "7", "NA"], [[0.25, -1.5, 3.0], [1.125, 2.0, 0.0], [4.0, 0.5, 1.0]]
 FRAME = pd.DataFrame(MATRIX, pd.Index(IDS, name="id"), ["a", "b", "c"])

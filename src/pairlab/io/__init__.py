@@ -1,20 +1,21 @@
 """Users' files, in and out. The rest of pairlab uses only the names that stand here."""
 
-from pairlab.io.amounts import amounts
-from pairlab.io.ids import prefixes_of, stray_id
+from pairlab.io.cells import Names, as_text, key
+from pairlab.io.file import load
 from pairlab.io.labelled import Labelled, read_all_labelled, read_labelled
 from pairlab.io.limits import LIMITS, within
 from pairlab.io.matches import Matches, find_records, read_matches, read_record_pairs
-from pairlab.io.names import Names, as_file, read_names
+from pairlab.io.names import as_file, read_names
+from pairlab.io.numbers import amounts
 from pairlab.io.obo import read_obo
 from pairlab.io.output import check_output, write_table
 from pairlab.io.pairs import Pairs, pair_table, pairs_of, read_pairs
 from pairlab.io.reading import AS_FOUND, Columns, Reading, describe_columns
 from pairlab.io.records import FieldKind, Records, id_columns, read_records
-from pairlab.io.table import Table, as_text, key
-from pairlab.io.taxonomy import read_hierarchy, read_taxonomy, read_terms
-from pairlab.io.terms import Taxonomy, TaxonomyKind, Terms
-from pairlab.io.text import load
+from pairlab.io.table import Table
+from pairlab.io.taxonomy import read_hierarchy, read_taxonomy
+from pairlab.io.term_table import read_terms
+from pairlab.io.terms import Taxonomy, TaxonomyKind, Terms, prefixes_of, stray_id
 from pairlab.io.vectors import Vectors, read_vectors
 
 __all__ = [

@@ -1,19 +1,26 @@
-"""One cell of a table: as a name, as a number, or as a list of numbers."""
+"""What the formats give, which is numbered rows of cells, and a cell as a name."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-LISTS = (list, tuple, np.ndarray)
-BRACKETS = {"[": "]", "(": ")", "{": "}"}
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import log, quote
+
 # What Excel, Google Sheets and LibreOffice write for a failed formula, in several languages.
 SPREADSHEET_ERROR = re.compile(
     r"#(N/A|N/D|N/B|NV|Н/Д|GETTING_DATA)|Err:5\d\d"
     r"|#[¡¿]?(REF|VALUE|DIV/0|NAME|NUM|NULL|SPILL|CALC|ERROR|FIELD|BLOCKED|BUSY|CONNECT|UNKNOWN"
     r"|BEZUG|WERT|ZAHL|VALEUR|NOM|NOMBRE|NUL|VALOR|VALORE|NOME|RIF|WAARDE|VERW|NAAM|ЗНАЧ|ССЫЛКА)[!?]"
+)
+MISSING = frozenset(["", "-", "--", "?", "n/a", "#n/a", "na", "nan", "none", "null", "\\n"])
+"""How exports write that there is no value, in lower case. A name is never taken for one."""
+IMAGE = re.compile(
+    r"\.(jpe?g|jfif|png|gif|bmp|tiff?|webp|p[bgpn]m|heic|avif|jp2|svg)(\?\S*)?$|^data:image/",
+    re.IGNORECASE,
 )
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
@@ -37,9 +44,22 @@ class Spoiled(NamedTuple):
     """A date as text, for a reader that can use one."""
 
 
+class Names(NamedTuple):
+    """Items, and for messages the place that each one came from."""
+
+    names: list[str]
+    at: Callable[[int], str]
+
+
 def key(name: str) -> str:
     """What makes two names one item: how an accent or a space is stored does not matter."""
     return name if name.isascii() else unicodedata.normalize("NFC", name).replace("\xa0", " ")
+
+
+def find_id(name: str, index: dict[str, int]) -> int | None:
+    """The row of the id that a cell refers to. One empty cell makes pandas write 7 as 7.0."""
+    row = index.get(key(name))
+    return index.get(re.sub(r"^(-?\d+)\.0$", r"\1", name)) if row is None else row
 
 
 def as_text(cell: Any) -> str:
@@ -53,28 +73,47 @@ def as_text(cell: Any) -> str:
     return cell.decode(errors="replace").strip() if isinstance(cell, bytes) else str(cell)
 
 
-def as_number(cell: Any) -> float | None:
-    """A number with a decimal point or a decimal comma, or None for anything else."""
-    try:
-        return float(cell.replace(",", ".").replace("−", "-") if isinstance(cell, str) else cell)
-    except (ValueError, TypeError, OverflowError):
-        return None
+def is_list(cell: Any) -> bool:
+    """Whether a cell of JSON, Parquet or a DataFrame holds several values."""
+    return isinstance(cell, list | tuple | np.ndarray) and not isinstance(cell, Spoiled)
 
 
-def as_list(cell: Any) -> Sequence[Any] | None:
-    """A list, also as Python, NumPy or Postgres print one, or None for anything else."""
-    if not isinstance(cell, str):
-        return cell if isinstance(cell, LISTS) and not isinstance(cell, Spoiled) else None  # type: ignore[return-value]
-    text = cell.strip()
-    if len(text) < 3 or BRACKETS.get(text[0]) != text[-1]:
-        return None
-    if text[0] == "(" and ", " not in text:  # Accountants write -1.5 as (1.5).
-        return None
-    inner = re.sub(r"np\.float\d+\(([^()]*)\)", r"\1", text[1:-1])
-    values = inner.split(",") if "," in inner else inner.split()
-    return values if values and as_number(values[0]) is not None else None
+def is_unicode(text: str) -> bool:
+    """JSON can spell half of a character, which no file can then hold."""
+    return text.isascii() or text.encode(errors="replace").decode() == text
 
 
-def is_number(cell: Any) -> bool:
-    """Whether a cell holds a number in any spelling, or a list."""
-    return as_list(cell) is not None or as_number(cell) is not None
+def split(text: str, separator: str) -> list[str]:
+    """The names that one cell lists."""
+    return [part.strip() for part in text.split(separator) if part.strip()]
+
+
+def are_images(names: Sequence[str]) -> bool:
+    """Whether most of the first names end as an image's path or address does."""
+    first = names[:200]
+    return 2 * sum(bool(IMAGE.search(name[:1000])) for name in first) > len(first)
+
+
+def refuse_images(names: Names) -> None:
+    """Stop where paths of images would go to a text encoder."""
+    if are_images(names.names):
+        row = next(row for row, name in enumerate(names.names) if IMAGE.search(name[:1000]))
+        raise PairlabError(
+            f"{names.at(row)}: {quote(names.names[row])} is the path of an image, and only its "
+            "file name would be read. Give the images' vectors with --vectors, or match two "
+            "tables with `pairlab fit A B --matches FILE`, which reads images"
+        )
+
+
+def mention_twins(names: Iterable[str], kind: str, where: str) -> None:
+    """Note two names that count as different, though they are probably one typed in two ways."""
+    seen: dict[str, str] = {}
+    short = (name for name in dict.fromkeys(names) if len(name) <= 60)  # A note shows them whole.
+    for name in map(key, short):
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if seen.setdefault(plain, name) != name:
+            log.warning(
+                f"{where}: {quote(seen[plain])} and {quote(name)} count as two {kind}. "
+                "If they are one, spell them alike"
+            )
+            return

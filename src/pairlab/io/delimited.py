@@ -10,8 +10,8 @@ from itertools import islice
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log
 from pairlab.io.cells import Grid, Rows
+from pairlab.io.file import File
 from pairlab.io.limits import LIMITS, within
-from pairlab.io.text import File
 
 DELIMITERS = "\t;,|"  # On a tie the first wins: commas are the likeliest to be inside cells.
 HINT = re.compile(r'"?sep=', re.IGNORECASE)  # Excel's first line, which names the delimiter.
@@ -24,7 +24,7 @@ class BadQuote(PairlabError):
 
 def read_delimited(file: File, wanted: Collection[str]) -> Grid:
     """The rows of a CSV file. ``wanted`` column names help to find its delimiter."""
-    sample = list(islice(lines_of(file), SAMPLE))
+    sample = list(islice(file.table_lines(), SAMPLE))
     if sample and sample[0].startswith("```"):
         raise PairlabError(f"{file.name}, line 1: remove the code fence around the table")
     delimiter, width = _shape(sample, wanted)
@@ -34,17 +34,9 @@ def read_delimited(file: File, wanted: Collection[str]) -> Grid:
                 pass
         except BadQuote:  # Many TSV files quote nothing, and hold bare quotes.
             log.warning(f"{file.name} has stray quotes, so every quote is read as part of a name")
-            rows = (line.rstrip("\r\n").split("\t") for line in lines_of(file))
+            rows = (line.rstrip("\r\n").split("\t") for line in file.table_lines())
             return Grid(enumerate(rows, 1), delimiter=delimiter)
     return Grid(_quoted_rows(file, delimiter, width), delimiter=delimiter)
-
-
-def lines_of(file: File) -> Iterator[str]:
-    """A table's lines with their ends. One of too many cells would fill the memory."""
-    for number, line in enumerate(file.lines(keep_ends=True), 1):
-        if len(line) > LIMITS["characters in a line"]:
-            within("characters in a line", len(line), f"{file.name}, line {number}")
-        yield line
 
 
 @contextmanager
@@ -79,7 +71,7 @@ def _quoted_rows(file: File, delimiter: str, width: int) -> Rows:
     taken: list[str] = []  # The lines of the row that is being parsed.
 
     def lines() -> Iterator[str]:
-        for line in lines_of(file):
+        for line in file.table_lines():
             taken.append(line)
             yield line
 

@@ -7,18 +7,29 @@ from typing import Any
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count, listing, log
-from pairlab.io.cells import key
-from pairlab.io.header import is_data
-from pairlab.io.images import refuse_images
-from pairlab.io.names import Names, mention_twins
-from pairlab.io.numbers import Numbers
+from pairlab.common.messages import count, listing, log, quote
+from pairlab.io.cells import Names, are_images, key, mention_twins, refuse_images
+from pairlab.io.columns import (
+    Column,
+    Roles,
+    all_chosen,
+    argument,
+    columns_of,
+    id_column,
+    is_remark,
+    label_and_split,
+    mention_ignored,
+    named,
+    only_text,
+    positions,
+    shared_out,
+)
+from pairlab.io.features import read_features
+from pairlab.io.headings import is_exactly, is_like, names_in
+from pairlab.io.labels import read_splits
 from pairlab.io.reading import AS_FOUND, Columns, Reading
-from pairlab.io.roles import labelled_roles, named, names_in, shared_out
-from pairlab.io.table import SPLITS, Table
-from pairlab.io.vectors import ID_NAMES, Vectors, is_numpy, read_vectors
-
-USUAL_NAMES = {"label", "text", *ID_NAMES}
+from pairlab.io.table import Table
+from pairlab.io.vectors import WIDE, Vectors, id_of_vectors, is_id_or_index, is_numpy, read_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,67 +66,146 @@ def read_all_labelled(sources: Sequence[Any], reading: Reading, by_id: bool) -> 
     return [found.get(i) or _unlabelled(read_vectors(source)) for i, source in enumerate(sources)]
 
 
-def _read(table: Table, reading: Reading, by_id: bool) -> Labelled:
-    roles = labelled_roles(table, reading, by_id)
-    found: dict[str, list[str]] = {role: [] for role in ("id", "text", "label") if role in roles}
-    numbers = Numbers(table, roles["features"]) if "features" in roles else None
-    lines, splits = [], []
-    for line, cells in table:
-        lines.append(line)
-        for role, texts in found.items():
-            texts.append(table.joined(line, cells, roles[role]))
-        if "split" in roles:
-            splits.append(table.choice(line, cells, roles["split"][0], SPLITS))
-        if numbers:
-            numbers.add(line, cells)
-
-    items = Names(_names(found, len(lines)), lambda row: table.at(lines[row]))
-    if "text" in found:
-        refuse_images(items)
-    vectors = None
-    if numbers:
-        columns = numbers.names if table.has_header and not numbers.has_lists else None
-        vectors = Vectors(items.names, numbers.finish(), table.name, columns).checked(items.at)
-        shown = f"{count(numbers.width, 'feature')}: {listing(numbers.names, 4)}"
-        log.info(f"Read {count(len(lines), 'row')} from {table.name}, with {shown}")
-    ids, labels = (list(map(key, found[r])) if r in found else None for r in ("id", "label"))
-    mention_twins(labels or (), "labels", table.name)
-    split_codes = np.array(splits) if splits else None
-    return Labelled(table.name, items, ids, labels, split_codes, vectors, named(table, roles))
-
-
 def _table(source: Any, reading: Reading, by_id: bool) -> Table:
-    features = None if by_id else reading.features
-    chosen = names_in([reading.label], reading.text, features) - {"none"}
-    names = chosen if chosen and reading.label else chosen | USUAL_NAMES
-
-    def is_header(row: list[str]) -> bool:
-        if reading.header is False or sum(map(bool, row)) < 2:
-            return False
-        return not names.isdisjoint(row)
-
-    table = Table(source, chosen | USUAL_NAMES, is_header, reading.charset)
-    if reading.header is False:
-        table.no_header()
-    elif table.guessed and not (chosen and reading.label) and reading.header is None:
-        if is_data(table.header):
-            raise PairlabError(
-                f"{table.name} needs a header that names its 'label' or its 'id' column. If it has "
-                "none, pass --no-header, and the place of any labels, as in --label 'column 1'"
-            )
-        if names.isdisjoint(name.lower() for name in table.header):
-            table.mention_header()
+    chosen = names_in([reading.label], reading.text, None if by_id else reading.features)
+    table = Table(source, {"label", "text", "id", "item", "name", *chosen}, reading)
+    if table.guessed and table.has_header:
+        table.mention_header()
+    elif table.guessed and len(table.header) > 1:
+        raise PairlabError(
+            f"{table.name} needs a header that names its 'label' or its 'id' column. If it has "
+            "none, pass --no-header, and the place of any labels, as in --label 'column 1'"
+        )
     return table
 
 
-def _names(found: dict[str, list[str]], rows: int) -> list[str]:
-    """Each row's text, else its id, else its label if no two are equal, else its number."""
-    if names := found.get("text") or found.get("id"):
-        return names
-    labels = found.get("label", [])
-    return labels if len(set(labels)) == rows else [str(row + 1) for row in range(rows)]
+def _read(table: Table, reading: Reading, by_id: bool) -> Labelled:
+    roles = _roles(table, reading, by_id)
+    features = read_features(table, roles["features"]) if "features" in roles else None
+    texts, ids, labels = (
+        table.names(*roles[role]).names if role in roles else [] for role in ("text", "id", "label")
+    )
+    rows = len(table.lines)
+    unnamed = labels if len(set(labels)) == rows else [str(row + 1) for row in range(rows)]
+    items, vectors = Names(texts or ids or unnamed, table.places()), None
+    if texts:
+        refuse_images(items)
+    if features:
+        vectors = Vectors(items.names, features[0], table.name, features[1]).checked(items.at)
+        shown = listing([table.header[i] for i in roles["features"]], 4)
+        width = count(vectors.matrix.shape[1], "feature")
+        log.info(f"Read {count(rows, 'row')} from {table.name}, with {width}: {shown}")
+    mention_twins(labels, "labels", table.name)
+    id_keys, label_keys = (list(map(key, names)) or None for names in (ids, labels))
+    splits = read_splits(table, roles)
+    return Labelled(table.name, items, id_keys, label_keys, splits, vectors, named(table, roles))
 
 
 def _unlabelled(vectors: Vectors) -> Labelled:
     items = Names(vectors.ids, lambda row: f"{vectors.name}, row {row}")
     return Labelled(vectors.name, items, list(map(key, vectors.ids)), vectors=vectors)
+
+
+def _roles(table: Table, reading: Reading, by_id: bool) -> Roles:
+    """``text`` or ``features``, unless the rows are read ``by_id``; and id, label and split."""
+    text = all_chosen(table, reading.text)
+    features = [] if by_id else all_chosen(table, reading.features)  # Else they are the vectors'.
+    if text and features:
+        raise PairlabError("An item is a text or numbers: pass --text or --features, not both")
+    item = {*text, *features}
+    extras = label_and_split(table, reading, taken=item)
+    if item.intersection(extras.get("label", ())):
+        raise PairlabError(f"The column {quote(reading.label)} cannot be both label and item")
+    free = columns_of(table, but=positions(extras))
+    if not free:
+        raise PairlabError(f"{table.name} has only the columns {listing(table.header)}: no items")
+    if by_id:
+        roles = {"id": text[:1] or [id_of_vectors(table, free).index]}
+    else:
+        if not item:
+            text, features = _text_or_features(table, free)
+        roles = {"id": _id(table, free, text, features), "text": text, "features": features}
+    roles = {role: found for role, found in roles.items() if found} | extras
+    mention_ignored(table, free, roles)
+    return roles
+
+
+def _id(table: Table, free: list[Column], text: list[int], features: list[int]) -> list[int]:
+    """Where the item comes first, only a heading makes a later column the id."""
+    item = {*text, *features}
+    first = next((column for column in free if not column.is_index), free[0])
+    rest = [column for column in free if column.index not in item]
+    if first.index in item:
+        rest = [
+            c
+            for c in rest
+            if c.is_index or c.name.lower() == "id" or (c.distinct and is_exactly(c.name, "item"))
+        ]
+    is_named = first.index not in item and is_exactly(first.name, "item")
+    found = id_column(table, rest, may_be_words=not text or is_named)
+    return [found.index] if found else []
+
+
+def _text_or_features(table: Table, free: list[Column]) -> tuple[list[int], list[int]]:
+    if any(column.name.lower() == "text" for column in free):
+        return [table.chosen("text")], []
+    if len(free) == 1 and free[0].is_text and free[0].name.lower() != "id":
+        return [free[0].index], []
+    content = [c for c in free if not (is_id_or_index(c) or c.is_row_numbers)]
+    if content and is_exactly(content[0].name, "item") and not content[0].is_text:
+        del content[0]  # Items that are named by numbers.
+    texts = [column for column in content if column.is_text]
+    numbers = [column for column in content if not (column.is_text or column.has_no_numbers)]
+    if not texts and not numbers:
+        raise PairlabError(
+            f"{table.name} needs a column of text (--text), columns of numbers (--features), "
+            f"or --vectors. It has {listing(table.header)}"
+        )
+    if not numbers:
+        return [only_text(table, texts).index], []
+    _refuse_text_beside_numbers(table, texts, numbers)
+    # What is neither words nor the id is read as numbers, so that "$5" is named, not dropped.
+    ids = _id(table, free, [], [column.index for column in numbers])
+    features = [c for c in content if not (c.has_no_numbers or are_images(c.texts))]
+    return [], [column.index for column in features if column.index not in ids]
+
+
+def _refuse_text_beside_numbers(table: Table, texts: list[Column], numbers: list[Column]) -> None:
+    """A few numbers beside a text may be the features, or only a year and a postcode."""
+    if len(numbers) >= WIDE or any(column.is_list for column in numbers):
+        return
+    items = [column for column in texts if _could_be_the_item(column, len(numbers))]
+    if not items:
+        return
+    first = items[0]
+    are_measurements = len(numbers) >= 4 or sum(column.fractional for column in numbers) >= 2
+    is_sentences = is_like(first.name, "text") or first.mostly(lambda text: len(text.split()) > 4)
+    if are_measurements and len(items) == 1 and not is_sentences:
+        if not are_images(first.texts):
+            log.warning(
+                f"{table.name}: learning from the numbers. "
+                f"To learn from {quote(first.name)} instead, pass --text {argument([first.name])}"
+            )
+        return
+    words, features = ([column.name for column in kind] for kind in (items, numbers))
+    if are_images(first.texts):
+        kind, advice = "image paths", "To match the images, use `pairlab fit A B --matches FILE`"
+    else:
+        kind, advice = "text", f"To learn from the text, pass --text {argument(words[:4])}"
+    raise PairlabError(
+        f"{table.name} has {kind} in {listing(words)} and numbers in {listing(features)}. "
+        f"{advice}; to learn from the numbers, pass --features {argument(features)}"
+    )
+
+
+def _could_be_the_item(column: Column, numbers: int) -> bool:
+    """Whether a column of text is more than a code, a category or a remark beside ``numbers``."""
+    if are_images(column.texts):
+        return True
+    if is_remark(column):
+        return numbers == 1 and column.is_prose and column.distinct
+    if column.is_codes:
+        return False
+    is_varied = len(set(column.texts)) > 2
+    is_named = is_like(column.name, "text") or is_exactly(column.name, "item")
+    return column.is_prose or is_named or (numbers == 1 and is_varied)

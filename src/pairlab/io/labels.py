@@ -1,4 +1,4 @@
-"""A pair's label: 1 if it is related, and 0 if not."""
+"""A pair's label, which is 1 if it is related and 0 if not, and a row's split."""
 
 import shlex
 from collections import Counter
@@ -9,43 +9,65 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
-from pairlab.io.cells import as_number, as_text
+from pairlab.io.cells import as_text
+from pairlab.io.columns import Column, Roles
+from pairlab.io.headings import words
+from pairlab.io.numbers import as_number, word_of
 from pairlab.io.reading import Reading
-from pairlab.io.table import Table, word_of
+from pairlab.io.table import Table
 
 LABELS = {"0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
+SPLITS = {"train": 0, "training": 0, "test": 2, "testing": 2}
+SPLITS |= dict.fromkeys(["val", "valid", "validation", "dev"], 1)
 
 
-def read_labels(
-    table: Table, column: int, cells: list[tuple[int, Any]], reading: Reading
-) -> np.ndarray | None:
-    """The labels in a column's ``(line, cell)``. None if it is only called ``label``."""
+def read_splits(table: Table, roles: Roles) -> np.ndarray | None:
+    """0, 1 or 2 for train, val or test, if a column has that role."""
+    if "split" not in roles:
+        return None
+    texts, at = table.names(*roles["split"])
+    for row, text in enumerate(texts):
+        if text.lower() not in SPLITS:
+            name = quote(table.header[roles["split"][0]])
+            raise PairlabError(f"{at(row)}: {name} is {quote(text)}; it must be train, val or test")
+    return np.array([SPLITS[text.lower()] for text in texts])
+
+
+def looks_like_labels(table: Table, column: Column) -> bool:
+    """Whether a column may say which pairs are related."""
+    values = set(map(word_of, set(map(as_text, table.cells(column.index))))) - {""}
+    is_binary = len(values) > 1 and values <= {*LABELS, "-1"}
+    return is_binary or words(column.name)[-1:] == ("label",)
+
+
+def read_labels(table: Table, column: int, reading: Reading) -> np.ndarray | None:
+    """The labels in a column. None if it is only called ``label``."""
     name = quote(table.header[column])
-    spellings = Counter(as_text(cell) for _, cell in cells)
+    spellings = Counter(map(as_text, table.cells(column)))
     if not reading.label and reading.positive is None and _are_names(spellings):
         log.warning(
             f"{table.name}: ignored the column {name}, which holds text such as "
             f"{quote(max(spellings, key=bool))}. If those are labels, pass --positive"
         )
         return None
-    texts = [table.name_in(line, cell, column) for line, cell in cells]
-    words = {text: word_of(text) for text in spellings}
+    texts, at = table.names(column)
+    plain = {text: word_of(text) for text in spellings}
     if reading.positive is None:
-        for (line, _), text in zip(cells, texts, strict=True):
-            if words[text] not in LABELS:
-                raise _unknown(f"{table.at(line)}: {name} is {quote(text)}", spellings)
-        return np.array([LABELS[words[text]] for text in texts])
+        for row, text in enumerate(texts):
+            if plain[text] not in LABELS:
+                raise _unknown(f"{at(row)}: {name} is {quote(text)}", spellings)
+        return np.array([LABELS[plain[text]] for text in texts])
 
-    positive = _positive(reading.positive, set(words.values()))
-    if absent := positive.difference(words.values()):
+    positive = _positive(reading.positive, set(plain.values()))
+    if absent := positive.difference(plain.values()):
         raise PairlabError(
             f"--positive is {listing(sorted(absent))}, but in {table.name} the column {name} "
             f"holds {listing(list(spellings))}"
         )
-    if others := [text for text in spellings if words[text] not in positive]:
+    if others := [text for text in spellings if plain[text] not in positive]:
         rows = count(sum(spellings[text] for text in others), "pair")
         log.info(f"{table.name}: {rows} labelled {listing(others)} count as unrelated")
-    return np.array([int(words[text] in positive) for text in texts])
+    return np.array([int(plain[text] in positive) for text in texts])
 
 
 def _are_names(spellings: Counter[str]) -> bool:

@@ -1,20 +1,20 @@
 """A file of pairs of records: known matches, labelled pairs, or pairs to be judged."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count, listing, log, quote, suggestion
-from pairlab.io.labels import LABELS, read_labels
-from pairlab.io.names import Names
-from pairlab.io.reading import AS_FOUND, Reading
+from pairlab.common.messages import count, log, quote, suggestion
+from pairlab.io.cells import Names
+from pairlab.io.columns import Roles
+from pairlab.io.headings import is_like, words
+from pairlab.io.labels import read_splits
+from pairlab.io.pairs import pair_labels, pair_roles, pair_table
+from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.records import Records
-from pairlab.io.table import SPLITS, Table, as_text, key
-
-ID_LIKE = re.compile(r"(?:^|[\W_])id|id$", re.IGNORECASE)
+from pairlab.io.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,28 +46,19 @@ def read_matches(
     data: Any, sources: Records, targets: Records, reading: Reading = AS_FOUND
 ) -> Matches:
     """Each distinct pair once. Without a ``label`` column, every pair is a match."""
-    table = _open(data, sources, targets, reading)
-    label, split = _label_and_split(table, reading)
-    ends = _id_columns(table, reading, (label, split))
-    rows, pairs = _read(table, ends, sources, targets, reading)
-    labels = parts = None
-    if label is not None:
-        labels = read_labels(table, label, [(line, cells[label]) for line, cells in rows], reading)
-    elif not reading.label:
-        _refuse_unread_labels(table, rows, ends)
+    table, roles, pairs = _read(data, sources, targets, reading)
+    labels, parts = pair_labels(table, roles, reading, ask=True), read_splits(table, roles)
     if labels is None:
-        labels = np.ones(len(rows), int)
-    if split is not None:
-        parts = np.array([table.choice(line, cells, split, SPLITS) for line, cells in rows])
+        labels = np.ones(len(pairs), int)
 
     _, first, same = np.unique(pairs @ [len(targets), 1], return_index=True, return_inverse=True)
     for row in np.flatnonzero(labels != labels[first[same]])[:1]:
         raise PairlabError(
-            f"{table.at(rows[row][0])}: the pair {quote(sources.ids[pairs[row, 0]])}, "
+            f"{table.at(table.lines[row])}: the pair {quote(sources.ids[pairs[row, 0]])}, "
             f"{quote(targets.ids[pairs[row, 1]])} has the other label on "
-            f"{table.unit} {rows[first[same[row]]][0]}"
+            f"{table.unit} {table.lines[first[same[row]]]}"
         )
-    if repeats := len(rows) - len(first):
+    if repeats := len(pairs) - len(first):
         log.warning(f"{table.name}: left out {count(repeats, 'repeat')} of a pair")
     if parts is not None:  # A pair that is trained on must not be tested.
         np.minimum.at(parts, first[same], parts.copy())
@@ -78,18 +69,16 @@ def read_record_pairs(
     data: Any, sources: Records, targets: Records, reading: Reading = AS_FOUND
 ) -> np.ndarray:
     """``(n, 2)`` rows of the two tables: one for each row of the file, in order."""
-    table = _open(data, sources, targets, reading)
-    ends = _id_columns(table, reading, _label_and_split(table, reading))
-    return _read(table, ends, sources, targets, reading)[1]
+    return _read(data, sources, targets, reading)[2]
 
 
 def find_records(ids: Names, records: Records, others: Records) -> np.ndarray:
     """The row of each id in ``records``. ``others`` is the other table, for the message."""
-    rows = np.array([_row(name, records) for name in ids.names], np.int64)
+    rows = np.array([records.row(name) for name in ids.names], np.int64)
     if (unknown := np.flatnonzero(rows < 0)).size:
         name = ids.names[unknown[0]]
         where = f"is in neither {records.name} nor {others.name}"
-        if _row(name, others) >= 0:
+        if others.row(name) >= 0:
             where = f"is not in {records.name}, though {others.name} has it"
         more = f" In all, {len(unknown):,} of its ids are unknown." if len(unknown) > 1 else ""
         hint = "" if name.isdigit() else suggestion(name, records.ids[:20_000])
@@ -97,95 +86,37 @@ def find_records(ids: Names, records: Records, others: Records) -> np.ndarray:
     return rows
 
 
-def _row(name: str, records: Records) -> int:
-    """The id 7 may have been saved as 7.0, and an image with its folder before it."""
-    row = records.index.get(key(name), records.index.get(name.removesuffix(".0"), -1))
-    if row < 0 and records.id_column is None:
-        return records.index.get(key(re.split(r"[/\\]", name)[-1]), -1)
-    return row
-
-
-def _open(data: Any, sources: Records, targets: Records, reading: Reading) -> Table:
-    """The first row is a pair if it holds an id of either table."""
-    wanted = [(reading.source or "source").lower(), (reading.target or "target").lower()]
-
-    def is_header(row: list[str]) -> bool:
-        return reading.header is not False and set(wanted) <= set(row)
-
-    table = Table(data, wanted, is_header, charset=reading.charset)
-    if not table.guessed or reading.header:
-        return table
-    first = table.header[:2]
-    has_id = any(_row(cell, side) >= 0 for cell in first for side in (sources, targets))
-    if reading.header is False or has_id or all(cell.isdigit() for cell in first):
-        table.no_header()
-        if reading.header is None and first == ["0", "1"]:  # As pandas names unnamed columns.
-            log.warning(f"{table.name}: read the first row, 0 and 1, as a pair and not as a header")
-    return table
-
-
-def _label_and_split(table: Table, reading: Reading) -> tuple[int | None, int | None]:
-    """Without a header, they follow the two ids."""
-    label, split = table.column("label"), table.column("split")
-    if not table.has_header and not (reading.source or reading.target):
-        label, split = table.column("column 3"), table.column("column 4")
-    if reading.label:
-        label = None if reading.label.lower() == "none" else table.require(reading.label)
-    return label, split
-
-
 def _read(
-    table: Table, ends: list[int], sources: Records, targets: Records, reading: Reading
-) -> tuple[list[Any], np.ndarray]:
-    rows = list(table)
-    first, second = (
-        Names(
-            [table.text(line, cells, end) for line, cells in rows],
-            lambda row: table.at(rows[row][0]),
-        )
-        for end in ends
+    data: Any, sources: Records, targets: Records, reading: Reading
+) -> tuple[Table, Roles, np.ndarray]:
+    table = pair_table(
+        data, reading, known=lambda id_: max(sources.row(id_), targets.row(id_)) >= 0
     )
-    if not (reading.source or reading.target) and _are_swapped(first, second, sources, targets):
+    is_chosen = reading.source or reading.target
+    if not (table.has_header or is_chosen):
+        if table.guessed and list(table.peek(1)[0][:2]) == ["0", "1"]:  # pandas' default names.
+            table.mention_header()
+        usual = zip(table.header, ("source", "target", "label", "split"), strict=False)
+        table.rename([name and role for name, role in usual] + table.header[4:])
+    roles = pair_roles(table, reading, _id_headings(table))
+    first, second = table.names(*roles["source"]), table.names(*roles["target"])
+
+    def fit(source_ids: Names, target_ids: Names) -> bool:
+        sides = (sources, source_ids), (targets, target_ids)
+        return all(records.row(name) >= 0 for records, ids in sides for name in ids.names)
+
+    if not is_chosen and not fit(first, second) and fit(second, first):
         log.warning(f"{table.name}: its first id column names the records of {targets.name}")
         first, second = second, first
-    return rows, np.c_[
-        find_records(first, sources, targets), find_records(second, targets, sources)
-    ]
+    rows = find_records(first, sources, targets), find_records(second, targets, sources)
+    return table, roles, np.stack(rows, axis=1)
 
 
-def _id_columns(table: Table, reading: Reading, taken: tuple[int | None, ...]) -> list[int]:
-    given = {"source": reading.source, "target": reading.target}
-    ends = [table.require(name) if name else table.column(role) for role, name in given.items()]
-    free = [i for i, name in enumerate(table.header) if name and i not in (*ends, *taken)]
-    if not table.has_header:
-        free = free[: ends.count(None)]
-    if len(free) > ends.count(None):
-        free = [i for i in free if ID_LIKE.search(table.header[i])]
-    if len(free) > ends.count(None):  # A bare `id` numbers the pairs.
-        free = [i for i in free if table.header[i].lower().strip("_") != "id"]
-    if None in ends and len(free) != ends.count(None):
-        raise PairlabError(
-            f"{table.name} needs two id columns, and has {listing(table.header)}. Name them "
-            "'source' and 'target', or choose them with --source and --target"
-        )
-    return [free.pop(0) if end is None else end for end in ends]
-
-
-def _refuse_unread_labels(table: Table, rows: list[Any], ends: list[int]) -> None:
-    """To take rejected pairs for matches would be the worst misreading."""
-    for at, name in enumerate(table.header):
-        values = {LABELS.get(as_text(cells[at]).lower().removesuffix(".0")) for _, cells in rows}
-        if name and at not in ends and values == {0, 1}:
-            raise PairlabError(
-                f"{table.name}: the column {quote(name)} looks like labels. Pass --label with its "
-                "name, or --label none if every row is a match"
-            )
-
-
-def _are_swapped(first: Names, second: Names, sources: Records, targets: Records) -> bool:
-    def holds(records: Records, ids: Names) -> bool:
-        return all(_row(name, records) >= 0 for name in ids.names)
-
-    if holds(sources, first) and holds(targets, second):
-        return False
-    return holds(targets, first) and holds(sources, second)
+def _id_headings(table: Table) -> Columns | None:
+    """The two columns that are named like ids. Beside them, a bare ``id`` numbers the pairs."""
+    found = [name for name in table.header if is_like(name, "id") or name.lower().endswith("id")]
+    if len(found) > 2:
+        found = [name for name in found if words(name) != ("id",)]
+    if len(found) != 2 or table.has("source") or table.has("target"):
+        return None
+    return {"source": found[:1], "target": found[1:]}

@@ -1,34 +1,21 @@
-"""A list of items, such as queries or candidates."""
+"""A list of items, such as queries or candidates: one a line, or a column of a table."""
 
 import os
 import re
-import unicodedata
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import log, quote
-from pairlab.io.cells import SPREADSHEET_ERROR, as_text, key
+from pairlab.common.messages import listing, log, quote
+from pairlab.io.cells import SPREADSHEET_ERROR, Names, as_text, key, refuse_images
+from pairlab.io.columns import all_chosen, columns_of, is_remark, only_text
+from pairlab.io.file import File, load, suffix_of
 from pairlab.io.header import is_rule
-from pairlab.io.images import refuse_images
+from pairlab.io.headings import HEADINGS, is_heading, is_like, names_in, usual_ends
 from pairlab.io.limits import within
-from pairlab.io.packed import PARQUET, ZIP, suffix_of
 from pairlab.io.reading import AS_FOUND, Columns, Reading
-from pairlab.io.roles import list_roles, names_in, usual_ends
-from pairlab.io.table import Table
-from pairlab.io.text import File, load
-
-HEADERS = {"source", "target", "query", "candidate", "id", "item", "name", "text"}
-HEADERS |= {"queries", "candidates", "items", "names", "sentence"}
-TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json")
-
-
-class Names(NamedTuple):
-    """Items, and for messages the place that each one came from."""
-
-    names: list[str]
-    at: Callable[[int], str]
+from pairlab.io.table import TABLES, Table
 
 
 def read_names(
@@ -47,10 +34,15 @@ def read_names(
     """
     if isinstance(source, os.PathLike | File):
         source = load(source, reading.charset)
-    if isinstance(source, File) and not _is_table(source):
+    if isinstance(source, File) and not is_table(source):
         found = _lines(source)
     elif isinstance(source, File) or hasattr(source, "itertuples"):
-        found = _column(source, role, reading, by_id, known or (), fitted)
+        chosen = names_in(reading.text, [reading.source, reading.target], *(fitted or {}).values())
+        table = Table(source, {*HEADINGS["list"], *chosen}, reading)
+        if table.header_line and table.has_header and (table.guessed or len(table.header) == 1):
+            table.mention_header()
+        end = "source" if role == "source" else "target"
+        found = table.names(*_columns(table, end, reading, by_id, known or (), fitted or {}))
     else:
         found = _listed(source, role)
     longest = max(found.names, key=len)
@@ -60,34 +52,24 @@ def read_names(
     return found
 
 
-def mention_twins(names: Iterable[str], kind: str, where: str) -> None:
-    """Note two names that count as different, though they are probably one typed in two ways."""
-    seen: dict[str, str] = {}
-    short = (name for name in dict.fromkeys(names) if len(name) <= 60)  # A note shows them whole.
-    for name in map(key, short):
-        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-        if seen.setdefault(plain, name) != name:
-            log.warning(
-                f"{where}: {quote(seen[plain])} and {quote(name)} count as two {kind}. "
-                "If they are one, spell them alike"
-            )
-            return
-
-
 def as_file(source: Any) -> Any:
     """A text that names an existing list or table means that file, not an item."""
     # Unlike Path.is_file, os.path.isfile takes a text of any length.
     is_file = isinstance(source, str) and os.path.isfile(source)  # noqa: PTH113
-    return Path(source) if is_file and suffix_of(Path(source)) in (".txt", *TABLES) else source
+    return Path(source) if is_file and is_file_name(source) else source
 
 
-def _is_table(file: File) -> bool:
+def is_file_name(text: str) -> bool:
+    """Whether a text ends as the name of a list or a table does."""
+    return suffix_of(text) in (".txt", *TABLES) or text.lower().endswith(".zip")
+
+
+def is_table(file: File) -> bool:
     """By its suffix, or, as for standard input, by a first line that only a table has."""
-    if file.suffix in TABLES or file.data.startswith((ZIP, PARQUET)):
+    if file.suffix in TABLES or not file.is_text:
         return True
     first = next(filter(str.strip, file.lines()), "")[:1000]
-    names = {name.strip(' "').lower() for name in re.split("[\t,;]", first)}
-    return first.startswith('{"') or len(names & HEADERS) > 1
+    return first.startswith('{"') or sum(map(is_heading, set(re.split("[\t,;|]", first)))) > 1
 
 
 def _listed(source: Any, role: str) -> Names:
@@ -117,34 +99,49 @@ def _lines(file: File) -> Names:
     return Names(names, lambda row: f"{name}, line {numbers[row]}")
 
 
-def _column(
-    source: Any,
-    role: str,
-    reading: Reading,
-    by_id: bool,
-    known: Container[str],
-    fitted: Columns | None,
-) -> Names:
-    spoken_of = names_in(reading.text, [reading.source, reading.target], *(fitted or {}).values())
-    headers = HEADERS | spoken_of
+def _columns(
+    table: Table, end: str, reading: Reading, by_id: bool, known: Container[str], fitted: Columns
+) -> list[int]:
+    """The columns that name the queries (``end`` is ``source``) or the candidates."""
+    columns = [column for column in columns_of(table) if column.name]
+    if len(columns) == 1:
+        return [columns[0].index]
 
-    def is_header(row: list[str]) -> bool:
-        if reading.header is False or sum(map(bool, row)) < 2:
-            return False
-        return not headers.isdisjoint(row) or bool(usual_ends(row))
+    def having(*names: str) -> list[int]:
+        return [found for name in names if (found := table.column(name)) is not None]
 
-    table = Table(source, headers, is_header, reading.charset)
-    first = list(filter(None, table.header))
-    if reading.header is False:
-        table.no_header()
-    elif table.guessed and len(first) == 1:
-        has_index = not table.header[0] and any(as_text(row[0]) for row in table.peek(1))
-        if first[0].lower() in headers or has_index or reading.header:
-            table.mention_header()
-        else:
-            table.no_header()
-    elif table.guessed:
-        table.mention_header()
-    columns = list_roles(table, role, reading, by_id, known, fitted)
-    rows = [(line, table.joined(line, cells, columns)) for line, cells in table]
-    return Names([name for _, name in rows], lambda row: table.at(rows[row][0]))
+    own = having(end, "query" if end == "source" else "candidate")[:1]
+    if option := getattr(reading, end):
+        return [table.chosen(option)]
+    if reading.text:
+        try:
+            return all_chosen(table, reading.text)
+        except PairlabError:
+            if not own:  # Else the option is meant for the command's other file.
+                raise
+    for names in (fitted.get(end), fitted.get("id" if by_id else "text")):
+        if names and len(having(*names)) == len(names):
+            return having(*names)
+    if own:
+        return own
+    if len(usual := usual_ends(table.header)) == 1:
+        return [usual[0][end == "target"]]
+
+    ids = [column for column in columns if is_like(column.name, "id")]
+    # Known ids, such as an ontology's, say more than names. Numbers are known only by chance.
+    familiar = [c.index for c in ids if c.is_text and all(key(id_) in known for id_ in c.texts)]
+    if by_id:
+        found = having("id", "item", "name", "text") or [column.index for column in ids]
+    else:
+        found = having("text") or familiar or having("name", "item")
+        texts = [c for c in columns if c.is_text and not (c in ids or is_remark(c))]
+        if not found and texts and not table.guessed:
+            found = [only_text(table, texts).index]
+        found = found or having("id")
+    if not found:
+        raise PairlabError(
+            f"{table.name} has the columns {listing([c.name for c in columns])}. Choose one with "
+            "--text, or give a .txt file with one item a line"
+        )
+    log.info(f"{table.name}: read the column {quote(table.header[found[0]])}")
+    return found[:1]

@@ -1,118 +1,129 @@
-"""Columns of numbers, with a decimal point or a decimal comma."""
+"""How a cell reads as a number.
 
+The decimal mark is a point or a comma. ``1,234`` has two readings, so the numbers around it decide.
+Features must be plain numbers. A record's field may also be an amount, such as ``1.299,00 €``.
+"""
+
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count, quote
-from pairlab.io.cells import Spoiled, as_list, as_number, as_text
-from pairlab.io.limits import within
-from pairlab.io.table import Table
+from pairlab.common.messages import count, log, quote
+from pairlab.io.cells import MISSING, is_list, key
 
-GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 has two readings.
-LARGEST = float(np.finfo(np.float32).max)
-BLOCK = 1 << 18  # Numbers that are converted at once.
+BRACKETS = {"[": "]", "(": ")", "{": "}"}
+CURRENCY = r"(?:[a-z]{0,2}[$£¥€₹₩₽]|usd|eur|gbp|chf|jpy|cny|cad|aud|inr|sek|nok|dkk|pln|kr\.?|zł)"
+AMOUNT = re.compile(
+    rf"(?P<sign>[-−+]?)\s*{CURRENCY}?\s*(?P<inner_sign>[-−]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,']|\s(?=\d{3}\b))*)(?P<power>e[-+]\d+)?"
+    rf"\s*(?:{CURRENCY}|%)?"
+)
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
+MOSTLY = 0.9  # The share of its filled cells that makes a column one of numbers.
 
 
-class Numbers:
-    """Collects some columns of a table's rows as float32. A cell may hold a whole list."""
+def as_number(cell: Any) -> float | None:
+    """A plain number with either decimal mark, or None for anything else."""
+    try:
+        return float(cell.replace(",", ".").replace("−", "-") if isinstance(cell, str) else cell)
+    except (ValueError, TypeError, OverflowError):
+        return None
 
-    def __init__(self, table: Table, columns: Sequence[int]) -> None:
-        self.table, self.columns = table, columns
-        self.names = [table.header[column] for column in columns]
-        self.has_lists = any(as_list(row[c]) is not None for row in table.peek(1) for c in columns)
-        self.width = self.rows = 0
-        self._blocks: list[np.ndarray] = []
-        self._pending: list[tuple[int, list[Any]]] = []
-        self._marks: dict[str, tuple[int, str]] = {}  # Each decimal mark's first line and number.
-        self._settled = self.has_lists  # Whether it is proved that the mark is not for thousands.
 
-    def add(self, line: int, cells: Sequence[Any]) -> None:
-        """Take one row."""
-        row = [cells[column] for column in self.columns]
-        if self.has_lists:
-            lists = zip(row, map(as_list, row), strict=True)
-            row = [v for cell, values in lists for v in ([cell] if values is None else values)]
-        if not self.width:
-            self.width = len(row)
-            within("numbers in a vector", self.width, self.table.at(line))
-        if len(row) != self.width or not row:
-            raise PairlabError(
-                f"{self.table.at(line)}: the vector has {count(len(row), 'number')}; "
-                f"the first one has {self.width}"
-            )
-        self._note_marks(line, row)
-        self._pending.append((line, row))
-        if len(self._pending) * self.width >= BLOCK:
-            self._convert()
+def as_list(cell: Any) -> Sequence[Any] | None:
+    """A list, also as Python, NumPy or Postgres print one, or None for anything else."""
+    if not isinstance(cell, str):
+        return cell if is_list(cell) else None
+    text = cell.strip()
+    if len(text) < 3 or BRACKETS.get(text[0]) != text[-1]:
+        return None
+    if text[0] == "(" and ", " not in text:  # Accountants write -1.5 as (1.5).
+        return None
+    inner = re.sub(r"np\.float\d+\(([^()]*)\)", r"\1", text[1:-1])
+    values = inner.split(",") if "," in inner else inner.split()
+    return values if values and as_number(values[0]) is not None else None
 
-    def finish(self) -> np.ndarray:
-        """All rows, ``(n, width)``."""
-        if self._pending:
-            self._convert()
-        # Where semicolons part the cells, a point often marks thousands.
-        doubtful = ",." if self.table.delimiter == ";" else ","
-        for mark, (line, cell) in self._marks.items():
-            if mark in doubtful and not self._settled:
-                raise PairlabError(
-                    f"{self.table.at(line)}: in {quote(cell)}, {mark!r} may mark decimals or "
-                    "thousands. Save the file with commas between cells and a decimal point"
-                )
-        return np.concatenate(self._blocks)
 
-    def _note_marks(self, line: int, row: list[Any]) -> None:
-        texts = [cell for cell in row if isinstance(cell, str)]
-        joined = "".join(texts)
-        for mark in ".,":
-            if mark not in joined or (mark in self._marks and self._settled):
-                continue
-            marked = [c.strip() for c in texts if mark in c and as_number(c) is not None]
-            if marked:
-                self._marks.setdefault(mark, (line, marked[0]))
-                self._settled |= not all(map(GROUPED.fullmatch, marked))
-        if len(self._marks) > 1:
-            (first, a), (second, b) = self._marks.values()
-            raise PairlabError(
-                f"{self.table.at(second)}: {quote(b)} has another decimal mark than {quote(a)} on "
-                f"{self.table.unit} {first}. Use one mark, and none for thousands"
-            )
+def is_number(cell: Any) -> bool:
+    """Whether a cell holds a plain number, or a list."""
+    return as_list(cell) is not None or as_number(cell) is not None
 
-    def _convert(self) -> None:
-        """NumPy takes plain numbers at once. Decimal commas, and faults, go one by one."""
-        try:
-            block = np.array([row for _, row in self._pending], float)
-            plain = block.ndim == 2 and bool((np.abs(block) <= LARGEST).all())
-        except (ValueError, TypeError, OverflowError):
-            plain = False
-        if not plain:
-            block = np.array([self._one_by_one(line, row) for line, row in self._pending])
-        self.rows += len(block)
-        within("numbers in all vectors", self.rows * self.width, self.table.name)
-        self._blocks.append(block.astype(np.float32))
-        self._pending = []
 
-    def _one_by_one(self, line: int, row: list[Any]) -> list[float]:
-        numbers = []
-        for position, cell in enumerate(row):
-            number = as_number(cell)
-            if number is not None and abs(number) <= LARGEST:
-                numbers.append(number)
-                continue
-            if isinstance(cell, Spoiled):
-                why = cell.why
-            elif not as_text(cell):
-                why = "is empty"
-            elif number is None:
-                why = f"is {quote(cell)}, which is not a plain number"
-            else:
-                why = f"is {quote(cell)}, which is not a finite 32-bit number"
-            if self.has_lists:
-                raise PairlabError(f"{self.table.at(line)}: number {position + 1} {why}")
-            raise PairlabError(
-                f"{self.table.at(line)}: {quote(self.names[position])} {why}. "
-                "Correct it, or choose other columns with --features"
-            )
-        return numbers
+def word_of(text: str) -> str:
+    """One spelling of a label: ``Yes`` is ``yes``, and ``+1``, ``1,00`` or ``1E+00`` is ``1``."""
+    number = as_number(text)
+    return key(text).lower() if number is None else repr(number + 0.0).removesuffix(".0")
+
+
+def decimal_mark(digits: str) -> str | None:
+    """The decimal mark, if this number alone settles it.
+
+    >>> [decimal_mark(text) for text in ("0,5", "1.234,5", "1,234,567", "1,234", "12")]
+    [',', ',', '.', None, None]
+    """
+    marks = re.findall(r"[.,]", digits)
+    if not THOUSANDS.fullmatch(digits):
+        return marks[-1] if marks else None
+    return {".": ",", ",": "."}[marks[0]] if len(marks) > 1 else None
+
+
+def amounts(cells: Sequence[str]) -> np.ndarray:
+    """Each cell's number, or NaN.
+
+    >>> amounts(["1.299,00 €", "7,5", "n/a"]).tolist()
+    [1299.0, 7.5, nan]
+    """
+    return _amounts(cells)[0]
+
+
+def are_amounts(cells: Sequence[str]) -> bool:
+    """Whether a column holds quantities. Long or zero-padded whole numbers are codes instead.
+
+    >>> are_amounts(["$44.00", "", "1,299"]), are_amounts(["00501", "10001"])
+    (True, False)
+    """
+    filled = [cell for cell in cells if cell.lower() not in MISSING]
+    codes = sum(bool(re.fullmatch(r"0\d+|\+?\d[\d ]{6,}", cell)) for cell in filled)
+    return codes < len(filled) / 2 and bool(np.isfinite(amounts(filled)).mean() >= MOSTLY)
+
+
+def mention_doubts(cells: Sequence[str], where: str) -> None:
+    """Say which cells of a column are no numbers, and how an ambiguous comma is read."""
+    values, guessed = _amounts(cells)
+    unread = (cells[row] for row in np.flatnonzero(np.isnan(values)).tolist())
+    if words := [cell for cell in unread if cell.lower() not in MISSING]:
+        what = count(len(words), "cell holds no number and counts", "cells hold none and count")
+        log.warning(f"{where} holds numbers; {what} as empty, such as {quote(words[0])}")
+    if guessed is not None:
+        log.warning(f"{where}: read {quote(cells[guessed])} as {values[guessed]:.15g}")
+
+
+def _amounts(cells: Sequence[str]) -> tuple[np.ndarray, int | None]:
+    """The numbers, and a row that was read by a guess."""
+    found = [AMOUNT.fullmatch(cell.lower()) for cell in cells]
+    digits = [re.sub(r"[\s']", "", match["digits"]) if match else "" for match in found]
+    marks = [decimal_mark(text) for text in digits]
+    usual = "," if marks.count(",") > marks.count(".") else "."
+    values = np.full(len(cells), np.nan)
+    for row, (match, text, mark) in enumerate(zip(found, digits, marks, strict=True)):
+        if match:
+            values[row] = _value(match, text, mark or usual)
+    if any(marks):
+        return values, None
+    return values, next((row for row, text in enumerate(digits) if "," in text), None)
+
+
+def _value(match: re.Match[str], digits: str, mark: str) -> float:
+    whole, _, fraction = digits.partition(mark)
+    if THOUSANDS.fullmatch(whole):
+        whole = re.sub(r"[.,]", "", whole)
+    try:
+        value = float(f"{whole}.{fraction}{match['power'] or ''}")
+    except ValueError:  # Such as the date 1.2.2020.
+        return math.nan
+    if not math.isfinite(value):
+        return math.nan
+    return -value if match["sign"] in ("-", "−") or match["inner_sign"] else value

@@ -1,18 +1,44 @@
-"""Read any OBO ontology."""
+"""OBO 1.0 to 1.4: stanzas of ``tag: value {modifiers} ! comment`` lines.
 
+This is no library call because ``obonet`` ends a stanza at a blank line, decodes no escape and
+names no line, and ``fastobo`` refuses releases of the Gene Ontology.
+"""
+
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
-from pairlab.io import obo_syntax as syntax
-from pairlab.io.draft import Draft
-from pairlab.io.terms import Taxonomy, TaxonomyKind
-from pairlab.io.text import File, load
+from pairlab.io.file import File, load
+from pairlab.io.terms import Draft, Taxonomy, TaxonomyKind, Term
 
 SYNONYMS = {"synonym", "exact_synonym", "narrow_synonym", "broad_synonym", "related_synonym"}
+HEADING = re.compile(r"\[\s*(\w+)\s*\]\s*(?:!.*)?")
+STRUCTURE = re.compile(r"\[\w+\]|(?:id|name|def|is_a|relationship|is_obsolete):")
+# In a name, as in "Yahoo! Japan" or "2-{amino}ethanol", a bare ! or { is often just text.
+AFTER_TEXT = re.compile(
+    r'(?<!\S)(?:!|\{(?=\s*+(?:\}|[^\s={}]++\s*+=))(?:"(?:[^"\\]|\\.)*+"|[^{}])*+\}\s*+(?:!|$))'
+)
+IDENTIFIER = re.compile(r"(?:[^!{\\]++|\\.)*+")
+# Some writers escape no inner quote, so the closing one is told by what follows it.
+QUOTED = re.compile(
+    r'"((?:[^"\\]++|\\.|"(?!(?:\s++[A-Z][\w:]*+(?:\s++[\w:-]++)?)?\s*+(?:[\[{!]|$)))*+)"'
+)
+STRICTLY_QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
+ESCAPE = re.compile(r"\\(.)")
+ESCAPES = {"n": "\n", "t": "\t", "W": " "}
+
+
+class Clause(NamedTuple):
+    """A ``tag: value`` line. A stanza's heading has the tag ``[`` and its kind as the value."""
+
+    line: int
+    tag: str
+    value: str
 
 
 @dataclass(frozen=True)
@@ -29,12 +55,12 @@ class Ontology:
 
 
 @dataclass(slots=True)
-class _Term:
+class _Stanza:
     """What all the stanzas with one id say. ``links`` holds relation, target and line."""
 
     line: int
     name: str = ""
-    escaped_definition: str = ""
+    definition: str = ""
     obsolete: bool = False
     synonyms: list[str] = field(default_factory=list)
     alt_ids: list[str] = field(default_factory=list)
@@ -54,12 +80,12 @@ def read_obo(
     draft = _draft(stanzas, file.name, relations)
     taxonomy = draft.finish(TaxonomyKind.OBO)
     ids = taxonomy.terms.keys
-    texts = dict(zip(ids, taxonomy.terms.names, strict=True))
-    if definitions:
-        for id_ in ids:
-            # The published runs read an escaped line break as "n", so these texts still do.
-            if definition := syntax.ESCAPE.sub(r"\1", stanzas[id_].escaped_definition):
-                texts[id_] += f": {definition}"
+    texts = {
+        term.key: f"{term.name}: {term.description}"
+        if definitions and term.description
+        else term.name
+        for term in taxonomy.terms.rows()
+    }
     edges = [(ids[child], ids[parent]) for child, parent in taxonomy.edges.tolist()]
     return Ontology(texts, edges, version, len(draft.outside))
 
@@ -69,14 +95,15 @@ def obo_taxonomy(file: File) -> Taxonomy:
     return _draft(_parse(file.lines(), file.name)[0], file.name, ("is_a",)).finish(TaxonomyKind.OBO)
 
 
-def _draft(stanzas: dict[str, _Term], name: str, relations: Sequence[str]) -> Draft:
+def _draft(stanzas: dict[str, _Stanza], name: str, relations: Sequence[str]) -> Draft:
     draft = Draft(name, lambda line: f"{name}, line {line}")
     for id_, term in stanzas.items():
         if term.obsolete:
             draft.obsolete |= dict.fromkeys([*term.alt_ids, id_], tuple(term.replaced_by))
         else:
-            definition = syntax.unescape(term.escaped_definition)
-            draft.add_term(id_, term.name or id_, term.line, definition, term.synonyms)
+            draft.add_term(
+                Term(id_, term.name or id_, term.definition, (*term.synonyms,)), term.line
+            )
             draft.aliases |= dict.fromkeys(term.alt_ids, id_)
         # The published splits depend on this order: is_a first, then as the file has them.
         links = sorted(term.links, key=lambda link: link[0] != "is_a")
@@ -87,13 +114,13 @@ def _draft(stanzas: dict[str, _Term], name: str, relations: Sequence[str]) -> Dr
     return draft
 
 
-def _parse(lines: Iterable[str], name: str) -> tuple[dict[str, _Term], str]:
+def _parse(lines: Iterable[str], name: str) -> tuple[dict[str, _Stanza], str]:
     """Each term by id, and the ``data-version``."""
-    terms: dict[str, _Term] = {}
+    terms: dict[str, _Stanza] = {}
     version, heading = "unversioned", None
-    stanza: list[syntax.Clause] = []
+    stanza: list[Clause] = []
     kinds: Counter[str] = Counter()
-    for clause in syntax.clauses(lines, name):
+    for clause in _clauses(lines, name):
         if clause.tag == "[":
             _add_stanza(terms, heading, stanza, name)
             heading, stanza = clause, []
@@ -101,7 +128,7 @@ def _parse(lines: Iterable[str], name: str) -> tuple[dict[str, _Term], str]:
         elif heading:
             stanza.append(clause)
         elif clause.tag == "data-version":
-            version = syntax.plain(clause.value)
+            version = _plain(clause.value)
         elif clause.tag == "id":
             raise PairlabError(f"{name}, line {clause.line}: an id with no [Term] above it")
     _add_stanza(terms, heading, stanza, name)
@@ -114,9 +141,9 @@ def _parse(lines: Iterable[str], name: str) -> tuple[dict[str, _Term], str]:
 
 
 def _add_stanza(
-    terms: dict[str, _Term], heading: syntax.Clause | None, stanza: list[syntax.Clause], name: str
+    terms: dict[str, _Stanza], heading: Clause | None, stanza: list[Clause], name: str
 ) -> None:
-    ids = {syntax.identifier(value): line for line, tag, value in stanza if tag == "id"}
+    ids = {_identifier(value): line for line, tag, value in stanza if tag == "id"}
     if len(ids) > 1:
         line = list(ids.values())[1]
         raise PairlabError(f"{name}, line {line}: a second id in one stanza. Put [Term] above it")
@@ -124,31 +151,89 @@ def _add_stanza(
         return
     if not any(ids):
         raise PairlabError(f"{name}, line {heading.line}: this [Term] has no id")
-    term = terms.setdefault(next(iter(ids)), _Term(heading.line))
+    term = terms.setdefault(next(iter(ids)), _Stanza(heading.line))
     for line, tag, value in stanza:
         if tag == "name":
-            term.name = syntax.plain(value)
+            term.name = _plain(value)
         elif tag == "def":
-            term.escaped_definition = _quoted(value, name, line)
+            term.definition = _quoted(value, name, line)
         elif tag in SYNONYMS:
-            term.synonyms.append(syntax.unescape(_quoted(value, name, line)))
+            term.synonyms.append(_quoted(value, name, line))
         elif tag == "is_obsolete":
-            term.obsolete = syntax.identifier(value).lower() == "true"
+            term.obsolete = _identifier(value).lower() == "true"
         elif tag == "alt_id":
-            term.alt_ids.append(syntax.identifier(value))
+            term.alt_ids.append(_identifier(value))
         elif tag == "replaced_by":
-            term.replaced_by.append(syntax.identifier(value))
+            term.replaced_by.append(_identifier(value))
         elif tag in ("is_a", "relationship"):
-            link = syntax.identifier(f"is_a {value}" if tag == "is_a" else value).split(None, 1)
+            link = _identifier(f"is_a {value}" if tag == "is_a" else value).split(None, 1)
             if len(link) < 2:
                 raise PairlabError(f"{name}, line {line}: this {tag} names no term")
             term.links.append((link[0], link[1], line))
 
 
 def _quoted(value: str, name: str, line: int) -> str:
-    """A definition or a synonym, still escaped. Some writers leave out the quotes."""
+    """A definition or a synonym. Some writers leave out the quotes."""
     if not value.startswith('"'):
-        return value.partition(" [")[0].partition(" ! ")[0]
-    if (text := syntax.quoted(value)) is None:
+        return _unescape(value.partition(" [")[0].partition(" ! ")[0])
+    if not (found := QUOTED.match(value) or STRICTLY_QUOTED.match(value)):
         raise PairlabError(f"{name}, line {line}: the quote in {quote(value)} is not closed")
-    return text
+    return _unescape(found[1])
+
+
+def _clauses(lines: Iterable[str], name: str) -> Iterator[Clause]:
+    """Every heading and clause. Blank lines and comments mean nothing."""
+    for number, line in _joined(lines):
+        if line[0] == "[" and (heading := HEADING.fullmatch(line)):
+            yield Clause(number, "[", heading[1].capitalize())
+            continue
+        tag, colon, value = line.partition(":")
+        if not colon or line[0] == "[":
+            raise PairlabError(
+                f"{name}, line {number}: {quote(line)} is neither 'tag: value' nor a heading such "
+                "as [Term]. Is this a whole OBO file?"
+            )
+        yield Clause(number, tag.rstrip(), value.lstrip())
+
+
+def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The lines that say something. One that ends in a backslash goes on in the next."""
+    start = 0
+    parts: list[str] = []
+    for number, raw in enumerate(lines, 1):
+        line = raw.strip()
+        if parts and STRUCTURE.match(line):  # The backslash was only text, as in C:\.
+            yield start, "".join(parts) + "\\"
+            parts = []
+        if not parts and (not line or line[0] == "!"):
+            continue
+        if not parts:
+            start = number
+        text = raw.rstrip() if parts else line
+        if line.endswith("\\") and (len(line) - len(line.rstrip("\\"))) % 2:
+            parts.append(text[:-1])
+        elif parts:
+            if whole := "".join([*parts, text]).strip():
+                yield start, whole
+            parts = []
+        else:
+            yield number, line
+    if parts:
+        yield start, "".join(parts) + "\\"
+
+
+def _plain(value: str) -> str:
+    """An unquoted value, without its modifiers and comment."""
+    end = AFTER_TEXT.search(value)
+    return _unescape(value[: end.start()].rstrip() if end else value)
+
+
+def _identifier(value: str) -> str:
+    """An id, without its modifiers and comment."""
+    found = IDENTIFIER.match(value)
+    return _unescape(found[0].strip()) if found else ""
+
+
+def _unescape(text: str) -> str:
+    """``\\n``, ``\\t`` and ``\\W`` are white space. Any other escape is the character itself."""
+    return ESCAPE.sub(lambda found: ESCAPES.get(found[1], found[1]), text) if "\\" in text else text

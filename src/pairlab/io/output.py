@@ -14,6 +14,8 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import atomic
 from pairlab.common.messages import quote
+from pairlab.io.cells import is_unicode
+from pairlab.io.frames import frame_rows
 from pairlab.io.xlsx import check_xlsx, write_xlsx
 
 if TYPE_CHECKING:
@@ -57,17 +59,14 @@ def _texts(frame: "pd.DataFrame") -> set[str]:
     columns = (column.tolist() for _, column in frame.select_dtypes(exclude="number").items())
     texts = {cell for cell in chain(frame.columns, *columns) if isinstance(cell, str)}
     for text in texts:
-        if not text.isascii() and text.encode(errors="replace").decode() != text:
+        if not is_unicode(text):
             raise PairlabError(f"{quote(text)} holds half of a character, which no file can")
     return texts
 
 
 def _rows(frame: "pd.DataFrame") -> Iterator[list[Any]]:
     """Rows of plain Python values, with None for a missing one."""
-    for start in range(0, len(frame), 10_000):
-        part = frame.iloc[start : start + 10_000]
-        cells = part.astype(object).where(part.notna(), None).to_numpy()
-        yield from ([_plain(cell) for cell in row] for row in cells)
+    return ([_plain(cell) for cell in row] for row in frame_rows(frame))
 
 
 def _plain(cell: Any) -> Any:

@@ -7,15 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
-from pairlab.io.draft import Draft
-from pairlab.io.table import key
-from pairlab.io.terms import Taxonomy, TaxonomyKind
+from pairlab.io.cells import key
+from pairlab.io.headings import is_exactly
+from pairlab.io.terms import Draft, Taxonomy, TaxonomyKind, Term
 
 SPACED = re.compile(r"(?<!\S)>(?!\S)")
 WITH_ID = re.compile(r"(\S+)\s++[-:]\s++(.+)")
 QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 HEADER = re.compile(r'[\t;,|]\s*"?(source|target|child|parent|category)\b', re.IGNORECASE)
-HEADINGS = {"path", "paths", "category", "categories", "category path", "full path", "taxonomy"}
 
 
 def entries(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -55,7 +54,11 @@ def _has_columns(lines: Sequence[str], delimiter: str) -> bool:
 
 def path_taxonomy(rows: Sequence[tuple[int, str]], name: str, at: Callable[[int], str]) -> Taxonomy:
     """Each path is a term, and so is each of its beginnings. ``rows`` holds place and text."""
-    if rows[0][1].lower() in HEADINGS and not any(t.startswith(rows[0][1]) for _, t in rows[1:]):
+    if (
+        is_exactly(rows[0][1], "path")
+        and ">" not in rows[0][1]
+        and not any(t.startswith(rows[0][1]) for _, t in rows[1:])
+    ):
         log.warning(f"{at(rows[0][0])}: read {quote(rows[0][1])} as the column's name")
         rows = rows[1:]
     # Where the steps are " > ", a bare > belongs to a name, as in "Age >65".
@@ -96,7 +99,7 @@ def _draft(
             id_, own_place = ids.get(key(path), (path, place))
             if key(path) not in seen:
                 seen.add(key(path))
-                draft.add_term(id_, own_name, own_place)
+                draft.add_term(Term(id_, own_name), own_place)
                 draft.aliases[path] = id_
                 if parent:
                     draft.add_edge(id_, parent, own_place)

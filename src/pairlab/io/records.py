@@ -12,15 +12,27 @@ from typing import Any
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
-from pairlab.encoders.image import SUFFIXES
-from pairlab.io.amounts import MISSING, are_amounts, mention_doubts
-from pairlab.io.cells import LISTS, SPREADSHEET_ERROR, Spoiled, as_text, key
-from pairlab.io.images import are_images, image_paths
-from pairlab.io.names import Names
+from pairlab.io.cells import (
+    MISSING,
+    SPREADSHEET_ERROR,
+    Names,
+    Spoiled,
+    are_images,
+    as_text,
+    find_id,
+    is_list,
+    key,
+)
+from pairlab.io.columns import columns_of
+from pairlab.io.columns import id_column as usual_id
+from pairlab.io.numbers import are_amounts, mention_doubts
+from pairlab.io.reading import Reading
 from pairlab.io.table import Table
 
 IMAGE = "image"  # The one field of a folder's records.
-ID_LIKE = re.compile(r"(?:^|[\W_])(?:id|sku|key)$|^id[\W_]", re.IGNORECASE)
+SUFFIXES = frozenset(
+    ".avif .bmp .gif .heic .jp2 .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
+)
 
 
 class FieldKind(StrEnum):
@@ -67,6 +79,13 @@ class Records:
         """The row of each id and alias."""
         return self.aliases | {key(name): row for row, name in enumerate(self.ids)}
 
+    def row(self, name: str) -> int:
+        """The row of an id, or -1. An image of a folder may have that folder before it."""
+        row = find_id(name, self.index)
+        if row is None and self.id_column is None:
+            row = find_id(re.split(r"[/\\]", name)[-1], self.index)
+        return -1 if row is None else row
+
 
 def read_records(
     source: Any,
@@ -77,27 +96,25 @@ def read_records(
     """Read a table or a folder. With ``like``, its fields are read as those were."""
     if isinstance(source, str | os.PathLike) and Path(source).is_dir():
         return _folder(Path(source), like)
-    table = Table(source, ["id"], charset=charset)
+    table = Table(source, ["id"], Reading(header=True, charset=charset))
     at_id = _id_column(table, id_column, like)
-    columns = _same_columns(table, like) if like else {}
-    rows = list(table)
-    ids = [table.text(line, cells, at_id) for line, cells in rows]
-    _require_distinct(Names(ids, lambda row: table.at(rows[row][0])), table.header[at_id])
-
-    if not like:
-        named = [name for i, name in enumerate(table.header) if name and i != at_id]
-        columns = {name: table.require(name) for name in named}
-        if are_images(ids):
+    ids = table.names(at_id)
+    _require_distinct(ids, table.header[at_id])
+    if like:
+        columns = _same_columns(table, like)
+    else:
+        fields = [name for i, name in enumerate(table.header) if name and i != at_id]
+        columns = {name: table.chosen(name) for name in fields}
+        if are_images(ids.names):
             columns[table.header[at_id]] = at_id
-    cells = {name: [_cell(row[at]) for _, row in rows] for name, at in columns.items()}
+    cells = {name: list(map(_cell, table.cells(at))) for name, at in columns.items()}
     kinds = like.kinds if like else _kinds(table.name, cells)
     for name, kind in kinds.items():
         if kind == FieldKind.NUMBER:
             mention_doubts(cells[name], f"{table.name}: {quote(name)}")
         elif kind == FieldKind.IMAGE:
-            lines = [line for line, _ in rows]
-            cells[name] = _paths(table, name, cells[name], lines)
-    return _records(table.name, ids, cells, kinds, table.header[at_id] or None)
+            cells[name] = _image_paths(table, name, cells[name])
+    return _records(table.name, ids.names, cells, kinds, table.header[at_id] or None)
 
 
 def id_columns(option: str | None) -> tuple[str | None, str | None]:
@@ -108,11 +125,12 @@ def id_columns(option: str | None) -> tuple[str | None, str | None]:
 
 def _id_column(table: Table, name: str | None, like: Records | None) -> int:
     if name:
-        return table.require(name)
+        return table.chosen(name)
     for usual in filter(None, [like.id_column if like else None, "id"]):
         if (found := table.column(usual)) is not None:
             return found
-    found = next((i for i, name in enumerate(table.header) if ID_LIKE.search(name)), 0)
+    column = usual_id(table, columns_of(table), may_be_words=False)
+    found = column.index if column else 0
     log.warning(
         f"{table.name} has no column 'id', so the ids are read from "
         f"{quote(table.header[found] or 'column 1')}. Choose another column with --id"
@@ -132,8 +150,7 @@ def _require_distinct(ids: Names, column: str) -> None:
 
 def _same_columns(table: Table, like: Records) -> dict[str, int]:
     """Where each field of ``like`` is. Images may have come from a folder, and have no name."""
-    top = zip(*table.peek(20), strict=False)
-    images = [at for at, cells in enumerate(top) if are_images(list(map(as_text, cells)))]
+    images = [column.index for column in columns_of(table) if are_images(column.texts)]
     columns = {}
     for name, kind in like.kinds.items():
         if (found := table.column(name)) is not None:
@@ -151,7 +168,7 @@ def _same_columns(table: Table, like: Records) -> dict[str, int]:
 def _cell(cell: Any) -> str:
     if isinstance(cell, Spoiled):
         return cell.shown
-    if isinstance(cell, LISTS):
+    if is_list(cell):
         return ", ".join(map(_cell, cell))
     text = as_text(cell).encode(errors="replace").decode()
     if isinstance(cell, float):  # One empty cell makes pandas read 1999 as 1999.0.
@@ -183,13 +200,26 @@ def _counts_rows(column: Sequence[str]) -> bool:
     return any(all(c == str(i) for i, c in enumerate(column, start)) for start in (0, 1))
 
 
-def _paths(table: Table, name: str, cells: list[str], lines: list[int]) -> list[str]:
+def _image_paths(table: Table, field: str, cells: list[str]) -> list[str]:
+    """A relative path starts from the table's folder."""
+    paths, at = [], table.places()
     if "" in cells:
-        raise PairlabError(f"{table.at(lines[cells.index('')])}: {quote(name)} names no image")
-    paths = image_paths(Names(cells, lambda row: table.at(lines[row])), table.folder)
-    if paths is None:
-        raise PairlabError(f"{table.name}: {quote(name)} must hold the paths of images")
-    return [str(path.absolute()) for path in paths]
+        raise PairlabError(f"{at(cells.index(''))}: {quote(field)} names no image")
+    if not are_images(cells):
+        raise PairlabError(f"{table.name}: {quote(field)} must hold the paths of images")
+    for row, name in enumerate(cells):
+        if re.match(r"\w+://|data:", name):
+            raise PairlabError(
+                f"{at(row)}: {quote(name)} is an address. Download the images, and give their paths"
+            )
+        path = table.folder / name.replace("\\", "/")  # As a table from Windows has them.
+        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file fails on a very long text)
+            raise PairlabError(
+                f"{at(row)}: there is no image {quote(name)}. "
+                f"A relative path starts from {table.folder.resolve()}"
+            )
+        paths.append(str(path.absolute()))
+    return paths
 
 
 def _folder(folder: Path, like: Records | None) -> Records:

@@ -1,6 +1,7 @@
-"""A table from a file or a DataFrame: its header, and its rows with their line numbers."""
+"""A table in any format: its header, and its cells with their line numbers."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -8,110 +9,171 @@ from typing import Any
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote, suggestion
-from pairlab.io.cells import LISTS, SPREADSHEET_ERROR, Rows, Spoiled, as_number, as_text, key
-from pairlab.io.formats import file_grid, frame_grid, pairs_grid
-from pairlab.io.header import find_header, is_rule
+from pairlab.io.cells import (
+    SPREADSHEET_ERROR,
+    Grid,
+    Names,
+    Rows,
+    Spoiled,
+    as_text,
+    is_list,
+    is_unicode,
+    key,
+)
+from pairlab.io.delimited import read_delimited
+from pairlab.io.file import PARQUET, ZIP, File, load
+from pairlab.io.frames import read_frame, read_json, read_list, read_parquet
+from pairlab.io.header import find_header, first_full, is_header, is_rule, names_an_item
+from pairlab.io.headings import POSITION
 from pairlab.io.limits import LIMITS, within
-from pairlab.io.packed import suffix_of
-from pairlab.io.text import File, load
+from pairlab.io.reading import AS_FOUND, Reading
+from pairlab.io.word_vectors import read_word_vectors
+from pairlab.io.xlsx import read_xlsx
 
-__all__ = ["SPLITS", "Table", "as_text", "key", "suffix_of"]
-
-SEVERAL = (*LISTS, dict)
-SPLITS = {"train": 0, "training": 0, "test": 2, "testing": 2}
-SPLITS |= dict.fromkeys(["val", "valid", "validation", "dev"], 1)
+JSON = (".jsonl", ".ndjson", ".json")
+TABLES = (".csv", ".tsv", ".xlsx", ".parquet", *JSON)
 
 
 class Table:
-    """Iterating gives each row that is not blank, once, padded to the header's width.
+    """A file, a DataFrame or a list of pairs, less its blank rows and any title.
 
-    The header is the first row that ``is_header`` accepts, given in lower case, or else the first
-    full one. In the second case ``guessed`` is set, and :meth:`no_header` gives that row back as
-    data. ``wanted`` column names, in lower case, help to find the delimiter and the sheet.
+    ``wanted`` column names, in lower case, help to find the sheet, the delimiter and the header.
+    A first row of unfamiliar names is data if it holds numbers, or an item that stands below too
+    or is ``known``. The columns are then called ``column 1`` and on.
     """
 
     def __init__(
         self,
         source: Any,
-        wanted: Collection[str] = (),
-        is_header: Callable[[list[str]], bool] = lambda names: False,
-        charset: str | None = None,
+        wanted: Collection[str],
+        reading: Reading = AS_FOUND,
+        known: Callable[[str], bool] = lambda name: False,
         of_vectors: bool = False,
     ) -> None:
         self.folder = Path()  # What a relative path in a cell starts from.
         self.is_list = False  # Python pairs: no header of their own, and no spreadsheet's errors.
         self._if_empty = ""
         if isinstance(source, str | os.PathLike | File):
-            file = load(source, charset)
+            file = load(source, reading.charset)
             self.name, self.folder = file.name, file.path.parent
-            grid = file_grid(file, wanted, of_vectors)
+            grid = _grid(file, wanted, of_vectors)
             if grid.names is None and not grid.delimiter:
                 self._if_empty = ", or holds a formula that was never calculated"
         elif hasattr(source, "itertuples"):
-            self.name, grid = "the DataFrame", frame_grid(source, of_vectors)
+            self.name, grid = "the DataFrame", read_frame(source, keep_index=of_vectors)
             self._if_empty = (
                 ". To keep names such as NA, read with dtype=str, keep_default_na=False"
             )
         else:
-            self.name, grid = "the list", pairs_grid(source)
-            self.is_list = True
+            self.name, grid, self.is_list = "the list", read_list(source), True
         self.unit, self.delimiter = grid.unit, grid.delimiter
-        self.guessed, self.has_header = False, True
-        self._header_is_row = grid.names is None
-        self._rows = self._filled(grid.rows)
+        self.has_header, self.guessed = True, False
+        self.header_line = 0  # Of the first row, where the format does not name the columns.
+        self.lines: list[int] = []  # Of the rows that have been read.
+        self._cells: dict[int, list[Any]] = {}
+        self._rows = self._filled(grid)
         if grid.names is None:
-            self._find_header(wanted, is_header)
+            self._find_header(wanted, reading.header, known)
         elif grid.names:
-            self._name_columns([name.strip() for name in grid.names])
+            self.rename([name.strip() for name in grid.names])
         else:
             raise PairlabError(f"{self.name} is empty")
 
-    def _filled(self, rows: Rows) -> Rows:
-        for line, cells in rows:
+    def _filled(self, grid: Grid) -> Rows:
+        for line, cells in grid.rows:
             first = next(filter(None, map(as_text, cells)), "")
-            if self._header_is_row and first[-1:] in "-=:+" and is_rule(cells, self.delimiter):
+            if grid.names is None and first[-1:] in "-=:+" and is_rule(cells, self.delimiter):
                 log.warning(f"{self.at(line)}: skipped a row of dashes")
             elif first:
                 yield line, cells
 
-    def _find_header(self, wanted: Collection[str], is_header: Callable[[list[str]], bool]) -> None:
+    def _find_header(
+        self, wanted: Collection[str], given: bool | None, known: Callable[[str], bool]
+    ) -> None:
         top = list(islice(self._rows, 50))
         if not top:
             raise PairlabError(f"{self.name} is empty")
         within("columns in a table", max(len(cells) for _, cells in top), self.name)
         texts = [(line, list(map(as_text, cells))) for line, cells in top]
-        at, self.guessed = find_header(texts, wanted, is_header, self.at)
+        at = first_full(texts) if given is False else find_header(texts, wanted, self.at)
         if at:
-            first = quote(next(filter(None, texts[0][1])))
-            log.warning(f"{self.name}: skipped {count(at, self.unit)} above the table: {first}")
-        self.first = top[at]
-        self._name_columns(texts[at][1])
+            title = quote(next(filter(None, texts[0][1])))
+            log.warning(f"{self.name}: skipped {count(at, self.unit)} above the table: {title}")
+        self.header_line, self._first = texts[at]
+        self.rename(self._first)
         self._rows = chain(top[at + 1 :], self._rows)
 
-    def _name_columns(self, header: list[str]) -> None:
+        found = is_header(self._first, self.peek(50), wanted) if given is None else given
+        self.guessed = given is None and not found
+        if found is None:
+            found = not names_an_item(self._first, self.peek(200_000 // len(self.header)), known)
+        if not found:
+            self._rows, self.has_header = chain([top[at]], self._rows), False
+            rows = self.peek(50)
+            filled = (any(as_text(row[i]) for row in rows) for i in range(len(self.header)))
+            self.rename([f"column {i}" if used else "" for i, used in enumerate(filled, 1)])
+
+    def rename(self, header: list[str]) -> None:
+        """Give the columns these names."""
         within("columns in a table", len(header), self.name)
         self.header = header
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(header):
             self._positions.setdefault(key(name).lower(), []).append(position)
 
-    def no_header(self) -> None:
-        """Take the header for the first row of data, and call the columns ``column 1`` and on."""
-        if not (self._header_is_row and self.has_header):
-            return
-        self._rows, self.has_header = chain([self.first], self._rows), False
-        top = self.peek(50)
-        filled = (any(as_text(row[i]) for row in top) for i in range(len(self.header)))
-        self._name_columns([f"column {i}" if used else "" for i, used in enumerate(filled, 1)])
-
     def mention_header(self) -> None:
-        """Note that the first row was taken for the header, with nothing to show that it is."""
-        first = listing(list(filter(None, self.header)))
-        place = self.at(self.first[0])
-        log.warning(f"{place}: read {first} as the header. If that is data, pass --no-header")
+        """Note how the first row was read, where nothing settles that."""
+        first, place = listing(list(filter(None, self._first))), self.at(self.header_line)
+        if self.has_header:
+            log.warning(f"{place}: read {first} as the header. If that is data, pass --no-header")
+        else:
+            log.warning(
+                f"{place}: read {first} as a pair. "
+                "If that is the header, name its columns with --source and --target"
+            )
+
+    def at(self, line: int) -> str:
+        """``pairs.csv, line 7``."""
+        return f"{self.name}, {self.unit} {line}"
+
+    def places(self) -> Callable[[int], str]:
+        """Names the place of a row, without keeping the table in memory."""
+        start, lines = f"{self.name}, {self.unit}", self.lines
+        return lambda row: f"{start} {lines[row]}"
+
+    def has(self, name: str) -> bool:
+        """Whether any column has this name, in any letter case."""
+        return key(name.strip()).lower() in self._positions
+
+    def column(self, name: str) -> int | None:
+        """The position of the column with this name."""
+        found = self._positions.get(key(name.strip()).lower(), [])
+        if len(found) > 1:
+            raise PairlabError(f"{self.name} has {len(found)} columns named {quote(name.strip())}")
+        return found[0] if found else None
+
+    def chosen(self, name: object) -> int:
+        """The column that an option names. Any column is also ``column 1``, ``column 2`` and on."""
+        name = str(name).strip()
+        alike = self._positions.get(key(name).lower(), [])
+        if len(exact := [i for i in alike if self.header[i] == name]) == 1:
+            return exact[0]  # Letter case may tell two apart.
+        if (found := self.column(name)) is not None:
+            return found
+        if not (numbered := POSITION.fullmatch(name)):
+            names = list(filter(None, self.header))
+            raise PairlabError(
+                f"{self.name} has no column {quote(name)}. Its columns are "
+                f"{listing(names)}.{suggestion(name, names)}"
+            )
+        if not 1 <= int(numbered[1]) <= len(self.header):
+            raise PairlabError(f"{self.name} has {count(len(self.header), 'column')}, so no {name}")
+        return int(numbered[1]) - 1
 
     def peek(self, most: int) -> list[Sequence[Any]]:
-        """The next rows' cells, which stay to be read."""
+        """The first rows' cells."""
+        if self.lines:
+            return list(islice(zip(*self._cells.values(), strict=True), most))
         rows = list(islice(self._rows, most))
         self._rows = chain(rows, self._rows)
         return [self._padded(cells) for _, cells in rows]
@@ -121,9 +183,10 @@ class Table:
         return [*cells, *[None] * missing] if missing > 0 else cells
 
     def __iter__(self) -> Rows:
+        """Each row once, as wide as the header. Nothing is kept."""
         named = [i for i, name in enumerate(self.header) if name]
         width, found = max(named, default=-1) + 1, False
-        may_repeat = self._header_is_row and self.has_header and len(named) > 1
+        may_repeat = self.header_line and self.has_header and len(named) > 1
         for line, cells in self._rows:
             # Cells past the last name are the pieces of a cell that held the delimiter.
             if len(cells) > width and any(map(as_text, cells[width:])):
@@ -132,7 +195,7 @@ class Table:
                     fault += f". Put quotes around a cell that holds {self.delimiter!r}"
                 raise PairlabError(fault)
             cells = self._padded(cells)
-            if may_repeat and self._is_header_again(cells, named):
+            if may_repeat and all(as_text(cells[i]) == self.header[i] for i in named):
                 log.warning(f"{self.at(line)}: skipped a repeat of the header")
                 continue
             found = True
@@ -140,82 +203,69 @@ class Table:
         if not found:
             raise PairlabError(f"{self.name} has no rows below its header")
 
-    def _is_header_again(self, cells: Sequence[Any], named: list[int]) -> bool:
-        """As where two files were joined."""
-        if as_text(cells[named[0]]) != self.header[named[0]]:
-            return False
-        return all(as_text(cells[i]) == self.header[i] for i in named)
+    def stream(self, columns: Sequence[int]) -> Rows:
+        """Each row's cells in these columns, which are too many to keep. The others are kept."""
+        self._cells = {i: [] for i in sorted(set(range(len(self.header))).difference(columns))}
+        for line, cells in self:
+            self.lines.append(line)
+            for i, kept in self._cells.items():
+                kept.append(cells[i])
+            yield line, [cells[i] for i in columns]
 
-    def at(self, line: int) -> str:
-        """``pairs.csv, line 7``."""
-        return f"{self.name}, {self.unit} {line}"
+    def cells(self, column: int) -> list[Any]:
+        """A column's cells, as the format gives them."""
+        if not self.lines:
+            deque(self.stream(()), maxlen=0)
+        return self._cells[column]
 
-    def column(self, name: str) -> int | None:
-        """The position of the column with this name, in any letter case."""
-        name = key(name.strip())
-        found = self._positions.get(name.lower(), [])
-        if len(found) > 1:
-            raise PairlabError(f"{self.name} has {len(found)} columns named {quote(name)}")
-        return found[0] if found else None
+    def texts(self, column: int, required: bool = False) -> list[str]:
+        """A column in which each cell holds one name, or else nothing."""
+        cells = enumerate(self.cells(column))
+        return [self.text(c, row, column) if required or as_text(c) else "" for row, c in cells]
 
-    def has(self, name: str) -> bool:
-        """Whether any column has this name."""
-        return key(name.strip()).lower() in self._positions
+    def names(self, *columns: int) -> Names:
+        """Each row's name. Several columns are joined, and all but one of them may be empty."""
+        parts = [self.texts(column, required=len(columns) == 1) for column in columns]
+        names = [" ".join(filter(None, row)) for row in zip(*parts, strict=True)]
+        if "" in names:
+            self.text("", names.index(""), columns[0])
+        return Names(names, self.places())
 
-    def require(self, name: str) -> int:
-        """:meth:`column`, for one that must be there. Letter case may tell two apart."""
-        alike = self._positions.get(key(name.strip()).lower(), [])
-        if len(exact := [i for i in alike if self.header[i] == name.strip()]) == 1:
-            return exact[0]
-        if (found := self.column(name)) is None:
-            names = list(filter(None, self.header))
-            raise PairlabError(
-                f"{self.name} has no column {quote(name)}. Its columns are "
-                f"{listing(names)}.{suggestion(name, names)}"
-            )
-        return found
+    def lists(self, column: int) -> list[list[str]]:
+        """Each row's names: none, one, or in JSON, Parquet or a DataFrame a list of them."""
+        return [
+            [self.text(one, row, column) for one in (c if is_list(c) else [c]) if as_text(one)]
+            for row, c in enumerate(self.cells(column))
+        ]
 
-    def text(self, line: int, cells: Sequence[Any], column: int) -> str:
-        """A row's cell that must hold one name."""
-        return self.name_in(line, cells[column], column)
-
-    def joined(self, line: int, cells: Sequence[Any], columns: Sequence[int]) -> str:
-        """A row's cells as one text. All but one of them may be empty."""
-        filled = [column for column in columns if as_text(cells[column])] or columns[:1]
-        return " ".join(self.text(line, cells, column) for column in filled)
-
-    def name_in(self, line: int, cell: Any, column: int) -> str:
-        """:meth:`text`, given the cell alone."""
+    def text(self, cell: Any, row: int, column: int) -> str:
+        """A cell that must hold one name."""
         if isinstance(cell, Spoiled):
             why = cell.why
         elif not (text := as_text(cell)):
             why = "is empty" + self._if_empty
-        elif isinstance(cell, SEVERAL) or not _is_unicode(text):
+        elif is_list(cell) or isinstance(cell, dict) or not is_unicode(text):
             why = "is not a single name"
         elif not self.is_list and SPREADSHEET_ERROR.fullmatch(text):
             why = f"holds the error {text}"
         else:
             if len(text) > LIMITS["characters in a name"]:
-                within("characters in a name", len(text), self.at(line))
+                within("characters in a name", len(text), self.at(self.lines[row]))
             return text
-        raise PairlabError(f"{self.at(line)}: {quote(self.header[column] or 'id')} {why}")
-
-    def choice(self, line: int, cells: Sequence[Any], column: int, known: dict[str, int]) -> int:
-        """The code of a cell that must hold one of a few words."""
-        text = self.text(line, cells, column)
-        if (code := known.get(text if text in known else word_of(text))) is None:
-            allowed = "train, val or test" if known is SPLITS else "0 or 1"
-            name = quote(self.header[column])
-            raise PairlabError(f"{self.at(line)}: {name} is {quote(text)}; it must be {allowed}")
-        return code
+        raise PairlabError(
+            f"{self.at(self.lines[row])}: {quote(self.header[column] or 'id')} {why}"
+        )
 
 
-def word_of(text: str) -> str:
-    """One spelling of a label: ``Yes`` is ``yes``, and ``+1``, ``1,00`` or ``1E+00`` is ``1``."""
-    number = as_number(text)
-    return key(text).lower() if number is None else repr(number + 0.0).removesuffix(".0")
-
-
-def _is_unicode(text: str) -> bool:
-    """JSON can spell half of a character, which no file can then hold."""
-    return text.isascii() or text.encode(errors="replace").decode() == text
+def _grid(file: File, wanted: Collection[str], of_vectors: bool) -> Grid:
+    """The format is told by content."""
+    if file.data.startswith(PARQUET):
+        return read_parquet(file, keep_index=of_vectors)
+    if file.data.startswith(ZIP):
+        return read_xlsx(file, wanted)
+    if file.suffix in (".xlsx", ".parquet") and file.data:
+        raise PairlabError(f"{file.name} is not a {file.suffix[1:]} file, despite its name")
+    start = "".join("".join(line[:200] for line in islice(file.lines(), 20)).split())
+    if file.suffix in JSON or start.startswith(('{"', '[{"')):
+        return read_json(file, is_array=start.startswith("["))
+    return (of_vectors and read_word_vectors(file)) or read_delimited(file, wanted)

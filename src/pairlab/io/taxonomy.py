@@ -10,19 +10,16 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log, quote
-from pairlab.io import paths
-from pairlab.io.described import described
+from pairlab.io.cells import as_text, key, split
+from pairlab.io.file import File, load
 from pairlab.io.obo import obo_taxonomy
-from pairlab.io.packed import PARQUET, ZIP
 from pairlab.io.pairs import Pairs, pair_table, pairs_of
-from pairlab.io.parent_table import parent_columns, parent_taxonomy
+from pairlab.io.parent_table import parent_roles, parent_taxonomy
+from pairlab.io.paths import entries, is_path_list, lists_its_parents, path_taxonomy
 from pairlab.io.reading import AS_FOUND, Reading
-from pairlab.io.table import Table, as_text, key
-from pairlab.io.term_table import read_terms, split
+from pairlab.io.table import Table
+from pairlab.io.term_table import described, read_terms
 from pairlab.io.terms import Taxonomy, TaxonomyKind, Terms
-from pairlab.io.text import File, load
-
-__all__ = ["read_hierarchy", "read_taxonomy", "read_terms"]
 
 RDF_SUFFIXES = (".owl", ".rdf", ".rdfs", ".skos", ".ttl", ".n3", ".nt", ".jsonld", ".xml", ".ofn")
 RDF_START = re.compile(r"<\?xml|<rdf:RDF|(?i:@?prefix\s+\S*:\s*<|@base\s+<)|<\S+> <\S+> .+\.$")
@@ -50,7 +47,10 @@ def read_taxonomy(
         if separator:
             log.warning(f"{taxonomy.name}: ignored --separator, which is for tables")
     else:
-        taxonomy = _tabular(data, separator, reading, by_id or items is not None)
+        table, by_id = pair_table(data, reading), by_id or items is not None
+        taxonomy = _with_columns(table, separator, reading) or _from_pairs(
+            pairs_of(table, reading, by_id=by_id), separator
+        )
     if items is None:
         return taxonomy
     if isinstance(items, str):
@@ -73,10 +73,10 @@ def read_hierarchy(
 def _without_columns(data: Any, reading: Reading) -> Taxonomy | None:
     """An ontology or a path list. ``None`` for anything else."""
     if isinstance(data, list | tuple) and all(isinstance(row, str) for row in data):
-        rows = [(number - 1, text) for number, text in paths.entries(data)]
+        rows = [(number - 1, text) for number, text in entries(data)]
         if any(">" in text for _, text in rows):
-            return paths.path_taxonomy(rows, "the list", lambda row: f"the list, row {row}")
-    if not isinstance(data, File) or data.data.startswith((ZIP, PARQUET)):
+            return path_taxonomy(rows, "the list", lambda row: f"the list, row {row}")
+    if not isinstance(data, File) or not data.is_text:
         return None
     top = [line[:100_000] for line in islice(data.lines(), 2000)]
     if data.suffix == ".obo" or any(map(OBO_LINE.match, top)):
@@ -85,9 +85,9 @@ def _without_columns(data: Any, reading: Reading) -> Taxonomy | None:
         from pairlab.io.rdf import rdf_taxonomy  # rdflib is slow to import.
 
         return rdf_taxonomy(data.text(), data.name)
-    if not (reading.source or reading.target) and not _is_json(top) and paths.is_path_list(top):
-        rows = list(paths.entries(data.lines()))
-        return paths.path_taxonomy(rows, data.name, lambda line: f"{data.name}, line {line}")
+    if not (reading.source or reading.target) and not _is_json(top) and is_path_list(top):
+        rows = list(entries(data.lines()))
+        return path_taxonomy(rows, data.name, lambda line: f"{data.name}, line {line}")
     return None
 
 
@@ -101,28 +101,19 @@ def _is_rdf(file: File, top: list[str]) -> bool:
     if _is_json(top):
         start = "".join(top)
         return '"@' in start and re.search(r"/skos/core#|/rdf-schema#", start) is not None
-    first = next((text for _, text in paths.entries(top)), "")
+    first = next((text for _, text in entries(top)), "")
     return RDF_START.match(first) is not None
-
-
-def _tabular(data: Any, separator: str | None, reading: Reading, by_id: bool) -> Taxonomy:
-    table = pair_table(data, reading)
-    if taxonomy := _with_columns(table, separator, reading):
-        return taxonomy
-    return _from_pairs(pairs_of(table, reading, by_id=by_id), separator)
 
 
 def _with_columns(
     table: Table, separator: str | None, reading: Reading, outside: Container[str] = ()
 ) -> Taxonomy | None:
     """A table of terms and their parents, or of paths. ``None`` for a table of pairs."""
-    if columns := parent_columns(table, reading):
-        return parent_taxonomy(table, columns, separator, outside)
+    if roles := parent_roles(table, reading):
+        return parent_taxonomy(table, roles, separator, outside)
     if (column := _column_of_paths(table)) is not None:
-        if table.guessed and table.header[column].lower() not in paths.HEADINGS:
-            table.no_header()
-        rows = [(line, table.text(line, cells, column)) for line, cells in table]
-        return paths.path_taxonomy(rows, table.name, table.at)
+        paths = table.names(column).names
+        return path_taxonomy(list(zip(table.lines, paths, strict=True)), table.name, table.at)
     return None
 
 
@@ -168,7 +159,7 @@ def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
 def _mention_other_readings(pairs: Pairs, separator: str | None) -> None:
     """Two kinds of taxonomy pass for pairs, and would be learned as nonsense."""
     targets = pairs.targets.names
-    if len(set(targets)) == len(targets) and paths.lists_its_parents(targets):
+    if len(set(targets)) == len(targets) and lists_its_parents(targets):
         log.warning(
             f"{pairs.name}: read as pairs, though the targets are paths. To learn the paths' own "
             "hierarchy, give them one a line, as 'A > B' or 'id - A > B'"

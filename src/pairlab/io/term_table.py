@@ -1,100 +1,23 @@
 """A table of terms: an id, a name, a description, synonyms, and whatever else it has."""
 
 import os
-import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections import Counter
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import listing, log, quote
-from pairlab.io.names import HEADERS, TABLES, as_file, read_names
-from pairlab.io.packed import PARQUET, ZIP
-from pairlab.io.reading import Columns
-from pairlab.io.table import Table, as_text
-from pairlab.io.terms import Terms
-from pairlab.io.text import File, load
+from pairlab.common.messages import count, listing, log, quote
+from pairlab.io.cells import as_text, key, split
+from pairlab.io.columns import Roles, named
+from pairlab.io.file import File, load
+from pairlab.io.headings import HEADINGS, find, is_exactly, mentions
+from pairlab.io.names import is_file_name, is_table, read_names
+from pairlab.io.table import Table
+from pairlab.io.terms import Taxonomy, TaxonomyKind, Term, Terms
 
-# Each role's headings, the likeliest first.
-IDS = ("id", "code", "uri", "iri")
-NAMES = (
-    "name",
-    "term",
-    "title",
-    "pref label",
-    "preferred label",
-    "child",
-    "text",
-    "query",
-    "label",
-    "item",
-    "category",
-    "source",
-)
-DESCRIPTIONS = ("description", "definition", "def", "desc", "gloss")
-SYNONYMS = ("synonyms", "synonym", "aliases", "alt labels", "alt label")
-UPWARD = {"parent", "parents", "broader"}
-
-
-class TermColumns(NamedTuple):
-    """The position of each role's column."""
-
-    id: int | None
-    name: int | None
-    description: int | None
-    synonyms: int | None
-
-    @classmethod
-    def of(cls, header: Sequence[str]) -> "TermColumns":
-        """By heading: ``name``, or else the only one such as ``category_name``."""
-        own = {i: words(h) for i, h in enumerate(header) if not UPWARD & set(words(h).split())}
-
-        def find(headings: Sequence[str], endings: Sequence[str]) -> int | None:
-            exact = [i for wanted in headings for i, heading in own.items() if heading == wanted]
-            longer = [i for i, heading in own.items() if heading.rpartition(" ")[2] in endings]
-            return exact[0] if exact else longer[0] if len(longer) == 1 else None
-
-        name = find(NAMES[:5], ["name", "title"])
-        return cls(
-            find(IDS, ["id"]),
-            find(NAMES, []) if name is None else name,
-            find(DESCRIPTIONS, DESCRIPTIONS[:2]),
-            find(SYNONYMS, SYNONYMS[:1]),
-        )
-
-    def used(self, table: Table) -> Columns:
-        return {role: [table.header[i]] for role, i in self._asdict().items() if i is not None}
-
-    def read(
-        self, table: Table, line: int, cells: Sequence[Any]
-    ) -> tuple[str, str, str, tuple[str, ...]]:
-        """A row's key, name, description and synonyms. An id and a name stand in for each other."""
-        ends = [table.text(line, cells, i) for i in (self.id, self.name) if i is not None]
-        description = "".join(values(table, line, cells, self.description))
-        synonyms = values(table, line, cells, self.synonyms)
-        if len(synonyms) == 1:
-            synonyms = split(synonyms[0], "|" if "|" in synonyms[0] else ";")
-        return ends[0], ends[-1], description, tuple(synonyms)
-
-
-def words(heading: str) -> str:
-    """``parentId``, ``PARENT_ID`` and ``parentid`` are all ``parent id``."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?i:(?<=^parent)(?=id))", " ", heading)
-    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
-
-
-def values(table: Table, line: int, cells: Sequence[Any], column: int | None) -> list[str]:
-    """What a cell holds: nothing, one text, or in JSON, Parquet or a DataFrame a list of them."""
-    if column is None:
-        return []
-    if isinstance(cells[column], list | np.ndarray) or type(cells[column]) is tuple:
-        return [text for text in map(as_text, cells[column]) if text]
-    return [table.text(line, cells, column)] if as_text(cells[column]) else []
-
-
-def split(text: str, separator: str) -> list[str]:
-    return [part.strip() for part in text.split(separator) if part.strip()]
+WANTED = {heading for role in ("code", "name", "other name", "list") for heading in HEADINGS[role]}
 
 
 def read_terms(data: Any, charset: str | None = None) -> Terms:
@@ -102,67 +25,144 @@ def read_terms(data: Any, charset: str | None = None) -> Terms:
 
     The terms keep the input's order, and its repeats.
     """
-    data = as_file(data)
-    names_a_file = isinstance(data, str) and data.lower().endswith((".txt", *TABLES))
-    if names_a_file or isinstance(data, os.PathLike):  # A mistyped path must not become a term.
+    # A mistyped path must not become a term.
+    if isinstance(data, os.PathLike) or (isinstance(data, str) and is_file_name(data)):
         data = load(data, charset)
-    if hasattr(data, "itertuples") or (isinstance(data, File) and _is_table(data)):
-        return _from_table(Table(data, (*IDS, *NAMES), _is_header))
-    return Terms.named(*read_names(data, "term", by_id=True))
-
-
-def _is_table(file: File) -> bool:
-    if file.suffix in TABLES or file.data.startswith((ZIP, PARQUET)):
-        return True
-    first = next((line for line in file.lines() if line.strip()), "")
-    return first.startswith('{"') or _is_header(re.split(r"[\t;,|]", first))
-
-
-def _is_header(row: list[str]) -> bool:
-    return sum(column is not None for column in TermColumns.of(row)) > 1
-
-
-def _from_table(table: Table) -> Terms:
-    columns = TermColumns.of(table.header)
-    named = [i for i, heading in enumerate(table.header) if heading]
-    if len(named) == 1:
-        _settle_only_heading(table, named[0])
-        columns = TermColumns(None, named[0], None, None)
-    elif columns.name is None and len(named) == 2 and columns.id is not None:
-        columns = TermColumns(columns.id, sum(named) - columns.id, None, None)
-    elif columns.name is None and (columns.id is None or columns.description is None):
+    if not (hasattr(data, "itertuples") or (isinstance(data, File) and is_table(data))):
+        return Terms.named(*read_names(data, "term", by_id=True))
+    table = Table(data, WANTED)
+    roles = term_roles(table.header)
+    filled = [i for i, heading in enumerate(table.header) if heading]
+    if len(filled) == 1:
+        roles, heading = {"name": filled}, table.header[filled[0]]
+        if table.header_line and heading.lower() in WANTED - {"id", "name", "term"}:
+            log.warning(f"{table.name}: read {quote(heading)} as the column's name")
+    elif "name" not in roles and len(filled) == 2 and "id" in roles:
+        roles = {"id": roles["id"], "name": [i for i in filled if [i] != roles["id"]]}
+    elif "name" not in roles and not {"id", "description"} <= roles.keys():
         raise PairlabError(
             f"{table.name} has the columns {listing(table.header)}. Call the one with the terms "
             "'name', and any others 'id', 'description' and 'synonyms'"
         )
-    rows = list(table)
-    read = [columns.read(table, line, cells) for line, cells in rows]
-    keys, names, descriptions, synonyms = map(list, zip(*read, strict=True))
-    others = {
-        table.header[i]: [as_text(cells[i]) for _, cells in rows]
-        for i in named
-        if i not in (columns.id, columns.name)
-    }
-    lines = [line for line, _ in rows]
-    return Terms(
-        keys,
-        names,
-        descriptions,
-        synonyms,
-        at=lambda row: table.at(lines[row]),
-        has_ids=columns.id is not None,
-        others=others,
-        columns=columns.used(table),
+    terms = Terms.of(term_rows(table, roles), table.places(), "id" in roles)
+    rest = (i for i in filled if [i] not in (roles.get("id"), roles.get("name")))
+    others = {table.header[i]: list(map(as_text, table.cells(i))) for i in rest}
+    return replace(terms, others=others, columns=named(table, roles))
+
+
+def term_roles(header: list[str]) -> Roles:
+    """The columns of a term's own ``id``, ``name``, ``description`` and ``synonyms``."""
+    own = ["" if mentions(heading, "parent") else heading for heading in header]
+    name = find(own, "name")
+    if name is None:
+        name = find([heading * is_exactly(heading, "other name") for heading in own], "other name")
+    found = {"id": find(own, "id", "code"), "name": name}
+    found |= {role: find(own, role) for role in ("description", "synonyms")}
+    return {role: [column] for role, column in found.items() if column is not None}
+
+
+def term_rows(table: Table, roles: Roles) -> list[Term]:
+    """Each row's term. An id and a name stand in for each other."""
+    ends = [table.names(*roles[role]).names for role in ("id", "name") if role in roles]
+    descriptions, synonyms = (
+        table.lists(*roles[role]) if role in roles else [[]] * len(table.lines)
+        for role in ("description", "synonyms")
+    )
+    synonyms = [split(s[0], "|" if "|" in s[0] else ";") if len(s) == 1 else s for s in synonyms]
+    return list(map(Term, ends[0], ends[-1], map("".join, descriptions), map(tuple, synonyms)))
+
+
+def described(taxonomy: Taxonomy, items: Terms) -> Taxonomy:
+    """Terms get the texts of their ``--items``. An item that is in no edge becomes a term too."""
+    terms, given = taxonomy.terms, items.rows()
+    rows = _distinct(items)
+    found = _item_of_each_term(taxonomy, items, rows)
+    _refuse_a_mismatch(taxonomy, items, found)
+    extra = sorted(set(rows.values()) - set(found))
+    if extra:
+        log.warning(f"Kept {count(len(extra), 'item')} with no edge (first: {items.at(extra[0])})")
+    used = {name for names in items.columns.values() for name in names}
+    if ignored := [name for name in items.others if name not in used]:
+        log.warning(f"--items: ignored {count(len(ignored), 'column')}: {listing(ignored)}")
+
+    joined = [
+        term if item is None else _joined(term, given[item])
+        for term, item in zip(terms.rows(), found, strict=True)
+    ]
+    joined += [given[item] for item in extra]
+    found += extra
+    order = list(range(len(joined)))
+    if taxonomy.kind is TaxonomyKind.PAIRS:
+        order.sort(key=lambda row: key(joined[row].key))
+    moved = np.argsort(order)
+
+    def at(row: int) -> str:
+        item = found[order[row]]
+        return terms.at(order[row]) if item is None else items.at(item)
+
+    has_ids = terms.has_ids or (items.has_ids and taxonomy.kind is not TaxonomyKind.PATHS)
+    return replace(
+        taxonomy,
+        terms=Terms.of((joined[row] for row in order), at, has_ids),
+        edges=moved[taxonomy.edges],
+        aliases={alias: int(moved[term]) for alias, term in taxonomy.aliases.items()},
+        columns=taxonomy.columns | {f"item {role}": used for role, used in items.columns.items()},
     )
 
 
-def _settle_only_heading(table: Table, column: int) -> None:
-    """A file's only column may start with a heading, or with its first term."""
-    heading = table.header[column]
-    has_index = column > 0 and any(as_text(row[0]) for row in table.peek(1))
-    if not table.guessed or has_index or words(heading) in ("id", "name", "term"):
-        return
-    if words(heading) in (*IDS, *NAMES, *HEADERS):
-        log.warning(f"{table.name}: read {quote(heading)} as the column's name")
-    else:
-        table.no_header()
+def _joined(term: Term, item: Term) -> Term:
+    """Where both give a name or a description, the item's is used."""
+    name = term.name if item.name == item.key else item.name
+    synonyms = tuple(dict.fromkeys(term.synonyms + item.synonyms))
+    return Term(term.key, name, item.description or term.description, synonyms)
+
+
+def _refuse_a_mismatch(taxonomy: Taxonomy, items: Terms, found: list[int | None]) -> None:
+    terms = taxonomy.terms
+    only_ids = items.has_ids and terms.names == terms.keys
+    if only_ids and None in found:
+        row = found.index(None)
+        raise PairlabError(
+            f"{terms.at(row)}: {quote(terms.keys[row])} is not among the ids of --items, which "
+            f"start with {quote(items.keys[0])} ({items.at(0)}). Add a row for it there"
+        )
+    if all(item is None for item in found):
+        raise PairlabError(
+            f"No item, such as {quote(items.keys[0])} ({items.at(0)}), is a term of "
+            f"{taxonomy.name}, such as {quote(terms.keys[0])}"
+        )
+
+
+def _distinct(items: Terms) -> dict[str, int]:
+    """The row of each key. A key may stand twice only with the same texts."""
+    rows: dict[str, int] = {}
+    for row, item in enumerate(items.keys):
+        first = rows.setdefault(key(item), row)
+        if any(texts[row] != texts[first] for texts in (items.names, items.descriptions)):
+            raise PairlabError(
+                f"{items.at(row)}: {quote(item)} also stands at {items.at(first)}, with another "
+                "text. Give each item an 'id' of its own"
+            )
+    return rows
+
+
+def _item_of_each_term(taxonomy: Taxonomy, items: Terms, rows: dict[str, int]) -> list[int | None]:
+    """By key or alias. Items with no ids are found by name too, if one term alone has it."""
+    terms = taxonomy.terms
+    found = [rows.get(key(term)) for term in terms.keys]
+    for alias, row in taxonomy.aliases.items():
+        if found[row] is None:
+            found[row] = rows.get(key(alias))
+    if items.has_ids:
+        return found
+    uses = Counter(map(key, terms.names))
+    taken = set(found)
+    for row, name in enumerate(map(key, terms.names)):
+        if name in rows and rows[name] not in taken:
+            if uses[name] > 1:
+                raise PairlabError(
+                    f"{items.at(rows[name])}: several terms are called {quote(name)}. Put the "
+                    f"one that is meant, such as {quote(terms.keys[row])}, in a column 'id'"
+                )
+            found[row] = rows[name]
+    return found

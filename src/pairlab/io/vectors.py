@@ -1,9 +1,10 @@
 """Ids with their vectors: a table, word vectors as text, an ``.npz`` file, or arrays."""
 
 import os
+import shlex
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,15 +15,26 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import listing, quote
 from pairlab.io.cells import as_text, key
-from pairlab.io.header import is_data
+from pairlab.io.columns import (
+    Column,
+    Roles,
+    all_chosen,
+    argument,
+    columns_of,
+    id_column,
+    label_and_split,
+    mention_ignored,
+    positions,
+)
+from pairlab.io.features import read_features
+from pairlab.io.file import File
+from pairlab.io.frames import FRAME_INDEX
+from pairlab.io.headings import POSITION, is_like
 from pairlab.io.limits import LIMITS, within
-from pairlab.io.numbers import Numbers
 from pairlab.io.reading import AS_FOUND, Reading
-from pairlab.io.roles import vector_roles
 from pairlab.io.table import Table
-from pairlab.io.text import File
 
-ID_NAMES = ("id", "item", "name")
+WIDE = 8  # So many columns of numbers are vectors, whatever text stands beside them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,23 +91,69 @@ def is_numpy(source: Any) -> bool:
 
 
 def _table(source: Any, wanted: Sequence[str] | None, reading: Reading) -> Vectors:
-    def is_header(row: list[str]) -> bool:
-        if len(row) < 2 or row[0] not in ID_NAMES:
-            return False
-        return not is_data(row) or "".join(row[1:]).isdigit()  # The word "name" has a vector too.
+    table = Table(source, ("id", "item", "name"), Reading(charset=reading.charset), of_vectors=True)
+    roles = _roles(table, reading, wanted)
+    matrix, names = read_features(table, roles["features"])
+    ids = table.names(*roles["id"])
+    return Vectors(ids.names, matrix, table.name, names).checked(ids.at)
 
-    table = Table(source, ID_NAMES, is_header, reading.charset, of_vectors=True)
-    if table.guessed and is_data(table.header):
-        table.no_header()
-    roles = vector_roles(table, reading, wanted)
-    ids, lines, numbers = [], [], Numbers(table, roles["features"])
-    for line, cells in table:
-        ids.append(table.text(line, cells, roles["id"][0]))
-        lines.append(line)
-        numbers.add(line, cells)
-    matrix = numbers.finish()
-    names = numbers.names if table.has_header and not numbers.has_lists else None
-    return Vectors(ids, matrix, table.name, names).checked(lambda row: table.at(lines[row]))
+
+def _roles(table: Table, reading: Reading, wanted: Sequence[str] | None) -> Roles:
+    """``id`` and ``features``. ``wanted`` are a model's features, which are found by name."""
+    features = all_chosen(table, reading.features)
+    if not features or {table.header[i] for i in features} == set(wanted or ()):
+        features = _fitted_features(table, wanted) or features
+    extras = label_and_split(table, AS_FOUND, taken=set(features))
+    free = columns_of(table, but=features + positions(extras))
+    if not free:
+        raise PairlabError(f"{table.name} has no ids. Put them in a first column, 'id'")
+    roles = {"id": [id_of_vectors(table, free).index], "features": features}
+    if not features:
+        rest = [c for c in free if [c.index] != roles["id"] and c.name != FRAME_INDEX]
+        numbers = [c for c in rest if not (c.has_no_numbers or is_id_or_index(c))]
+        numbers = [column for column in numbers if not column.is_row_numbers] or numbers
+        if not numbers:
+            raise PairlabError(f"{table.name} needs an id column, followed by columns of numbers")
+        roles["features"] = [column.index for column in numbers]
+        mention_ignored(table, rest, roles)
+    return roles
+
+
+def id_of_vectors(table: Table, free: list[Column]) -> Column:
+    """Vectors need ids, so where no column looks like them, the first that is no feature serves."""
+    if found := id_column(table, free):
+        return found
+    first, index = free[0], [column for column in free if column.is_index]
+    is_typed = first.name.isdigit() or any(isinstance(cell, float) for cell in first.cells)
+    if first.fractional or first.is_list or (index and is_typed):
+        return ([c for c in free if c.is_text and c.distinct] or index or [first])[0]
+    return first
+
+
+def is_id_or_index(column: Column) -> bool:
+    """Such a column is no feature, unless ``--features`` names it."""
+    return is_like(column.name, "id") or column.is_index
+
+
+def _fitted_features(table: Table, wanted: Sequence[str] | None) -> list[int]:
+    """A model's features in a table, or nothing if either side only numbers its columns."""
+    if not wanted or not table.has_header:
+        return []
+    if any(table.has(name) for name in wanted):
+        return [table.chosen(name) for name in wanted]
+    others = [c for c in columns_of(table)[1:] if not (c.is_text or is_id_or_index(c))]
+    names = [column.name for column in others if column.name.lower() not in ("label", "split")]
+    if _are_numbered(wanted) or _are_numbered(names) or any(c.is_list for c in others):
+        return []
+    every = argument(names) if len(names) <= WIDE else shlex.quote(f"{names[0]}:{names[-1]}")
+    raise PairlabError(
+        f"{table.name} has the columns {listing(names)}, but the model was fitted on "
+        f"{listing(wanted)}. If they are the same features, in order, pass --features {every}"
+    )
+
+
+def _are_numbered(names: Iterable[str]) -> bool:
+    return all(name.isdigit() or POSITION.fullmatch(name) for name in names)
 
 
 def _npz(path: Path) -> Vectors:

@@ -7,15 +7,14 @@ from itertools import islice
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
 from pairlab.io.cells import Grid, Rows
-from pairlab.io.delimited import lines_of
-from pairlab.io.text import File
+from pairlab.io.file import File
 
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?inf|nan", re.IGNORECASE)
 
 
 def read_word_vectors(file: File) -> Grid | None:
     """The rows of such a file, or None if it is not one."""
-    lines = list(islice(filter(str.strip, lines_of(file)), 20))
+    lines = list(islice(filter(str.strip, file.table_lines()), 20))
     widths = Counter(map(_numbers_at_end, lines[1:] or lines))
     width = max(widths, key=lambda number: widths[number], default=0)
     if not width:
@@ -38,7 +37,7 @@ def _numbers_at_end(line: str) -> int:
 
 
 def _rows(file: File, width: int, stated: int | None) -> Rows:
-    lines = ((number, line) for number, line in enumerate(lines_of(file), 1) if line.strip())
+    lines = ((number, line) for number, line in enumerate(file.table_lines(), 1) if line.strip())
     if stated is not None:
         next(lines)
     found = 0

@@ -13,8 +13,8 @@ from typing import Any
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import listing, log, quote
 from pairlab.io.cells import Grid, Rows, Spoiled
+from pairlab.io.file import File
 from pairlab.io.limits import LIMITS, within
-from pairlab.io.text import File
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 ESCAPE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x0041_ as A.

@@ -1,0 +1,285 @@
+"""Which column plays which role, for every command.
+
+An option decides first, then the header that a model was fitted with, then a usual heading, and
+only then place or content. Where those leave two readings, the error names the option to pass.
+"""
+
+import re
+import shlex
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import count, listing, log, quote
+from pairlab.io.cells import Spoiled, are_images, as_text
+from pairlab.io.headings import INDEX, POSITION, is_exactly, is_like, mentions, usual_ends
+from pairlab.io.numbers import as_list, as_number, is_number
+from pairlab.io.reading import Columns, Reading
+from pairlab.io.table import Table
+
+Roles = dict[str, list[int]]
+"""The positions of each role's columns. A role that no column plays is absent."""
+
+PROSE = re.compile(r"[^\W\d]\S{0,40}\s+\S|[^\x00-\u0dff]{6}")
+FEATURE_NAME = re.compile(r"[a-hu-z]|[^\W\d]{0,9}\d+")  # x or dim_0, which may count by design.
+COUNTED = 8  # With fewer rows, a feature may count up by chance.
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column's position, its heading, and what its first cells say about it."""
+
+    index: int
+    name: str
+    cells: Sequence[Any]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The start of each cell that is not empty."""
+        return [text[:1000] for text in map(as_text, self.cells) if text]
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(test(text)) for text in self.texts) > len(self.texts)
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Most rows hold something that is not a number."""
+        others = sum(bool(as_text(cell)) for cell in self.cells if not is_number(cell))
+        return 2 * others > len(self.cells)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Most cells hold several words, or a long run of a script that has no spaces."""
+        return not any(isinstance(c, Spoiled) for c in self.cells) and self.mostly(PROSE.search)
+
+    @property
+    def is_codes(self) -> bool:
+        """Like ``k17`` or ``2024-01-31``."""
+        return not self.is_prose and self.mostly(re.compile(r"\d").search)
+
+    @cached_property
+    def has_no_numbers(self) -> bool:
+        """Only words and blanks: not a column of numbers with a fault in it, such as ``$5``."""
+        filled = (cell for cell in self.cells if as_text(cell))
+        words = (isinstance(c, str) and c.strip()[0].isalpha() and not is_number(c) for c in filled)
+        return (self.is_text and self.is_prose) or all(words)
+
+    @property
+    def is_list(self) -> bool:
+        """Each cell holds a whole vector."""
+        return as_list(self.cells[0]) is not None
+
+    @property
+    def distinct(self) -> bool:
+        """No cell is empty, and no two are equal."""
+        return len(set(self.texts)) == len(self.cells)
+
+    @property
+    def fractional(self) -> bool:
+        """Numbers, some of which are not whole."""
+        numbers = map(as_number, self.cells)
+        return not self.is_text and any(n is not None and not n.is_integer() for n in numbers)
+
+    @property
+    def is_index(self) -> bool:
+        """Unnamed, or named as saved row numbers are, and not a measurement called ``index``."""
+        return bool(INDEX.fullmatch(self.name)) and not self.fractional
+
+    @property
+    def counts(self) -> bool:
+        """Whole numbers, each one more than the last."""
+        numbers = map(as_number, self.cells)
+        steps = (a is not None and a.is_integer() and b == a + 1 for a, b in pairwise(numbers))
+        return is_number(self.cells[0]) and all(steps)
+
+    @property
+    def is_row_numbers(self) -> bool:
+        """By its name, or because it counts from 0 or 1, or from anywhere in the first column."""
+        if self.is_index:
+            return not self.is_text
+        if len(self.cells) < COUNTED or FEATURE_NAME.fullmatch(self.name) or not self.counts:
+            return False
+        return self.index == 0 or as_number(self.cells[0]) in (0, 1)
+
+
+def columns_of(table: Table, but: Iterable[int | None] = ()) -> list[Column]:
+    """The columns that have a name, or something in their first rows."""
+    rows = table.peek(100 if len(table.header) < 1000 else 20)
+    if not rows:
+        raise PairlabError(f"{table.name} has no rows below its header")
+    distinct = {tuple(map(as_text, row)): row for row in rows}
+    top = [row for texts, row in distinct.items() if list(texts) != table.header] or rows
+    taken, last = set(but), max((i for i, name in enumerate(table.header) if name), default=0)
+    found = (Column(i, name, [row[i] for row in top]) for i, name in enumerate(table.header))
+    return [c for c in found if c.index not in taken and (c.name or (c.index < last and c.texts))]
+
+
+def all_chosen(table: Table, option: str | Sequence[str] | None) -> list[int]:
+    """The columns that an option lists, as in ``a,b`` or ``first:last``."""
+    found: list[int] = []
+    for part in _parts(option, [table]):
+        ends = sorted(map(table.chosen, _run(table, part)))
+        found += range(ends[0], ends[-1] + 1)
+    return list(dict.fromkeys(found))
+
+
+def shared_out(option: str | Sequence[str] | None, tables: Sequence[Table]) -> list[list[str]]:
+    """Each table's share of the columns that one option lists for all of them."""
+    shares: list[list[str]] = [[] for _ in tables]
+    for part in _parts(option, tables):
+        owners = [i for i, table in enumerate(tables) if all(map(table.has, _run(table, part)))]
+        for i in owners or range(len(tables)):  # A name that none has is refused by the first.
+            shares[i].append(part)
+    return shares
+
+
+def _parts(option: str | Sequence[str] | None, tables: Sequence[Table]) -> list[str]:
+    if not isinstance(option, str):
+        return [str(name) for name in option or ()]
+    is_one_name = option.strip() and any(table.has(option) for table in tables)
+    return [option] if is_one_name else [part for part in option.split(",") if part.strip()]
+
+
+def _run(table: Table, part: str) -> list[str]:
+    return part.split(":") if part.count(":") == 1 and not table.has(part) else [part]
+
+
+def label_and_split(table: Table, reading: Reading, taken: Container[int | None]) -> Roles:
+    """Those two roles, for columns that are not ``taken``."""
+    roles = {}
+    label = None if reading.label is None else str(reading.label).strip()
+    if label is None:
+        if (found := table.column("label")) is not None and found not in taken:
+            roles["label"] = [found]
+    elif label and (label.lower() != "none" or table.has(label)):
+        roles["label"] = [table.chosen(label)]
+    split = table.column("split")
+    if split is not None and split not in taken and [split] != roles.get("label"):
+        roles["split"] = [split]
+    return roles
+
+
+def id_column(table: Table, free: list[Column], may_be_words: bool = True) -> Column | None:
+    """The column that names each row. Beside a text, a first column of words is no id."""
+    if any(column.name.lower() == "id" for column in free):
+        return next((column for column in free if column.index == table.chosen("id")), None)
+    index = [column for column in free if column.is_index]
+    rest = [column for column in free if not column.is_index]
+
+    def leads(column: Column) -> bool:
+        if is_like(column.name, "id") or (may_be_words and is_exactly(column.name, "item")):
+            return True
+        return column.is_text and column.distinct and (may_be_words or column.is_codes)
+
+    later = [column for column in rest if column.distinct]
+    found = [column for column in index if column.is_text] + list(filter(leads, rest[:1]))
+    found += [column for column in later if is_like(column.name, "id")]
+    found += [column for column in index if not rest or column.index < rest[0].index]
+    if may_be_words:
+        found += [c for c in later if c.is_text and is_exactly(c.name, "item")]
+    return next(iter(found), None)
+
+
+def only_text(table: Table, texts: list[Column]) -> Column:
+    """The one column that is likely to be the text."""
+    likely = [c for c in texts if are_images(c.texts) or not (c.is_codes or is_remark(c))] or texts
+    likely = [column for column in likely if is_like(column.name, "text")] or likely
+    if len(likely) > 1:
+        names = [column.name for column in likely]
+        raise PairlabError(
+            f"{table.name} has text in the columns {listing(names)}. Choose one, as in "
+            f"--text {argument(names[:1])}, or join several, as in --text {argument(names[:2])}"
+        )
+    return likely[0]
+
+
+def is_remark(column: Column) -> bool:
+    """``notes`` and the like."""
+    return is_exactly(column.name, "remark")
+
+
+def named_ends(table: Table, reading: Reading, fitted: Columns | None) -> list[int | None]:
+    """The source and the target, as far as options or headings settle them."""
+    ends = [table.chosen(name) if name else None for name in (reading.source, reading.target)]
+    spellings = [["source", "target"]]
+    before = [name for end in ("source", "target") for name in (fitted or {}).get(end, [])]
+    # A file without a header is laid out as the model's training file was, if that had none.
+    if len(before) == 2 and not table.is_list:
+        by_place = any(map(POSITION.fullmatch, before))
+        spellings = [before] * (not (by_place and table.has_header)) + spellings
+    if ends == [None, None]:
+        for names in spellings:
+            if None not in (found := [table.column(name) for name in names]):
+                return found
+        if len(usual := usual_ends(table.header)) == 1:
+            return list(usual[0])
+    for names in spellings:
+        for end, name in enumerate(names):
+            if ends[end] is None and table.column(name) not in ends:
+                ends[end] = table.column(name)
+    return ends
+
+
+def remaining_ends(table: Table, ends: list[int | None], free: list[Column]) -> list[int]:
+    """Fill the open ends with the only columns that are left."""
+    needed = ends.count(None)
+    if len(free) > needed:
+        free = [column for column in free if not is_remark(column)]
+    if len(free) > needed:
+        words = [column for column in free if not column.is_row_numbers]
+        # Numbers beside row numbers may refer to them, as in id, name, parent.
+        if all(column.is_text for column in words) or any(c.is_index for c in free):
+            free = words
+    if needed and len(free) != needed:
+        raise _no_ends(table)
+    if needed == 2:
+        free = sorted(free, key=lambda c: mentions(c.name, "target") - mentions(c.name, "source"))
+    left = (column.index for column in free)
+    source, target = (next(left) if end is None else end for end in ends)
+    if source == target:
+        raise PairlabError(f"The source and the target are both {quote(table.header[source])}")
+    return [source, target]
+
+
+def _no_ends(table: Table) -> PairlabError:
+    names = list(filter(None, table.header))
+    advice = "Choose them with --source and --target"
+    if len(names) == 1:
+        advice = "Separate them with commas, semicolons or tabs"
+    elif not table.has_header:
+        advice += ", and any labels with --label, by these names"
+    elif table.has("label"):
+        advice += ". For a table of labelled items, pass --task similarity"
+    elif table.guessed:
+        advice += ". With --no-header, the columns are 'column 1', 'column 2' and so on"
+    return PairlabError(
+        f"{table.name} needs a 'source' and a 'target' column, and has "
+        f"{listing(names) or 'none'}. {advice}"
+    )
+
+
+def positions(roles: Roles) -> list[int]:
+    """Every column that has a role."""
+    return [position for found in roles.values() for position in found]
+
+
+def named(table: Table, roles: Roles) -> Columns:
+    """The roles by the columns' names, for a report and for a model to remember."""
+    return {
+        role: [table.header[i] or f"column {i + 1}" for i in found] for role, found in roles.items()
+    }
+
+
+def argument(names: Sequence[str]) -> str:
+    """Column names as they would be typed after an option."""
+    return shlex.quote(",".join(name[:100] for name in names))
+
+
+def mention_ignored(table: Table, columns: Iterable[Column], roles: Roles) -> None:
+    """Note those of the columns that have no role."""
+    used = set(positions(roles))
+    if names := [c.name or f"column {c.index + 1}" for c in columns if c.index not in used]:
+        log.warning(f"{table.name}: ignored {count(len(names), 'column')}: {listing(names)}")

@@ -1,0 +1,244 @@
+"""A path → its bytes, unpacked and within the limits, and its text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import math
+import os
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import listing, log, quote
+from pairlab.io.limits import LIMITS, within
+
+CHUNK = 1 << 22
+ZIP, PARQUET = b"PK\x03\x04", b"PAR1"
+COMPRESSED: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+UNSUPPORTED = {
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel file",
+    rb"PK\x03\x04.{26}mimetype": "an OpenDocument file",
+    rb"\x93NUMPY": "a NumPy .npy file",
+    rb"\x28\xb5\x2f\xfd": "a Zstandard archive",
+    rb"7z\xbc\xaf": "a 7z archive",
+    rb"Rar!\x1a": "a RAR archive",
+    rb".{257}ustar(\x00|  \x00)": "a tar archive",
+    rb"\x80[\x02-\x05]": "a Python pickle",
+    rb"\x89HDF": "an HDF5 file",
+    rb"ARROW1\x00": "an Arrow (Feather) file",
+    rb".{4}\x00{4}\{\"": "a safetensors file",
+    rb"SQLite format 3": "an SQLite database",
+    rb"%PDF-": "a PDF file",
+    rb"\x89PNG|\xff\xd8\xff": "an image",
+}
+NO_MEMBER = re.compile(r"/$|^__MACOSX/|\.DS_Store$")  # Folders, and what macOS adds.
+# RuntimeError is how zipfile reports a password or an unknown compression.
+UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+# With a longer list, short Windows-1252 files are misread.
+CHARSETS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+UNTIDY = 0.2  # charset_normalizer's own threshold.
+MARK = "\ufeff"
+ADVICE = "Save it as UTF-8, or name its encoding with --charset (cp1252, cp1251, utf-16-le, ...)"
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """A file's unpacked bytes. Unlike a pipe, it can be read any number of times."""
+
+    path: Path
+    name: str
+    suffix: str
+    data: bytes = field(repr=False)
+    charset: str | None = None
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is neither a workbook nor Parquet."""
+        return not self.data.startswith((ZIP, PARQUET))
+
+    def text(self) -> str:
+        """All of it, with ``\\n`` for every line end."""
+        return self._open(newline=None).read().removeprefix(MARK)
+
+    def lines(self, keep_ends: bool = False) -> Iterator[str]:
+        """Each line. Joining files leaves a byte-order mark before some, which is dropped."""
+        lines = (line.removeprefix(MARK) for line in self._open(newline=""))
+        return lines if keep_ends else (line.rstrip("\r\n") for line in lines)
+
+    def table_lines(self) -> Iterator[str]:
+        """Each line with its end. One of too many cells would fill the memory."""
+        for number, line in enumerate(self.lines(keep_ends=True), 1):
+            if len(line) > LIMITS["characters in a line"]:
+                within("characters in a line", len(line), f"{self.name}, line {number}")
+            yield line
+
+    def _open(self, newline: str | None) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self.data), self._encoding, newline=newline)
+
+    @cached_property
+    def _encoding(self) -> str:
+        if not self.is_text:
+            raise PairlabError(f"{self.name} is an xlsx or Parquet file, not plain text")
+        if self.charset:
+            content, encoding = _decoded(self.data, self.name, self.charset), self.charset
+        else:
+            content, encoding = _detected(self.data, self.name)
+        if (at := content.find("\0")) >= 0:
+            raise PairlabError(
+                f"{self.name}, line {_line_of(content, at)}: holds a NUL byte. The file is in a "
+                f"binary format that is not supported, or in another encoding. {ADVICE}"
+            )
+        return encoding
+
+
+def load(source: "str | os.PathLike[str] | File", charset: str | None = None) -> File:
+    """Read a file, which may be compressed, within the limits. ``-`` is standard input."""
+    if isinstance(source, File):
+        return source
+    path = Path(source)
+    name = "standard input" if str(path) == "-" else str(path)
+    try:
+        with ExitStack() as stack:
+            file, member = _unpacked(_opened(path, name, stack), name, stack)
+            _refuse_unsupported(_start(file), name)
+            _measure(file, name)
+            file.seek(0)
+            return File(path, name, suffix_of(member or path.name), file.read(), charset)
+    except UNREADABLE as error:
+        reason = getattr(error, "strerror", None) or error
+        raise PairlabError(f"Cannot read {name}: {reason}") from None
+    except MemoryError:
+        raise PairlabError(f"{name} does not fit in memory") from None
+
+
+def suffix_of(name: str) -> str:
+    """A file's kind, in lower case: ``.csv`` for ``a.CSV.gz``."""
+    return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", name.lower())).suffix
+
+
+def _opened(path: Path, name: str, stack: ExitStack) -> IO[bytes]:
+    """The file, or a copy of a pipe, which could be read only once."""
+    if str(path) == "-":
+        pipe: IO[bytes] = sys.stdin.buffer
+    else:
+        within("bytes in a table", path.stat().st_size, path)
+        pipe = stack.enter_context(path.open("rb"))
+        if path.is_file():
+            return pipe
+    copy = stack.enter_context(SpooledTemporaryFile(16 * CHUNK))  # noqa: SIM115
+    while chunk := pipe.read(CHUNK):
+        copy.write(chunk)
+        within("bytes in a table", copy.tell(), name)
+    return copy
+
+
+def _start(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    start = file.read(512)
+    file.seek(0)
+    return start
+
+
+def _unpacked(file: IO[bytes], name: str, stack: ExitStack) -> tuple[IO[bytes], str]:
+    """The content, and the name that it has in a zip archive."""
+    start = _start(file)
+    for signature, unpack in COMPRESSED.items():
+        if re.match(signature, start):
+            return stack.enter_context(unpack(file)), ""
+    if not start.startswith(ZIP):
+        return file, ""
+    _refuse_unsupported(start, name)
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(file))
+    except zipfile.BadZipFile:
+        raise PairlabError(f"{name} is not a whole xlsx file or zip archive") from None
+    members = [member for member in archive.namelist() if not NO_MEMBER.search(member)]
+    if any(re.fullmatch(r"xl/workbook\d*\.xml", member) for member in members):
+        return file, ""
+    if len(members) != 1:
+        raise PairlabError(
+            f"{name} is a zip archive of {listing(members, 4) or 'nothing'}. That format is not "
+            "supported: a zip archive must hold one table"
+        )
+    return stack.enter_context(archive.open(members[0])), members[0]
+
+
+def _refuse_unsupported(start: bytes, name: str) -> None:
+    for signature, kind in UNSUPPORTED.items():
+        if re.match(signature, start, re.DOTALL):
+            raise PairlabError(
+                f"{name} is {kind}. That format is not supported: "
+                "save the data as CSV, JSON Lines, Parquet or xlsx"
+            )
+
+
+def _measure(file: IO[bytes], name: str) -> None:
+    """Check the limits in a pass that keeps nothing, because a small file may unpack hugely."""
+    is_text = not _start(file).startswith((ZIP, PARQUET))
+    size = lines = unbroken = 0
+    while chunk := file.read(CHUNK):
+        size += len(chunk)
+        within("bytes in a table", size, name)
+        if is_text:
+            ends = chunk.count(b"\n") or chunk.count(b"\r")
+            lines += ends
+            unbroken = 0 if ends else unbroken + len(chunk)
+            within("rows in a table", lines - 1, name)
+            within("bytes without a line end", unbroken, name)
+
+
+def _detected(data: bytes, name: str) -> tuple[str, str]:
+    """The text and its encoding."""
+    import charset_normalizer
+
+    # By default the library drops UTF-8 that looks untidy, such as "dog,€", for Windows-1252.
+    # So it is asked for every encoding that fits, and tidiness is demanded of that one alone.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=CHARSETS, threshold=math.inf)
+    match = min(matches, key=lambda found: CHARSETS.index(found.encoding), default=None)
+    if match is None or (match.encoding == "cp1252" and match.chaos >= UNTIDY):
+        raise PairlabError(f"Cannot tell the encoding of {name}. {ADVICE}")
+    if match.encoding == "cp1252":
+        _show_a_word(str(match), name)
+    return str(match), match.encoding
+
+
+def _decoded(data: bytes, name: str, charset: str) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), charset).read()
+    except LookupError:
+        raise PairlabError(
+            f"--charset is {quote(charset)}, which is no encoding. Examples: utf-8, cp1251"
+        ) from None
+    except UnicodeError as error:
+        before = data[: getattr(error, "start", 0)].decode(charset, "replace")
+        line = _line_of(before, len(before))
+        raise PairlabError(f"{name}, line {line}: the text is not {charset}. {ADVICE}") from None
+
+
+def _show_a_word(content: str, name: str) -> None:
+    """Nearly any bytes pass for Windows-1252, so the user is shown how they came out."""
+    if found := re.search(r"[^\x00-\x7f]", content):
+        around = content[max(0, found.start() - 12) : found.start() + 12]
+        word = next(part for part in re.split(r"[,;\t\r\n]", around) if not part.isascii())
+        log.warning(
+            f"{name}: read as Windows-1252, as in {quote(word)} "
+            f"(line {_line_of(content, found.start())}). If that is wrong, pass --charset"
+        )
+
+
+def _line_of(content: str, at: int) -> int:
+    return 1 + (content.count("\n", 0, at) or content.count("\r", 0, at))
