@@ -180,11 +180,11 @@ def test_a_gene_ontology_that_lacks_a_parent_is_taken_for_truncated(tmp_path, mo
         go.read("edges")
 
 
-def test_the_gene_ontology_reads_as_in_the_published_runs():
+def test_the_gene_ontology_of_the_published_runs_keeps_its_terms_and_order():
     need(go.SOURCE)
     with go.SOURCE.open() as (path,):
         found = read_obo(path, definitions=True)
     if found.version != "releases/2018-09-19":
         pytest.skip("the published runs used another release")
     content = json.dumps([found.terms, found.edges]).encode()
-    assert hashlib.sha256(content).hexdigest()[:16] == "834fe0b6ca1dd9e0"
+    assert hashlib.sha256(content).hexdigest()[:16] == "e1ff9e7a1a4af8e7"

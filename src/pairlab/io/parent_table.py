@@ -66,7 +66,7 @@ def parent_taxonomy(
     parents = table.lists(*roles["parent"])
     if separator:
         parents = [[part for cell in row for part in split(cell, separator)] for row in parents]
-    names = table.texts(*roles["parent name"]) if "parent name" in roles else [""] * len(terms)
+    names = table.texts(roles["parent name"][0]) if "parent name" in roles else [""] * len(terms)
 
     for term, cells, name, line in zip(terms, parents, names, table.lines, strict=True):
         for parent in cells:

@@ -64,9 +64,9 @@ def term_roles(header: list[str]) -> Roles:
 def term_rows(table: Table, roles: Roles) -> list[Term]:
     """Each row's term. An id and a name stand in for each other."""
     ends = [table.names(*roles[role]).names for role in ("id", "name") if role in roles]
+    none: list[list[str]] = [[]] * len(table.lines)
     descriptions, synonyms = (
-        table.lists(*roles[role]) if role in roles else [[]] * len(table.lines)
-        for role in ("description", "synonyms")
+        table.lists(*roles[role]) if role in roles else none for role in ("description", "synonyms")
     )
     synonyms = [split(s[0], "|" if "|" in s[0] else ";") if len(s) == 1 else s for s in synonyms]
     return list(map(Term, ends[0], ends[-1], map("".join, descriptions), map(tuple, synonyms)))
