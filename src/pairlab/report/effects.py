@@ -1,6 +1,6 @@
 """The numbers behind the verdicts: a figure of intervals for each paper, and one CSV file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +22,7 @@ def figure_path(paper: str) -> Path:
     return CSV.with_name(f"{paper}.png")
 
 
-def write(papers: Mapping[str, Sequence[tuple[str, Effects]]], folder: Path) -> None:
+def write(papers: Mapping[str, list[tuple[str, Effects]]], folder: Path) -> None:
     """Write the figures and the CSV file below ``folder``, from each paper's effects by claim."""
     rows = [
         [claim, effects.measure, setting, *value, effects.paper_value(setting)]
@@ -37,7 +37,7 @@ def write(papers: Mapping[str, Sequence[tuple[str, Effects]]], folder: Path) -> 
         figures.save(folder / figure_path(paper), partial(_figure, panels))
 
 
-def _figure(panels: Sequence[tuple[str, Effects]]) -> Figure | None:
+def _figure(panels: list[tuple[str, Effects]]) -> Figure | None:
     """The panels in order, down two columns of about equal height."""
     if not panels:
         return None
