@@ -91,10 +91,10 @@ def _report(options: argparse.Namespace) -> str:
 
 
 def _data(_: argparse.Namespace) -> str:
-    from pairlab.data.readers.sources import all_sources
+    from pairlab.data.readers.sources import SOURCES
 
     lines = [f"{'data set':16}{'terms':20}status"]
-    for source in all_sources():
+    for source in SOURCES.values():
         status = f"present in {folder}" if (folder := source.find()) else "missing"
         lines.append(f"{source.name:16}{source.terms:20}{status}")
     return "\n".join(lines)

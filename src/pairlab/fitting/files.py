@@ -12,7 +12,7 @@ from pairlab.common.imports import locate
 from pairlab.data.dataset import Dataset, Naming
 from pairlab.data.labels import LabelledData
 from pairlab.data.modalities import TwoModalities
-from pairlab.data.two_classes import Binary
+from pairlab.data.classes import Binary
 from pairlab.fitting.options import Options
 from pairlab.fitting.workflow import PROBLEMS
 

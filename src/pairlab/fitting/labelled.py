@@ -12,7 +12,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
 from pairlab.data.dataset import Dataset, Naming
 from pairlab.data.splits import SPLITS, complete_splits, labels_are_small
-from pairlab.encoders.inputs import View, Views
+from pairlab.encoders import View, Views
 from pairlab.encoders.spec import make_encoder
 from pairlab.fitting.options import Options
 from pairlab.fitting.problem import Measured, Problem

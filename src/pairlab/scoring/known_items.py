@@ -12,7 +12,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote, suggestion
 from pairlab.encoders import Encoder, spec
 from pairlab.encoders.image import ImageEncoder
-from pairlab.encoders.inputs import Views, views
+from pairlab.encoders import Views, views
 from pairlab.encoders.items import CachedVectors
 from pairlab.io import (
     AS_FOUND,

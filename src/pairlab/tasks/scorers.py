@@ -10,7 +10,7 @@ import torch
 from pairlab.data.dataset import Dataset
 from pairlab.data.pairs import PairData, Split
 from pairlab.data.relation import Relation
-from pairlab.encoders.inputs import Views
+from pairlab.encoders import Views
 from pairlab.encoders.items import CachedVectors
 from pairlab.scoring.scorer import Scorer
 
