@@ -22,8 +22,8 @@ def no_controls():
     """They would train two more heads in every fit."""
     init = Recipe.__init__
 
-    def without(self, options):
-        init(self, options)
+    def without(self, *options):
+        init(self, *options)
         self.controls = []
 
     with pytest.MonkeyPatch.context() as patch:
@@ -130,10 +130,13 @@ def test_an_experiment_keeps_its_tuned_model(base, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"vectors": {"cat": [1.0]}}, "with --vectors there is none. Leave out --finetune"),
-        ({"encoder": "hashing"}, "hashing has no weights.*Leave out --finetune.*--encoder=minilm"),
+        ({"vectors": {"cat": [1.0]}}, "with `vectors` there is none. Leave out finetune=True"),
+        (
+            {"encoder": "hashing"},
+            "hashing has no weights.*Leave out finetune=True.*encoder='minilm'",
+        ),
         ({"encoder": lambda texts: np.ones((len(texts), 2))}, "<lambda> has no weights"),
-        ({"device": "cuda:99"}, "--device is 'cuda:99', but"),
+        ({"device": "cuda:99"}, "`device` is 'cuda:99', but"),
         ({"device": "tpu"}, "Choose cpu, cuda"),
     ],
 )
@@ -149,8 +152,8 @@ def test_numbers_have_no_encoder_to_tune():
 
 
 def test_running_out_of_memory_says_what_to_change(base, pairs, monkeypatch):
-    monkeypatch.setattr(finetune, "train", lambda *_: torch.empty(2**60, dtype=torch.uint8))
-    with pytest.raises(PairlabError, match=r"ran out of memory.*smaller --encoder"):
+    monkeypatch.setattr(finetune, "train_scorer", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(PairlabError, match=r"ran out of memory.*smaller `encoder`"):
         pairlab.fit(pairs, encoder=base, head="cosine", finetune=True)
 
 
@@ -158,6 +161,6 @@ def test_a_tuning_that_diverges_leaves_the_frozen_model(base, pairs, monkeypatch
     def diverge(*_):
         raise Diverged
 
-    monkeypatch.setattr(finetune, "train", diverge)
+    monkeypatch.setattr(finetune, "train_scorer", diverge)
     model = pairlab.fit(pairs, encoder=base, head="cosine", finetune=True, steps=1)
     assert "since fine-tuning diverged" in " ".join(model.quality.findings)

@@ -19,14 +19,16 @@ QUICK = {"encoder": "hashing", "head": "bilinear", "steps": 1}
 
 
 def by_kind(model):
-    return model.quality.table.drop_duplicates("kind").set_index("kind")
+    """The report's rows by their kind, and the baselines by their names."""
+    table = model.quality.table
+    return table.set_index(table["head"].where(table.kind == "baseline", table.kind))
 
 
 def test_fit_learns_what_the_untrained_vectors_miss(id_model):
     table = by_kind(id_model)
-    assert table.mrr["model"] > 0.8 > 0.3 > table.mrr["baseline"]
+    assert table.mrr["model"] > 0.8 > 0.3 > table.mrr["untrained"]
     # Each target has many sources, so their vote finds it too, and no win is claimed.
-    assert table.mrr["rival"] > 0.8 and not id_model.quality.better
+    assert table.mrr["signals"] > 0.8 and not id_model.quality.better
 
 
 def test_a_win_is_a_win_over_the_signals():
@@ -57,7 +59,7 @@ def test_a_head_that_does_not_help_leaves_the_untrained_ranking():
         [(i, i + 200) for i in range(200)], vectors=vectors, head="bilinear", steps=10
     )
     table = by_kind(model)
-    assert table.mrr["model"] == pytest.approx(table.mrr["baseline"], abs=1e-3)
+    assert table.mrr["model"] == pytest.approx(table.mrr["untrained"], abs=1e-3)
     assert not model.quality.better
     assert "no better than the untrained" in str(model.quality)
     assert "did not beat the untrained cosine" in str(model.quality)
@@ -170,9 +172,9 @@ PAIRS = pd.DataFrame({"source": list("abca"), "target": list("bcdb")})
         (PAIRS, {"head": "role_bregmann"}, "Did you mean 'role_bregman'"),
         (PAIRS, {"sead": 1}, "Did you mean 'seed'"),
         (PAIRS, {"task": "other"}, "choose from directed"),
-        (PAIRS, {"seed": -1}, "--seed is -1"),
-        (PAIRS, {"steps": 0}, "--steps is 0"),
-        (PAIRS, {"max_fpr": 5}, "--max-fpr is 5"),
+        (PAIRS, {"seed": -1}, "`seed` is -1"),
+        (PAIRS, {"steps": 0}, "`steps` is 0"),
+        (PAIRS, {"max_fpr": 5}, "`max_fpr` is 5"),
         (PAIRS, {"encoder": "hashing", "vectors": {}}, "not both"),
         (PAIRS, {"vectors": {"a": [1], "b": [2]}}, "row 1: 'c' has no vector.*1 other id"),
         (PAIRS.assign(label=0), {}, "has 0 related pairs"),

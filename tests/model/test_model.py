@@ -68,7 +68,7 @@ def test_a_head_that_is_no_inner_product_ranks_but_exports_nothing(rotated):
 
 
 def test_new_ids_need_vectors(id_model, rotated):
-    with pytest.raises(PairlabError, match=r"row 1: 's00' has no vector.*Did you mean.*--vectors"):
+    with pytest.raises(PairlabError, match=r"row 1: 's00' has no vector.*Did you mean.*`vectors`"):
         id_model.score([("s0", "t0"), ("s00", "t0")])
     new = {"s00": rotated[1][1][0]}
     scores = id_model.score([("s0", "t0"), ("s00", "t0")], vectors=new).score

@@ -33,7 +33,7 @@ def test_a_moved_model_gives_the_same_answers(tmp_path, text_model):
 
 
 def test_only_force_replaces_and_only_a_model(saved, text_model):
-    with pytest.raises(PairlabError, match="--force"):
+    with pytest.raises(PairlabError, match="force=True"):
         text_model.save(saved)
     (saved / "notes.txt").write_text("mine")
     for _ in range(2):
@@ -103,7 +103,7 @@ def test_a_damaged_or_missing_model_is_refused(saved):
 
 
 def test_another_encoder_is_noticed(monkeypatch):
-    with pytest.raises(PairlabError, match="Say where it is now with --encoder"):
+    with pytest.raises(PairlabError, match="Say where it is now with `encoder`"):
         pairlab.load(FORMAT_1 / "directed", encoder=FORMAT_1.resolve() / "gone").rank("new")
     monkeypatch.setattr("pairlab.encoders.HashingEncoder.__call__", lambda *_: np.ones((3, 384)))
     with pytest.raises(PairlabError, match="gives other vectors"):

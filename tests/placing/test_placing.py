@@ -193,7 +193,7 @@ def test_ids_with_vectors_alone_are_placed(id_model, rotated):
         [f"new{i}" for i in range(9)], vectors={f"new{i}": vectors[i] for i in range(9)}
     )
     assert (placed.target == [target for _, target in pairs[:9]]).mean() > 0.7
-    with pytest.raises(PairlabError, match="--vectors"):
+    with pytest.raises(PairlabError, match="`vectors`"):
         id_model.place("new0")
 
 

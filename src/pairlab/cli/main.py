@@ -9,6 +9,7 @@ from typing import Any
 
 from pairlab.cli import process, training, using
 from pairlab.common.errors import PairlabError, Terminated
+from pairlab.common.wording import called_from
 
 EXAMPLES = """\
 examples:
@@ -34,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         process.collect_rarely()
     try:
         with process.sigterm_raises(), process.notes_on_stderr():
-            with process.output_to_stderr():
+            with process.output_to_stderr(), called_from("shell"):
                 result = options.command(options)
             _write(result, getattr(options, "out", None))
         if is_program:

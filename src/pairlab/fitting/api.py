@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import suggestion
+from pairlab.common.wording import called_from
 from pairlab.fitting import workflow
 from pairlab.fitting.options import COMPARE_OPTIONS, OPTIONS, Options, flag
 from pairlab.model.model import Model
@@ -34,6 +35,7 @@ def _documents(options: Mapping[str, Field]) -> Callable[[Function], Function]:
 
 
 @_documents(OPTIONS)
+@called_from("python")
 def fit(*tables: Any, head: str | type | None = None, **options: Any) -> Model:
     """Train a model on your own data. ``print(model.quality)`` shows how well it does.
 
@@ -46,6 +48,7 @@ def fit(*tables: Any, head: str | type | None = None, **options: Any) -> Model:
 
 
 @_documents(COMPARE_OPTIONS)
+@called_from("python")
 def compare(
     *tables: Any, heads: str | Sequence[str | type] | None = None, **options: Any
 ) -> Quality:

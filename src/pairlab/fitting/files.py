@@ -9,16 +9,18 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.imports import locate
+from pairlab.common.wording import called_from
+from pairlab.data.classes import Binary
 from pairlab.data.dataset import Dataset, Naming
 from pairlab.data.labels import LabelledData
 from pairlab.data.modalities import TwoModalities
-from pairlab.data.classes import Binary
 from pairlab.fitting.options import Options
 from pairlab.fitting.workflow import PROBLEMS
 
 TASKS = {LabelledData: "similarity", Binary: "similarity", TwoModalities: "crossmodal"}
 
 
+@called_from("experiment")
 def read(path: str | Sequence[str], datamodule: str, encoder: Any, **options: Any) -> Dataset:
     """The file, or the two, read and split as ``fit`` would, for the task of ``datamodule``.
 

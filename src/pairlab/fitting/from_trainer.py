@@ -11,6 +11,7 @@ from torch import nn
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
+from pairlab.common.wording import called_from
 from pairlab.encoders.scaling import Scaler
 from pairlab.encoders.text_network import save_model
 from pairlab.encoders.tuned import TunedEncoder
@@ -28,6 +29,7 @@ from pairlab.tasks.scorers import Trained
 NOTE = "It was trained by sentence-transformers. Its baselines here read the tuned vectors too."
 
 
+@called_from("python")
 def from_trainer(
     loss: HeadLoss, trained_on: Any, held_out: Any, *, prompt: str | None = None, seed: int = 0
 ) -> Model:

@@ -13,6 +13,7 @@ import pandas as pd
 
 from pairlab import matching, placing
 from pairlab.common.errors import PairlabError
+from pairlab.common.wording import called_from
 from pairlab.encoders.items import ItemEncoder
 from pairlab.io import Names, Reading, read_names
 from pairlab.matching import Matcher, MatchExplanation
@@ -103,10 +104,12 @@ class Model:
         """The default candidates: every item of the training file, or of its second table."""
         return self.targets.known.ids
 
+    @called_from("python")
     def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
         """Write the model as a folder. Only ``force`` replaces another model, and in one step."""
         store.save(self, Path(path), force)
 
+    @called_from("python")
     def score(
         self,
         pairs: Any,
@@ -127,6 +130,7 @@ class Model:
         reading = Reading(source, target, header=header, features=features, charset=charset)
         return ranking.score(self, pairs, targets, (vectors, target_vectors), reading)
 
+    @called_from("python")
     def rank(
         self,
         queries: Any,
@@ -148,6 +152,7 @@ class Model:
         given = vectors, target_vectors
         return ranking.rank(self, queries, candidates, top, given, reading)
 
+    @called_from("python")
     def place(
         self,
         new: Any,
@@ -167,6 +172,7 @@ class Model:
             self._placer("place"), new, top, precision, vectors, Reading(charset=charset)
         )
 
+    @called_from("python")
     def audit(self) -> pd.DataFrame:
         """``source, target, confidence, suggested``: every edge, the most doubtful first.
 
@@ -174,6 +180,7 @@ class Model:
         """
         return placing.audit(self._placer("audit"))
 
+    @called_from("python")
     def match(
         self,
         sources: Any = None,
@@ -199,6 +206,7 @@ class Model:
             self._matcher(), sources, targets, pairs, one_to_one, precision, reading, id
         )
 
+    @called_from("python")
     def evaluate(
         self,
         pairs: Any,
@@ -235,6 +243,7 @@ class Model:
             placer=self.judge if isinstance(self.judge, Placer) else None,
         )
 
+    @called_from("python")
     def explain(
         self,
         source: Any,
@@ -259,11 +268,13 @@ class Model:
         x, y = ranking.find(self, first, second, (vectors, target_vectors), reading)
         return explanation.explain(self, first.names[0], second.names[0], x, y)
 
+    @called_from("python")
     def query_vectors(self, queries: Any, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(n, w)``. The largest inner product with a candidate's is the best score."""
         x = self.sources.find(self.sources.names(queries, "source"), self.sources.read(vectors))
         return -self._exporter(x.encoder, self.scorer.target.encoder).all_sources(x.ids).numpy()
 
+    @called_from("python")
     def candidate_vectors(self, candidates: Any = None, *, vectors: Any = None) -> np.ndarray:
         """Float32 ``(m, w)`` for an inner-product index; by default, those of :attr:`items`."""
         names = (
@@ -309,6 +320,7 @@ class Model:
         return self.scorer.exact()
 
 
+@called_from("python")
 def load(
     path: str | os.PathLike[str], encoder: Any = None, *, head: type | str | None = None
 ) -> Model:
