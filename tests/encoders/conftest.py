@@ -1,6 +1,7 @@
 """Tiny models with random weights, so that no test needs a download."""
 
 import json
+import shutil
 
 import pytest
 import torch
@@ -12,6 +13,7 @@ WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "cat", "dog", "big", "que
 def own_cache(tmp_path, monkeypatch, no_network):
     monkeypatch.setenv("PAIRLAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
 
 
@@ -51,3 +53,19 @@ def image_model(tmp_path_factory):
     torch.manual_seed(0)
     timm.models._hub.save_for_hf(timm.create_model("test_resnet"), folder, safe_serialization=True)
     return folder
+
+
+@pytest.fixture
+def download(tmp_path):
+    """Put a folder in the hub's cache, less some files, as if it had been downloaded."""
+
+    def place(name, folder, without=(), commit="a" * 40):
+        root = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
+        snapshot = shutil.copytree(folder, root / "snapshots" / commit, dirs_exist_ok=True)
+        (root / "refs").mkdir(exist_ok=True)
+        (root / "refs/main").write_text(commit)
+        for file in without:
+            (snapshot / file).unlink()
+        return snapshot
+
+    return place

@@ -8,13 +8,19 @@ import numpy as np
 import pytest
 
 from pairlab.common.errors import PairlabError
-from pairlab.encoders import NameAndText, SentenceEncoder, bert, sentence, spec
+from pairlab.encoders import NameAndText, SentenceEncoder, bert, encoding_on, sentence, spec
 from pairlab.scoring.known_items import Items
 
 TEXTS = ["dog", "big cat dog big big cat dog", "", " Dög,  CAT\n", "猫dog [SEP] x", "cat big"]
 POOLING, WRAPPER = "1_Pooling/config.json", "sentence_bert_config.json"
 WHOLE, TOKENIZER = "config_sentence_transformers.json", "tokenizer_config.json"
 FLAGS = {"pooling_mode": None, "pooling_mode_mean_tokens": True, "pooling_mode_cls_token": False}
+
+
+@pytest.fixture(autouse=True)
+def on_the_cpu():
+    with encoding_on("cpu"):
+        yield
 
 
 def by_the_library(folder):
@@ -83,7 +89,6 @@ def test_float32_reads_what_the_library_has_cached(text_models, monkeypatch):
 @pytest.mark.parametrize("has_it", [False, True])
 def test_bfloat16_is_for_many_texts_under_minilm(has_it, monkeypatch):
     monkeypatch.setattr(bert, "has_bfloat16", lambda: has_it)
-    monkeypatch.setattr(sentence, "_has_gpu", lambda: False)
     minilm = SentenceEncoder(runtime="float32")
     assert minilm.for_bulk(sentence.MANY).runtime == ("bfloat16" if has_it else "float32")
     assert minilm.for_bulk(sentence.MANY - 1) is minilm
@@ -93,7 +98,7 @@ def test_bfloat16_is_for_many_texts_under_minilm(has_it, monkeypatch):
 
 def test_a_model_fitted_in_bfloat16_encodes_new_texts_in_float32(text_models, monkeypatch):
     folder = str(text_models[0].resolve())
-    for name, value in {"MINILM": folder, "MANY": 1, "_has_gpu": lambda: False}.items():
+    for name, value in {"MINILM": folder, "MANY": 1}.items():
         monkeypatch.setattr(sentence, name, value)
     monkeypatch.setattr(bert, "has_bfloat16", lambda: True)
     fitted, library = Items.encoded(TEXTS, folder, TEXTS), by_the_library(folder)

@@ -14,7 +14,6 @@ from pairlab.common.errors import PairlabError
 from pairlab.encoders import SentenceEncoder, model_files
 
 TEXTS = ["dog", "big cat dog big big cat dog"]
-COMMIT = "a" * 40
 SETTINGS = ["modules.json", "sentence_bert_config.json", "1_Pooling/config.json"]
 
 
@@ -23,22 +22,6 @@ def check(encoder, folder, **options):
 
     expected = SentenceTransformer(str(folder)).encode(TEXTS, **options)
     np.testing.assert_allclose(encoder(TEXTS), expected, atol=1e-5)
-
-
-@pytest.fixture
-def download(tmp_path):
-    """Put a folder in the hub's cache, less some files, as if it had been downloaded."""
-
-    def place(name, folder, without=()):
-        root = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
-        snapshot = shutil.copytree(folder, root / "snapshots" / COMMIT, dirs_exist_ok=True)
-        (root / "refs").mkdir(exist_ok=True)
-        (root / "refs/main").write_text(COMMIT)
-        for file in without:
-            (snapshot / file).unlink()
-        return snapshot
-
-    return place
 
 
 def test_a_folder_is_cached_by_all_its_files(text_models, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from pairlab.common.errors import PairlabError
-from pairlab.encoders import HashingEncoder, NameAndText
+from pairlab.encoders import HashingEncoder, ImageEncoder, NameAndText
 from pairlab.encoders.spec import describe, encode, make_encoder, restore
 
 MINILM = {"kind": "sentence", "model": "sentence-transformers/all-MiniLM-L6-v2", "prompt": None}
@@ -23,7 +23,7 @@ def test_names(tmp_path, monkeypatch):
     assert describe(make_encoder("mine"))["model"] == str(tmp_path / "mine")
     assert describe(make_encoder("one/e5", "query: "))["prompt"] == "query: "
     images = [make_encoder("hog"), make_encoder("timm/vit"), make_encoder("vit", images=True)]
-    assert {describe(encoder)["kind"] for encoder in images} == {"image"}
+    assert {type(encoder) for encoder in images} == {ImageEncoder}
 
 
 def test_naming_an_encoder_imports_nothing_slow():
@@ -83,6 +83,7 @@ def test_a_bad_encoder_is_explained(value, prompt, message):
     [
         ({"kind": "os.system", "_target_": "os.system"}, "not one that this version"),
         ({"kind": "hashing", "dim": "many"}, "not one that this version"),
+        (MINILM | {"commit": "../.."}, "is no hash"),
         ("/gone/model", "--encoder"),
         (MINILM | {"model": "/gone/model"}, "--encoder"),
     ],

@@ -1,6 +1,7 @@
 """Encoders that turn items into vectors. Naming one imports nothing slow, not even torch."""
 
 from pairlab.encoders.base import Encoder, View, Views
+from pairlab.encoders.device import encoding_on
 from pairlab.encoders.image import ImageEncoder
 from pairlab.encoders.sentence import SentenceEncoder
 from pairlab.encoders.text import HashingEncoder, NameAndText, views
@@ -15,5 +16,6 @@ __all__ = [
     "TunedEncoder",
     "View",
     "Views",
+    "encoding_on",
     "views",
 ]

@@ -27,12 +27,12 @@ class Download:
     folder: Path
 
     @classmethod
-    def find(cls, model: str) -> "Download | None":
+    def find(cls, model: str, commit: str | None = None) -> "Download | None":
         """The download of ``model``, if its weights are here."""
         # The library gives a bare name its own organisation, except a few such as `gpt2`.
         for name in [model] if "/" in model else [f"sentence-transformers/{model}", model]:
             for file in ("modules.json", "config.json"):
-                if isinstance(path := _cached(name, file), str):
+                if isinstance(path := _cached(name, file, commit), str):
                     folder = Path(path).parent
                     if any(found.suffix in (".safetensors", ".bin") for found in _files(folder)):
                         return cls(name, folder)
@@ -90,9 +90,23 @@ class Download:
         log.warning(f"{doubt}. It is used as it is")
 
 
+def commit_is_missing(model: str, commit: str) -> PairlabError:
+    """The error for a pinned commit that cannot be had."""
+    return PairlabError(
+        f"The commit {commit[:12]} of the encoder '{model}' is needed. It is not on this machine, "
+        f"and cannot be downloaded. Run once with a connection, or try another commit with "
+        f"--encoder {model}"
+    )
+
+
 def folder_digest(folder: Path) -> str:
     """A hash of the names and contents of the files that can decide a model's vectors."""
-    return digest({path.relative_to(folder).as_posix(): _hash(path) for path in _files(folder)})
+    return digest(file_hashes(folder))
+
+
+def file_hashes(folder: Path) -> dict[str, str]:
+    """The hash of each such file, by its name."""
+    return {path.relative_to(folder).as_posix(): _hash(path) for path in sorted(_files(folder))}
 
 
 def _files(folder: Path) -> Iterator[Path]:

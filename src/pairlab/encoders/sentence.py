@@ -15,7 +15,8 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.files import digest
 from pairlab.encoders.bert_folder import BertFolder
 from pairlab.encoders.cache import cached_vectors, features_folder
-from pairlab.encoders.model_files import Download, folder_digest
+from pairlab.encoders.device import chosen_device
+from pairlab.encoders.model_files import Download, commit_is_missing, folder_digest
 from pairlab.encoders.outside import sentence_vectors
 
 if TYPE_CHECKING:
@@ -30,15 +31,20 @@ FEW = 256  # Texts that a CPU encodes before the library has started on a GPU.
 class SentenceEncoder:
     """A sentence-transformers model, by hub name or folder. Vectors are cached on disk.
 
-    ``prompt`` goes before each text, as ``query: `` must for an E5 model. ``None`` keeps the
-    model's own default prompt, if it has one, and ``""`` drops it.
+    ``prompt`` goes before each text. ``None`` means the model's own, if it has one, such as
+    ``query: `` for an E5 model, and ``""`` drops it. ``commit`` pins a hub model; without one, it
+    is the copy on this machine, or else the latest.
 
     With the ``runtime`` ``float32`` or ``bfloat16``, a plain BERT is run without the library,
     which is faster. The first gives the library's vectors, up to float32's rounding.
     """
 
     def __init__(
-        self, model: str = MINILM, prompt: str | None = None, runtime: str = "library"
+        self,
+        model: str = MINILM,
+        prompt: str | None = None,
+        runtime: str = "library",
+        commit: str | None = None,
     ) -> None:
         if not isinstance(prompt, str | None):
             raise PairlabError(f"prompt is {prompt!r}; it must be a text, such as 'query: '")
@@ -47,7 +53,8 @@ class SentenceEncoder:
         folder = Path(model).expanduser()
         self._is_folder = folder.is_dir()
         self.model = str(folder.resolve() if self._is_folder else model)
-        self.prompt, self.runtime = prompt, runtime
+        self.prompt = prompt
+        self.runtime, self.commit = runtime, commit
         self._loaded: Any = None
 
     @cached_property
@@ -63,6 +70,13 @@ class SentenceEncoder:
             also.append(features_folder(self.model, self._content))  # The library's vectors.
         return cached_vectors(folder, texts, self._compute, also)
 
+    def commit_in_use(self) -> str | None:
+        """The commit of a hub model that is pinned, or is on this machine. Downloads nothing."""
+        if self._is_folder or self.commit:
+            return self.commit
+        found = Download.find(self.model)
+        return found.commit if found else None
+
     def for_bulk(self, count: int) -> "SentenceEncoder":
         """This encoder, or its bfloat16 form where that pays for ``count`` texts.
 
@@ -72,14 +86,15 @@ class SentenceEncoder:
             return self
         from pairlab.encoders import bert
 
-        if bert.has_bfloat16() and not _has_gpu():
-            return SentenceEncoder(self.model, self.prompt, "bfloat16")
+        if bert.has_bfloat16() and chosen_device(is_large=True) == "cpu":
+            return SentenceEncoder(self.model, self.prompt, "bfloat16", self.commit)
         return self
 
     def _compute(self, texts: list[str]) -> np.ndarray:
-        if not self._bert_folder or (self.runtime == "float32" and len(texts) > FEW and _has_gpu()):
-            return sentence_vectors(self.load(), texts, self.prompt)
-        return self._bert(texts, self.prompt)
+        device = chosen_device(is_large=len(texts) > FEW or not self._bert_folder)
+        if self._bert_folder and (device == "cpu" or self.runtime == "bfloat16"):
+            return self._bert(texts, self.prompt)
+        return sentence_vectors(self.load().to(device), texts, self.prompt)
 
     @cached_property
     def _content(self) -> str:
@@ -112,13 +127,19 @@ class SentenceEncoder:
 
     @cached_property
     def _download(self) -> Download:
-        found = Download.find(self.model)
+        found = Download.find(self.model, self.commit)
         if found is None:
-            self._load(self.model)  # The library knows which files to fetch.
-            found = Download.find(self.model)
+            try:
+                self._load(self.model, self.commit)  # The library knows which files to fetch.
+            except PairlabError as error:
+                if self.commit:
+                    raise commit_is_missing(self.model, self.commit) from error
+                raise
+            found = Download.find(self.model, self.commit)
         if found is None:
             raise self._cannot_load("its weights are not in the hub's cache after the download")
         found.complete()
+        self.commit = found.commit
         return found
 
     def load(self) -> Any:
@@ -142,7 +163,9 @@ class SentenceEncoder:
             try:
                 # Loading may draw random numbers, and a seeded run must not depend on the cache.
                 with quiet(show_bars=not local), torch.random.fork_rng(devices=[]):
-                    network = SentenceTransformer(name, revision=commit, local_files_only=local)
+                    network = SentenceTransformer(
+                        name, revision=commit, local_files_only=local, device="cpu"
+                    )
             except Exception as error:  # The hub client raises many kinds.
                 raise self._cannot_load(error) from error
         # With no vocabulary file, transformers makes a tokenizer to which every word is unknown.
@@ -158,12 +181,6 @@ class SentenceEncoder:
             f"Cannot load the encoder '{self.model}': {reason}\n"
             "Give a hub name or a folder, or use the hashing encoder, which needs no download."
         )
-
-
-def _has_gpu() -> bool:
-    import torch
-
-    return torch.accelerator.is_available()
 
 
 @contextmanager
