@@ -218,5 +218,6 @@ values:
   # Other settings
   minilm: MiniLM
   minilm_tuned: MiniLM, tuned
-  pair_hinge: Hinge
+  pair_hinge: Hinge loss
+  pair_logistic: Logistic loss
   matches_only: matches only

@@ -57,7 +57,7 @@ def paper_table(
     methods = (*METHOD_COLUMNS, "changed") if "beside" in runs else METHOD_COLUMNS
     settings = rows.to_frame(index=False)[[key for key in keys if key not in methods]]
     counts = runs[runs["status"] == "ok"].groupby(by, dropna=False).size()
-    notes = [_without(note, set(metrics) - {metric for _, metric in means}), *_notes(runs)]
+    notes = [_without(note, {*keys, *metrics} - {metric for _, metric in means}), *_notes(runs)]
     if cells.map(lambda cell: cell.endswith("†")).any(axis=None):
         notes.insert(0, "† In some runs the validation score was still rising at the last step.")
     return Table(title, cells, notes, _legend(counts), _best(means, settings, across))
@@ -65,8 +65,9 @@ def paper_table(
 
 def _across(runs: pd.DataFrame, by: list[str]) -> str | None:
     """What the column groups are: the data sets, or else the methods of a long table."""
-    if "data" in by:
-        return "data"
+    if "data" in by:  # Side by side, data sets that share no row would leave most cells empty.
+        rows = runs[by].drop_duplicates().assign(data="")
+        return "data" if rows.duplicated().any() else None
     if len(by) > 1 and len(runs[by].drop_duplicates()) > PAPER_ROWS:
         return next((column for column in by if column in METHOD_COLUMNS), None)
     return None
@@ -119,9 +120,9 @@ def _legend(counts: pd.Series) -> str:
     )
 
 
-def _without(note: str, metrics: set[str]) -> str:
-    """``note`` without the sentences that explain one of ``metrics``."""
-    openings = tuple(f"`{metric}` is " for metric in metrics)
+def _without(note: str, columns: set[str]) -> str:
+    """``note`` without the sentences that define ``columns``, which are gone or renamed."""
+    openings = tuple(f"`{column}` is " for column in columns)
     return " ".join(s for s in re.split(r"(?<=\.) ", note) if not s.startswith(openings))
 
 
