@@ -16,7 +16,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.files import conf_dir
 from pairlab.data.readers import taxonomy
 from pairlab.encoders import SentenceEncoder
-from pairlab.report.whole import write_report
+from pairlab.report import write_report
 
 FOLDER = Path("outputs/quick")
 NEW_TERMS = ["sea eagle", "chihuahua", "stilton", "clavichord", "friendship"]

@@ -79,6 +79,8 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("run", help="run an experiment, such as +experiment=hyperlex")
     report = commands.add_parser("report", help="redraw tables, figures and claims from runs.csv")
     report.add_argument("folder", type=Path, nargs="?", default=Path("outputs"))
+    text = "say whether each row agrees with the tables in DIR, and write nothing"
+    report.add_argument("--against", type=Path, metavar="DIR", help=text)
     report.set_defaults(command=_report)
     data = commands.add_parser("data", help="list the data sets, their terms, and which are here")
     data.set_defaults(command=_data)
@@ -86,8 +88,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _report(options: argparse.Namespace) -> str:
-    from pairlab.report.whole import write_report
+    from pairlab.report import compare, write_report
 
+    if options.against:
+        return compare(options.folder, options.against)
     return "\n".join(f"Wrote {path}" for path in write_report(options.folder))
 
 
