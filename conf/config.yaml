@@ -37,6 +37,14 @@ tuning:
   select: {}
   rate_factor: 1.0 # multiplies the learning rate after tuning has chosen ...
   step_factor: 1.0 # ... and the steps and the patience
+# An axis of the grid whose values are named groups of overrides, as {axis: {name: overrides}}.
+# `+variant=slower` then stands for the overrides of that name. An experiment may add axes.
+variants:
+  variant:
+    chosen: ""
+    slower: tuning.rate_factor=0.3333333333
+    faster: tuning.rate_factor=3.0
+    longer: tuning.step_factor=2.0
 # Parts of the grid to leave out: [{data: [snli], seed: [5, 6]}].
 exclude: []
 # The overrides that shrink an experiment to seconds, for the tests.

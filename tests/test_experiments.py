@@ -1,11 +1,10 @@
 """Every experiment file composes, and runs when shrunk by its own `smoke` overrides."""
 
-import json
 import os
 
 import numpy as np
 import pytest
-from support import ROOT, settings, sweep
+from support import settings, sweep
 
 from pairlab.common.files import conf_dir
 from pairlab.experiments import validate
@@ -13,11 +12,20 @@ from pairlab.tasks import build
 
 NAMES = sorted(path.stem for path in (conf_dir() / "experiment").glob("*.yaml"))
 SHARES = "^(r_acc|d_acc|mrr|hits_at_1.?|p?auc|rank1|balanced_acc|test_acc|f1|precision|recall)$"
-# Each smoke run's first row, as the first release computed it. A few steps round alike anywhere.
-FROZEN = json.loads((ROOT / "tests/released/smoke.json").read_text())
-# What that release set otherwise, where an experiment has been made fairer since. Wikipedia and
-# mfeat use `auc`: all their pairs tie at the start, so rounding picks the negatives of `pauc`.
-THEN = json.loads((ROOT / "tests/released/settings.json").read_text())
+# The first row of some smoke runs, which guards each task's numbers against an accidental change.
+# A few steps round alike on any machine.
+FROZEN = {
+    "quick_divergence": {"r_acc": 0.6947, "mrr": 0.0297},
+    "quick_similarity": {"bayes_agreement": 0.9943, "accuracy": 0.8341},
+    "quick_crossmodal": {"auc": 0.8535, "pauc": 0.4284},
+    "quick_margin": {"margin": 0.1321, "test_acc": 1.0},
+    "role_learning_rate": {"r_acc": 0.5181, "mrr": 0.0112},
+    "citation_best": {"mrr": 0.0481},
+    "faces": {"auc": 0.9967, "pauc": 0.9674},
+    "solver_stability": {"auc": 0.7306, "pauc": 0.2191},
+    "synthetic_rate": {"bayes_agreement": 0.4973, "accuracy": 0.5863},
+    "margin": {"margin": 0.0367, "test_acc": 1.0},
+}
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -35,9 +43,8 @@ def test_smoke_run(name, tmp_path, monkeypatch, request):
     if name == "citation2":
         monkeypatch.setenv("PAIRLAB_DATA", str(request.getfixturevalue("citation2_mock")))
     config = settings(f"+experiment={name}")
-    overrides = {text.partition("=")[0]: text for text in [*config["smoke"], *THEN.get(name, [])]}
     try:
-        runs = sweep(tmp_path, f"+experiment={name}", *overrides.values())
+        runs = sweep(tmp_path, f"+experiment={name}", *config["smoke"])
     except SystemExit as error:
         if "is missing" in str(error) and not os.environ.get("PAIRLAB_REQUIRE_DATA"):
             pytest.skip(str(error).splitlines()[0])

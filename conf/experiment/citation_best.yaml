@@ -1,5 +1,5 @@
 # @package _global_
-defaults: [/recipe/graph, _self_]
+defaults: [/recipe/graph, /grid/best_recipe, _self_]
 name: citation_best
 hydra:
   sweeper:
@@ -10,23 +10,8 @@ hydra:
 tune:
   data:
     hops: [1, 2]
-exclude:
-  - {method: [signals], seed: [1, 2, 3, 4]} # it draws no random numbers
+trainer: {max_steps: 200}
+datamodule: {round_steps: 100}
 smoke: [seed=0, data=cora_ml, method=best_role_bregman, encoder=hashing, head.expand=8, head.width=8, trainer.max_steps=2, "~tune.loss", task.queries=50, task.val_candidates=100]
 report:
   title: "Cora-ML and CiteSeer, with the best recipe"
-  paper: best
-  metrics: [mrr, hits_at_10, d_acc, neg_rate, budget_ended]
-  curve_seeds: 0
-  tables:
-    - _target_: pairlab.report.tables.differences
-      column: head
-      first: role_bregman
-      second: role_euclidean
-      by: [data]
-      metrics: [mrr, hits_at_10, d_acc]
-    - _target_: pairlab.papers.divergence.tables.against_signals
-    - _target_: pairlab.papers.divergence.tables.without_leaks
-  figures:
-    metrics:
-      metrics: [mrr, hits_at_10, d_acc]

@@ -7,7 +7,10 @@ hydra:
       seed: range(3)
       data: hyperlex_random,sick
       task.alpha: 0.0,0.3,1.0,3.0,10.0
+trainer: {max_steps: 600}
+datamodule: {round_steps: 50}
 task:
+  patience: 3
   monitor: mean_acc # the claim is about both accuracies of one model
 smoke: [seed=0, data=sick, "task.alpha=0.0,1.0", encoder=hashing, trainer.max_steps=2, tune=null]
 report:

@@ -7,9 +7,13 @@ name: faces
 hydra:
   sweeper:
     params:
-      data: cuhk_pixels,cuhk_hog,cuhk_resnet
+      seed: range(3)
       # With one pair a person, cluster_cca is cca.
       method: auc,pauc,hinge,balanced_hinge,cca,pls,pca,untrained
+      data: cuhk_pixels,cuhk_hog,cuhk_resnet
+trainer: {max_steps: 400}
+datamodule: {round_steps: 20}
+task: {patience: 3}
 tune:
   datamodule:
     standardize: null

@@ -4,9 +4,13 @@ name: go
 hydra:
   sweeper:
     params:
-      data: go_unseen
+      seed: range(3)
       # To save time, `order` and `poincare` run on the small sets only.
       head: euclidean,cosine,mahalanobis,mlp,bilinear,bregman,shared_bregman,role_bregman,generality,target_only,signals
+      data: go_unseen
+trainer: {max_steps: 600}
+datamodule: {round_steps: 50} # steps between validations
+task: {patience: 3} # validations without a gain that end a run
 report:
   title: Gene Ontology
   figures:

@@ -7,6 +7,8 @@ hydra:
       seed: range(3)
       data: hyperlex_random,hyperlex_lexical
       method: best_role_bregman,tuned_role_bregman,best_role_euclidean,untrained_cosine,signals
+trainer: {max_steps: 1000}
+datamodule: {pretrain_steps: 900, round_steps: 1000}
 # Two candidates a head, as elsewhere. The correlation loss has no temperature.
 tune:
   loss: {temperature: null}

@@ -12,6 +12,8 @@ hydra:
       data: separable,fashion_binary,fashion_matches
       head: linear_net,relu_net,leaky_net,smooth_net,conv_net,two_tower
       method: flow,flow_logistic,constant,loss_based
+# A run takes 2,500 steps. `flow_logistic` takes 1,000, and `linear_net` takes 12,000 with
+# `constant` and `loss_based`: their own files set that.
 exclude:
   - {data: [separable, fashion_binary], head: [two_tower]}
   - {data: [fashion_matches], head: [linear_net, relu_net, leaky_net, smooth_net, conv_net]}

@@ -13,6 +13,10 @@ hydra:
       seed: range(4)
       head: smooth_net,relu_net,leaky_net,conv_net
       +study: steps_10000,steps_40000
+variants:
+  study: # each of the trainer's steps is 100 steps of the flow
+    steps_10000: trainer.max_steps=100
+    steps_40000: trainer.max_steps=400
 exclude:
   # The smooth network's residual falls most slowly, about as 1 / ∛steps.
   - {head: [smooth_net], study: [steps_10000]}

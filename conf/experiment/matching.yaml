@@ -12,8 +12,9 @@ hydra:
       data: abt_buy,amazon_google,dblp_acm
       method: judge,signals,tfidf
       seed: range(5)
+trainer: {max_steps: 200} # of the head
 pipeline:
-  rounds: 120
+  rounds: 120 # of the judge's boosted trees
   ablations: [rivals, spelling, codes, numbers, differences, encoder, head]
 exclude:
   - {data.split: [matches_only], method: [signals, tfidf]}
@@ -52,8 +53,8 @@ report:
         - >-
           DeepMatcher+ and Ditto are as quoted by Ge et al., CollaborER, Table 3. R-SupCon is from
           the abstract of Peeters and Bizer, arXiv:2202.02098. These systems judge a pair alone.
-          Our rivals read both whole tables, without labels, so the second row is the fairer
-          comparison; it still takes the rarity of words from the whole tables.
+          Our competitor signals read both whole tables, without labels, so the second row is the
+          fairer comparison; it still takes the rarity of words from the whole tables.
     - _target_: pairlab.report.matching.f1
       split: records
       title: F1 on a split by record

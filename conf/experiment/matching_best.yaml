@@ -6,7 +6,8 @@ hydra:
   sweeper:
     params:
       data.split: published
-      method: judge_best
+      data: abt_buy,amazon_google,dblp_acm
+      method: judge_best # its own file has its steps
       seed: range(3)
 report:
   title: Matching two tables, with a tuned encoder
@@ -24,7 +25,7 @@ report:
       notes:
         - >-
           Ditto is as quoted by Ge et al., CollaborER, Table 3. R-SupCon is from the abstract of
-          Peeters and Bizer, arXiv:2202.02098. They judge a pair alone, as the row without rivals does.
+          Peeters and Bizer, arXiv:2202.02098. They judge a pair alone, as the row without competitors does.
   figures:
     metrics:
       metrics: [f1, f1_without_head]

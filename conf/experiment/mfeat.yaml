@@ -7,9 +7,12 @@ name: mfeat
 hydra:
   sweeper:
     params:
+      seed: range(3)
+      method: auc,pauc,hinge,balanced_hinge,cca,pls,cluster_cca
       data: mfeat_fou_kar,mfeat_fac_zer
-datamodule:
-  components: 32
+trainer: {max_steps: 400}
+datamodule: {components: 32, round_steps: 20}
+task: {patience: 3}
 smoke: [seed=0, data=mfeat_fou_kar, "method=pauc,cca", trainer.max_steps=4, tune=null]
 report:
   title: Pairs of views of handwritten digits (mfeat)

@@ -13,6 +13,8 @@ exclude:
   - {data: [sick, snli, go_unseen, wordnet_unseen], head: [shared_bregman, bregman_wide]}
   - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
   - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}
+trainer: {max_steps: 600}
+datamodule: {round_steps: 50}
 task:
   monitor: d_acc
   patience: 6

@@ -1,4 +1,6 @@
 # @package _global_
+defaults:
+  - override /data: hyperlex_random
 name: role_learning_rate
 hydra:
   sweeper:
@@ -6,10 +8,9 @@ hydra:
       seed: range(3)
       head: bregman,shared_bregman,role_bregman
       optimizer.lr: 0.0001,0.001,0.003,0.01
-defaults:
-  - override /data: hyperlex_random
-datamodule:
-  scale: unit
+trainer: {max_steps: 300}
+datamodule: {scale: unit, round_steps: 25}
+task: {patience: 4}
 smoke: [seed=0, "head=bregman,role_bregman", "optimizer.lr=0.001,0.01", encoder=hashing, trainer.max_steps=2]
 report:
   title: Roles and the learning rate

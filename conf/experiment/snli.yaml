@@ -4,8 +4,12 @@ name: snli
 hydra:
   sweeper:
     params:
-      data: snli
+      seed: range(3)
       # To save time, `order` and `poincare` run on the small sets only.
       head: euclidean,cosine,mahalanobis,mlp,bilinear,bregman,shared_bregman,role_bregman,generality,target_only,signals
+      data: snli
+trainer: {max_steps: 600}
+datamodule: {round_steps: 50} # steps between validations
+task: {patience: 3} # validations without a gain that end a run
 report:
   title: SNLI

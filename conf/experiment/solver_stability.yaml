@@ -9,6 +9,15 @@ hydra:
       seed: range(3)
       +study: batch_16,batch_64,batch_256,ratio_1,ratio_10,ratio_100,ratio_1000
       method: solver_step_1,solver_step_10,solver_step_100,auc,hinge,balanced_hinge
+variants:
+  study:
+    batch_16: datamodule.batch_size=16 trainer.max_steps=200
+    batch_64: datamodule.batch_size=64 trainer.max_steps=200
+    batch_256: datamodule.batch_size=256 trainer.max_steps=200
+    ratio_1: datamodule.imbalance=1 datamodule.batch_size=128 task.monitor=auc trainer.max_steps=400
+    ratio_10: ${.ratio_1} datamodule.imbalance=10
+    ratio_100: ${.ratio_1} datamodule.imbalance=100
+    ratio_1000: ${.ratio_1} datamodule.imbalance=1000
 exclude:
   - study: [batch_16, batch_64, batch_256]
     method: [auc, hinge, balanced_hinge]

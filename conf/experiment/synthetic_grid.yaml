@@ -8,6 +8,8 @@ hydra:
       data.classes: 3,5,7,10
       data.uncertain: 0.0,0.2,0.4,0.6,0.8
       head: structured,structured_exact,siamese
+trainer: {max_steps: 500}
+datamodule: {round_steps: 125} # steps between validations
 smoke: [seed=0, data.classes=3, data.uncertain=0.4, "head=structured,siamese", trainer.max_steps=4, data.test=100, data.val=100, tune=null]
 report:
   title: Generated clusters, by uncertain mass and number of classes

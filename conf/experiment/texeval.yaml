@@ -4,7 +4,12 @@ name: texeval
 hydra:
   sweeper:
     params:
+      seed: range(5)
       data: texeval_environment,texeval_science,texeval_food
+      method: judge,placing_head,signals,placing_cosine # last, so that the first two share a head
+pipeline:
+  steps: null # as `fit` chooses, by the size of the data
+  ablated_seeds: 5
 smoke: [seed=0, data=texeval_environment, encoder=hashing, encoder.dim=32, pipeline.steps=2, pipeline.ablated_seeds=0]
 report:
   title: Placing new terms in SemEval-2016's taxonomies

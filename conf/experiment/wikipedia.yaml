@@ -7,9 +7,12 @@ name: wikipedia
 hydra:
   sweeper:
     params:
+      seed: range(3)
+      method: auc,pauc,hinge,balanced_hinge,cca,pls,cluster_cca
       data: wikipedia
-datamodule:
-  components: 32
+trainer: {max_steps: 400}
+datamodule: {components: 32, round_steps: 20}
+task: {patience: 3}
 smoke: [seed=0, data=wikipedia, "method=pauc,cca", trainer.max_steps=4, tune=null]
 report:
   title: Wikipedia images and texts

@@ -4,9 +4,13 @@ name: wordnet
 hydra:
   sweeper:
     params:
-      data: wordnet_unseen
+      seed: range(3)
       # To save time, `order` and `poincare` run on the small sets only.
       head: euclidean,cosine,mahalanobis,mlp,bilinear,bregman,shared_bregman,role_bregman,generality,target_only,signals
+      data: wordnet_unseen
+trainer: {max_steps: 600}
+datamodule: {round_steps: 50} # steps between validations
+task: {patience: 3} # validations without a gain that end a run
 report:
   title: WordNet nouns
   figures:

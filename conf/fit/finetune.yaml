@@ -1,4 +1,4 @@
-# What `--finetune` changes in a head's settings, for each task. docs/finetune.md has the costs.
+# What `--finetune` changes in a head's settings, for each task. See docs/encoders.md.
 finetune:
   _target_: pairlab.encoders.trainable.Finetune
   lr: 0.0002
@@ -22,6 +22,6 @@ crossmodal:
 # Its usual heads have solvers of their own, which cannot train an encoder. So this one trains it,
 # and the usual head is then fitted to the tuned vectors.
 stand_in:
-  crossmodal: [head=role_euclidean, head.expand=64, optimizer=adam, datamodule.pad=true]
+  crossmodal: {head: role_euclidean, head.expand: 64, optimizer: adam, datamodule.pad: true}
 heads:
   cosine: {datamodule: {scale: unit}, loss: {temperature: 0.05}}

@@ -1,10 +1,6 @@
 # @package _global_
-# The AUC paper's comparison. Each method tries eight settings of its own on two kinds of input.
-hydra:
-  sweeper:
-    params:
-      seed: range(3) # first, so that parallel workers never wait for the same tuning
-      method: auc,pauc,hinge,balanced_hinge,cca,pls,cluster_cca
+# What the AUC paper's comparisons share. Each method tries eight settings of its own on two kinds
+# of input.
 tune:
   datamodule:
     standardize: [false, true]
@@ -16,11 +12,6 @@ tuning:
     vr_at_1e-3: [vr_at_1e-3, roc]
 task:
   monitor: auc
-  patience: 3
-datamodule:
-  round_steps: 20
-trainer:
-  max_steps: 400
 # So that `head=cca` on the command line runs just the methods that use that head.
 exclude:
   - {head: [joint_metric, cca, pls], method: [untrained, pca]}

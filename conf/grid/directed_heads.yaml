@@ -1,5 +1,6 @@
 # @package _global_
-# The role-aware paper's comparison: every head, beside the rival without neural training.
+# What the role-aware paper's comparisons share: every head beside the baseline `signals`, and the
+# tables. An experiment that names no seeds, heads or steps of its own gets the ones here.
 defaults: [/recipe/directed_paper, _self_]
 hydra:
   sweeper:

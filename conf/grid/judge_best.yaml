@@ -1,9 +1,5 @@
 # @package _global_
-hydra:
-  sweeper:
-    params:
-      seed: range(3)
-      method: judge_best
+# The tables of `method=judge_best` on a taxonomy.
 report:
   metrics: [hits_at_1, mrr, wu_palmer, hits_if_named, hits_if_unnamed, is_tuned, val_hits_frozen, val_hits_tuned, hits_frozen, hits_tuned]
   note: >-

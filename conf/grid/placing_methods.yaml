@@ -1,15 +1,7 @@
 # @package _global_
-# The judge beside its rivals, on terms that no method has seen.
-hydra:
-  sweeper:
-    params:
-      seed: range(5)
-      data: ???
-      method: judge,placing_head,signals,placing_cosine # last, so that the first two share a head
+# What the placing experiments share: the judge beside its baselines, on terms that no method has seen.
 pipeline:
   place: true
-  steps: null # as `fit` chooses
-  ablated_seeds: 5
 exclude:
   - {method: [signals, placing_cosine], seed: [1, 2, 3, 4]} # they draw no random numbers
 report:

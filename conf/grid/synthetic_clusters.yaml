@@ -8,8 +8,6 @@ head:
   hidden: 32
 optimizer:
   lr: 0.01
-trainer:
-  max_steps: 500
 data:
   val: 600
 task:
@@ -26,7 +24,6 @@ tuning:
 datamodule:
   scale: none # Standardising would undo part of the spread.
   batch_size: 64
-  round_steps: 125
 report:
   paper: similarity
   split: null

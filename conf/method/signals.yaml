@@ -1,5 +1,5 @@
 # @package _global_
-# The strongest rival without neural training: a few weights, chosen on validation data.
+# The strongest baseline without neural training: a few weights, chosen on validation data.
 defaults:
   - override /head: signals
 pipeline:

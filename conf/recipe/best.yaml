@@ -1,5 +1,5 @@
 # @package _global_
-# The training recipe that ranks best, for any directed head. docs/best.md gives each part's share.
+# The training recipe that ranks best, for any directed head. docs/results.md describes it.
 defaults:
   - override /loss: softmax
 datamodule:

@@ -5,16 +5,13 @@ defaults:
 data:
   _target_: pairlab.data.readers.hyperlex_wordnet.read
   pairs: true
-trainer: {max_steps: 1000}
 optimizer: {lr: 0.001} # at 0.004 the training collapses
 datamodule:
   batch_size: 128
   negatives: 128
   hard: false
   graded: 512
-  pretrain_steps: 900
   late_share: 0.25 # no worse on validation, and it makes a tuned encoder affordable
-  round_steps: 1000
 tuning:
   shared: {trainer: {max_steps: 100}, datamodule: {pretrain_steps: 80}} # candidates get a short run
 task:

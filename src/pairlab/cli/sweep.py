@@ -102,7 +102,7 @@ class Sweep(Callback):
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         self.folder = Path(config.hydra.sweep.dir)
         try:
-            validate.check_keys(key for key in config if key != "hydra")
+            validate.check_keys(key for key in config if key not in ("hydra", *config.variants))
             write_text(self.folder / "overrides.txt", "\n".join(config.hydra.overrides.task))
         except PairlabError as error:
             unwritable = isinstance(error.__cause__, OSError)

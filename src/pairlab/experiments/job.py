@@ -16,7 +16,7 @@ from pairlab.common.files import write_text
 from pairlab.common.temporary import attribute
 from pairlab.experiments import validate
 from pairlab.experiments.records import BOOKKEEPING
-from pairlab.experiments.repeat import repeated
+from pairlab.experiments.repeat import repeated, with_variants
 from pairlab.tasks import build
 
 NAMED = ("data", "head", "method", "check")
@@ -38,6 +38,8 @@ def _row(cfg: DictConfig, hydra: Any) -> dict[str, Any]:
     if "repeat" in cfg:
         cfg, hydra = repeated(cfg.repeat, hydra.overrides.task)
         given |= {"experiment": hydra.runtime.choices.experiment, **_overrides(hydra)[0]}
+    if any(axis in cfg for axis in cfg.variants):
+        cfg, hydra = with_variants(cfg, hydra.overrides.task)
     choices = hydra.runtime.choices
     names = {group: choices.get(group) for group in NAMED if choices.get(group)}
     if "check" in names:

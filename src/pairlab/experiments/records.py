@@ -21,6 +21,7 @@ BOOKKEEPING = {
     "logger",
     "checkpoint_seconds",
     "exclude",
+    "variants",
     "report",
     "smoke",
     "save_models",

@@ -1,9 +1,10 @@
-"""``+repeat='hyperlex head=mlp'``: a job that is one cell of another experiment's grid."""
+"""Axes that stand for other overrides: ``+repeat``, and those under ``variants``."""
 
 from collections.abc import Iterable
 
 from omegaconf import DictConfig, open_dict
 
+from pairlab.common.errors import PairlabError
 from pairlab.tasks import build
 
 
@@ -14,7 +15,25 @@ def repeated(cell: str, overrides: Iterable[str]) -> tuple[DictConfig, DictConfi
     """
     experiment, *axes = cell.split()
     kept = [text for text in overrides if not text.startswith(("+experiment=", "+repeat="))]
-    config = build.compose([f"+experiment={experiment}", *axes, *kept], with_hydra=True)
+    return _composed([f"+experiment={experiment}", *axes, *kept])
+
+
+def with_variants(cfg: DictConfig, overrides: Iterable[str]) -> tuple[DictConfig, DictConfig]:
+    """The same for a job's variants. Their overrides come first, so the job's own win."""
+    named, own = [], []
+    for text in overrides:
+        axis, _, name = text.lstrip("+").partition("=")
+        if axis not in cfg.variants:
+            own.append(text)
+        elif name in cfg.variants[axis]:
+            named += cfg.variants[axis][name].split()
+        else:
+            raise PairlabError(f"{axis} is '{name}'; choose from {', '.join(cfg.variants[axis])}")
+    return _composed([*named, *own])
+
+
+def _composed(overrides: list[str]) -> tuple[DictConfig, DictConfig]:
+    config = build.compose(overrides, with_hydra=True)
     with open_dict(config):
         hydra = config.pop("hydra")
     return config, hydra

@@ -1,7 +1,9 @@
-"""From a head's name to the settings that train it, by ``conf/fit/<task>.yaml``."""
+"""From a head's name to the settings that `fit` trains it with, by ``conf/fit/<task>.yaml``."""
 
 import copy
 import math
+from functools import cache
+from typing import Any
 
 from omegaconf import OmegaConf
 
@@ -14,6 +16,10 @@ from pairlab.tasks.devices import trainer_on
 
 HeadChoice = str | type
 """A name in the task's list, or a head of the user's own: its class or its dotted path."""
+Changes = dict[str, Any]
+"""``{"loss": "auc"}`` takes a file of ``conf/``, and ``{"loss.margin": 2}`` sets one key."""
+
+TRAINING = ("task", "datamodule", "loss", "optimizer", "trainer")
 
 
 def name_of(head: HeadChoice) -> str:
@@ -34,8 +40,8 @@ class Recipe:
     ) -> None:
         self.task, self.seed, self.steps = task, seed, steps
         self.max_fpr, self.device = max_fpr, device
-        self.conf, self.tuning = _read(task), _read("finetune")
-        self.stand_in: list[str] | None = self.tuning["stand_in"].get(task)
+        self.conf, self.tuning = _read(f"fit/{task}"), _read("fit/finetune")
+        self.stand_in: Changes | None = self.tuning["stand_in"].get(task)
         """The head that trains the encoder, where the task's own cannot."""
         self.default: list[str] = self.conf["default"]
         self.heads: list[str] = list(self.conf["heads"])
@@ -56,17 +62,15 @@ class Recipe:
 
     def candidates(self, head: HeadChoice, size: int) -> list[build.Settings]:
         """The resolved configs to choose among, for ``size`` training examples."""
+        variants = self.conf["variants"]
         if _is_outside(head):
             return [
-                _with_head(self._settings([*own, *variant], size), head)
+                _with_head(self._settings({"head": self.default[0]} | own | variant, size), head)
                 for own in self.conf["outside"]
-                for variant in self.conf["variants"]
+                for variant in variants
             ]
-        own = (self.conf["heads"] | self.conf["controls"])[head]
-        if own is None:
-            tuned = (conf_dir() / "method" / f"best_{head}.yaml").exists()
-            own = [f"method=best_{head}"] if tuned else ["+recipe=best", f"head={head}"]
-        return [self._settings([*own, *variant], size) for variant in self.conf["variants"]]
+        own = {"head": head} | (self.conf["heads"] | self.conf["controls"])[head]
+        return [self._settings(own | variant, size) for variant in variants]
 
     def finetuning(self, frozen: build.Settings, head: str, size: int) -> build.Settings:
         """The settings that train the encoder too, for a head that ``frozen`` trained alone."""
@@ -78,20 +82,15 @@ class Recipe:
         settings["finetune"] = dict(conf["finetune"])
         return self._budgeted(settings, conf["steps"], size)
 
-    def _settings(self, own: list[str], size: int) -> build.Settings:
-        conf = self.conf
-        overrides = [*conf["overrides"], *own, "threads=null"]
-        if self.max_fpr:
-            overrides += [text.format(max_fpr=self.max_fpr) for text in conf["max_fpr"]]
-        settings = build.settings_for(overrides)
-        settings["seed"] = self.seed
-        settings["trainer"] |= trainer_on(self.device)
+    def _settings(self, own: Changes, size: int) -> build.Settings:
+        changes = [self.conf["all"], own, self.conf["max_fpr"] if self.max_fpr else {}]
+        settings = _assembled(changes, self.seed, self.max_fpr, self.device)
         if self.max_fpr:
             # A head's temperature is the unit of its scores.
             margin = settings["loss"].get("temperature", 1.0)
-            settings["loss"] = build.settings_for(["loss=auc"])["loss"]
+            settings["loss"] = _read("loss/auc")
             settings["loss"] |= {"margin": margin, "fpr_range": [0.0, self.max_fpr]}
-        return self._budgeted(settings, conf["steps"], size)
+        return self._budgeted(settings, self.conf["steps"], size)
 
     def _budgeted(self, settings: build.Settings, budget: dict, size: int) -> build.Settings:
         batches = settings["datamodule"]
@@ -107,18 +106,44 @@ def matching_settings(
     seed: int, steps: int | None, max_fpr: float | None, device: str
 ) -> build.Settings:
     """The settings that train the head behind ``match``."""
-    overrides = ["+recipe=matching", f"seed={seed}", "threads=null"]
+    changes: Changes = {"task": "crossmodal", "head": "joint_metric", "loss": "auc"}
+    changes |= {"optimizer": "proximal", "recipe": "matching"}
     if steps:
-        overrides.append(f"trainer.max_steps={steps}")
+        changes["trainer.max_steps"] = steps
     if max_fpr:
-        overrides.append(f"task.max_fpr={max_fpr}")
-    settings = build.settings_for(overrides)
-    settings["trainer"] |= trainer_on(device)
+        changes["task.max_fpr"] = max_fpr
+    return _assembled([changes], seed, max_fpr, device)
+
+
+def _assembled(
+    all_changes: list[Changes], seed: int, max_fpr: float | None, device: str
+) -> build.Settings:
+    """The settings that these changes make, one after another. ``${max_fpr}`` is filled in."""
+    settings: build.Settings = {"seed": seed, "threads": None, "finetune": None}
+    settings["trainer"] = _read("trainer/cpu") | trainer_on(device)
+    for key, value in (change for changes in all_changes for change in changes.items()):
+        group, _, name = key.partition(".")
+        if name:
+            settings[group][name] = value
+        elif group in ("task", "recipe"):  # Each of these files sets keys of several groups.
+            for part, values in _read(f"{group}/{value}").items():
+                if part in TRAINING:
+                    settings[part] = settings.get(part, {}) | values
+        else:
+            settings[group] = _read(f"{group}/{value}")
+    settings = build.resolve(OmegaConf.create(settings | {"max_fpr": max_fpr}))
+    del settings["max_fpr"]
     return settings
 
 
 def _read(name: str) -> build.Settings:
-    return build.resolve(OmegaConf.load(conf_dir() / "fit" / f"{name}.yaml"))  # type: ignore[arg-type]
+    """A file of ``conf/``, as a copy that the caller may change."""
+    return copy.deepcopy(_parsed(name))
+
+
+@cache
+def _parsed(name: str) -> Any:
+    return OmegaConf.to_container(OmegaConf.load(conf_dir() / f"{name}.yaml"))
 
 
 def _is_outside(head: HeadChoice) -> bool:

@@ -1,3 +1,0 @@
-# @package _global_
-defaults: [cora_full, _self_]
-data: {hops: 0}

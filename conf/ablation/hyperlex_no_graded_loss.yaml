@@ -1,3 +1,0 @@
-# @package _global_
-defaults: [hyperlex_full, _self_]
-datamodule: {graded: 0}

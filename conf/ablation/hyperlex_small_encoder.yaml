@@ -1,4 +1,0 @@
-# @package _global_
-defaults: [hyperlex_full, _self_]
-encoder:
-  name_model: ${.text_model}

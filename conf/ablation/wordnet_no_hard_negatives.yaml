@@ -1,3 +1,0 @@
-# @package _global_
-defaults: [wordnet_full, _self_]
-datamodule: {hard: false}

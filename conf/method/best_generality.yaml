@@ -1,4 +1,0 @@
-# @package _global_
-defaults:
-  - /recipe/best
-  - override /head: generality

@@ -1,3 +1,0 @@
-# @package _global_
-datamodule:
-  batch_size: 64

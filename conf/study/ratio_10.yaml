@@ -1,8 +1,0 @@
-# @package _global_
-datamodule:
-  batch_size: 128
-  imbalance: 10
-task:
-  monitor: auc
-trainer:
-  max_steps: 400

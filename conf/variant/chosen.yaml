@@ -1,2 +1,0 @@
-# @package _global_
-# The run as tuning chose it.

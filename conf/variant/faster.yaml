@@ -1,2 +1,0 @@
-# @package _global_
-tuning: {rate_factor: 3.0}

@@ -1,2 +1,0 @@
-# @package _global_
-tuning: {step_factor: 2.0}

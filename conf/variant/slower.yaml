@@ -1,2 +1,0 @@
-# @package _global_
-tuning: {rate_factor: 0.3333333333}
