@@ -7,7 +7,6 @@ all:
   loss: softmax
   optimizer: adam
   recipe: best
-  task._target_: pairlab.tasks.directed.task.RankAndDirectionTask
   task.monitor: mrr_and_d_acc
   task.patience: 3
   task.distinct: true

@@ -37,8 +37,11 @@ def _row(cfg: DictConfig, hydra: Any) -> dict[str, Any]:
     given, changed = _overrides(hydra)
     if "repeat" in cfg:
         cfg, hydra = repeated(cfg.repeat, hydra.overrides.task)
-        given |= {"experiment": hydra.runtime.choices.experiment, **_overrides(hydra)[0]}
-    if any(axis in cfg for axis in cfg.variants):
+        axes = (text.lstrip("+").partition("=") for text in given["repeat"].split()[1:])
+        own = _overrides(hydra)[0]
+        given["experiment"] = hydra.runtime.choices.experiment
+        given |= {key: own.get(key, value) for key, _, value in axes}
+    elif any(axis in cfg for axis in cfg.variants):
         cfg, hydra = with_variants(cfg, hydra.overrides.task)
     choices = hydra.runtime.choices
     names = {group: choices.get(group) for group in NAMED if choices.get(group)}

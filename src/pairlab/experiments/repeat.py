@@ -15,7 +15,8 @@ def repeated(cell: str, overrides: Iterable[str]) -> tuple[DictConfig, DictConfi
     """
     experiment, *axes = cell.split()
     kept = [text for text in overrides if not text.startswith(("+experiment=", "+repeat="))]
-    return _composed([f"+experiment={experiment}", *axes, *kept])
+    own = [f"+experiment={experiment}", *axes, *kept]
+    return with_variants(_composed(own)[0], own)
 
 
 def with_variants(cfg: DictConfig, overrides: Iterable[str]) -> tuple[DictConfig, DictConfig]:

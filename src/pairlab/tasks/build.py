@@ -92,11 +92,9 @@ def _as_file(value: Any) -> Path | None:
 @lru_cache(maxsize=8)
 def _dataset(nodes: str, _stamp: str) -> "Dataset":
     from pairlab.encoders.spec import make_encoder
-    from pairlab.tasks.finetune import with_inputs
 
     data, encoder = map(instantiate, json.loads(nodes))
-    encoded = data.encoded(encoder := make_encoder(encoder))
-    return data if encoded is data else with_inputs(encoded, encoder)
+    return data.encoded(make_encoder(encoder))
 
 
 def task(settings: Settings, data: "Dataset") -> "Task":
