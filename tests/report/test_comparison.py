@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from pairlab.cli.main import main
 from pairlab.common.errors import PairlabError
 from pairlab.report import Experiment, compare, validation, write_report
 
@@ -57,7 +58,7 @@ def test_without_seeds_on_either_side_a_change_is_unclear(tmp_path):
     assert verdicts(compare(new, old)) == ["unclear", "agrees", "differs"]
 
 
-def test_a_narrowed_rerun_meets_its_own_cell_and_nothing_is_written(tmp_path):
+def test_a_narrowed_rerun_meets_its_own_cell_and_nothing_is_written(tmp_path, capfd):
     cells = [runs_of({"mlp": [a, a + 0.01]}, alpha=a) for a in (0.0, 1.0)]
     save(tmp_path / "old/direction_weight", *cells)
     save(tmp_path / "old/sick", runs_of(COMMITTED))
@@ -66,7 +67,8 @@ def test_a_narrowed_rerun_meets_its_own_cell_and_nothing_is_written(tmp_path):
     save(tmp_path / "new/direction_weight", rerun, failed)
     save(tmp_path / "new/mine", rerun)
     before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
-    text = compare(tmp_path / "new", tmp_path / "old")
+    main(["report", str(tmp_path / "new"), "--against", str(tmp_path / "old")])
+    text = capfd.readouterr().out
     assert verdicts(text) == ["agrees", "failed"]
     assert "1 of the 2 committed rows" in text and "not compared: mine" in text
     for new, old in [("new/direction_weight", "old"), ("new", "old/direction_weight")]:
@@ -74,10 +76,12 @@ def test_a_narrowed_rerun_meets_its_own_cell_and_nothing_is_written(tmp_path):
     assert before == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
 
 
-def test_changed_settings_are_shown_beside_the_verdict(tmp_path):
-    old = save(tmp_path / "a", runs_of(COMMITTED))
-    text = compare(save(tmp_path / "b", runs_of({"mlp": [0.1]}, changed="optimizer.lr=1")), old)
+def test_changed_settings_and_data_are_shown_beside_the_verdict(tmp_path):
+    old = save(tmp_path / "a", runs_of(COMMITTED, data_hash="1e5"))
+    rerun = runs_of({"mlp": [0.1]}, changed="optimizer.lr=1", data_hash="10e4")
+    text = compare(save(tmp_path / "b", rerun), old)
     assert verdicts(text) == ["differs"] and "optimizer.lr=1" in text
+    assert "not the committed ones in d." in text and "committed ones" not in compare(old, old)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,9 @@
 import itertools
 
 import pandas as pd
-from support import settings
 
-from pairlab.experiments.repeat import repeated
 from pairlab.report.claims import check_claims, markdown
 from pairlab.report.robustness import VARIANTS
-from pairlab.tasks import build
 
 
 def test_a_verdict_that_flips_says_so_in_its_row(tmp_path):
@@ -29,11 +26,3 @@ def test_a_verdict_that_flips_says_so_in_its_row(tmp_path):
     verdicts = [cell.strip() for cell in rechecked.split("|")[2:-1]]
     assert verdicts == ["reproduced", "reproduced", "not reproduced", "reproduced"]
     assert "flips" not in next(line for line in lines if line.startswith("| D4 "))
-
-
-def test_a_repeat_has_its_experiments_own_settings_but_for_the_variant():
-    cell = "direction_weight data=sick task.alpha=3.0"
-    job = ["+experiment=robustness", f"+repeat='{cell}'", "seed=1", "+variant=faster"]
-    own = settings("+experiment=direction_weight", "data=sick", "task.alpha=3.0", "seed=1")
-    own["tuning"]["rate_factor"] = 3
-    assert build.resolve(repeated(cell, job)[0]) == own

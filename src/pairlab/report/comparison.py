@@ -73,9 +73,21 @@ def _table(rerun: Experiment, committed: Experiment) -> Table:
     table.cells = table.cells.loc[:, (table.cells != "").any()]
     if missing := len(theirs.keys() - matched):
         table.notes.append(f"Not rerun: {missing} of the {len(theirs)} committed rows.")
+    if changed_data := _changed_data(rerun.runs, committed.runs):
+        table.notes.append(f"The data or features are not the committed ones in {changed_data}.")
     if failed := (rerun.runs["status"] != "ok").sum():
         table.notes.append(f"Left out, because they failed: {failed} of the rerun's runs.")
     return table
+
+
+def _changed_data(ours: pd.DataFrame, theirs: pd.DataFrame) -> str:
+    """The data sets that both sides have a hash of, with no hash in common."""
+    new, old = (
+        runs.reindex(columns=["data", "seed", "data_hash"]).dropna() for runs in (ours, theirs)
+    )
+    both = new.merge(old, on=["data", "seed"])
+    is_same = (both["data_hash_x"] == both["data_hash_y"]).groupby(both["data"]).any()
+    return ", ".join(is_same.index[~is_same])
 
 
 def _rows(experiment: Experiment, keys: list[str]) -> dict[tuple, pd.DataFrame]:

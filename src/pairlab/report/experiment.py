@@ -30,7 +30,7 @@ def read_csv(path: Path) -> pd.DataFrame:
     if not path.exists():
         return pd.DataFrame({"curve": []})
     notes = ("commit", "changed", "error", "note", "beside")
-    text = dict.fromkeys(("data", "head", "method", "check", "record", *notes), str)
+    text = dict.fromkeys(("data", "head", "method", "check", "record", "data_hash", *notes), str)
     try:
         # Only an empty cell is missing, since a head may be called NA.
         frame = pd.read_csv(
@@ -221,7 +221,11 @@ def _arguments(config: DictConfig) -> list[str]:
     folders = [source.path for source in sources if source.provider == "command-line"]
     overrides = OmegaConf.to_container(config.hydra.overrides.task)
     return [
-        *(str(text) for text in overrides or [] if not str(text).startswith("out_dir=")),
+        *(
+            str(text)
+            for text in overrides or []
+            if not str(text).startswith(("out_dir=", "dry_run="))
+        ),
         *(f"--config-dir={os.path.relpath(folder)}" for folder in folders),
     ]
 

@@ -1,1 +1,0 @@
-from pairlab.report.folder import write_report as write_report
