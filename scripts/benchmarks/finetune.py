@@ -22,7 +22,6 @@ from pairlab.data.readers import texeval
 from pairlab.data.taxonomy import TaxonomyData, full_text
 from pairlab.encoders import SentenceEncoder, network, text_network
 from pairlab.tasks import build
-from pairlab.tasks.finetune import with_inputs
 from pairlab.tasks.recipe import Recipe
 
 PAIRS = 200  # Enough to draw a batch from. The lower layers of all their texts are run first.
@@ -70,7 +69,7 @@ def steps(food: TaxonomyData) -> Iterator[Row]:
     splits = [Split(part, np.arange(len(ids))) for part in np.split(pairs.reshape(-1, 2), [-2, -1])]
     encoder, recipe = SentenceEncoder(), Recipe("directed")
     data = replace(from_splits(splits, len(ids)), texts=texts)
-    data = with_inputs(data.encoded(encoder), encoder)
+    data = data.encoded(encoder)
     (frozen,) = recipe.candidates("role_bregman", PAIRS)
     settings = recipe.finetuning(frozen, "role_bregman", PAIRS)
     batch = build.task(frozen | {"datamodule": settings["datamodule"]}, data).data.batch(

@@ -158,6 +158,3 @@ class TopPickTask(DirectedTask):
         is_right = Relation.of(dataset.test.pairs, dataset.known.size).contains(*picks.T)
         Breakdown(dataset, outcome).accuracy("hits_at_1", picks, torch.from_numpy(is_right))
         return outcome
-
-
-RankAndDirectionTask = DirectedTask  # Until the config of `fit` no longer names it.
