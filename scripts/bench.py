@@ -2,6 +2,7 @@
 
 With names and `--write`, those sections of the file are replaced and the others are kept.
 On a busy machine, add `--shared` to count the CPU seconds of one thread.
+`sweeps` takes about an hour. To try a part: `sweeps --narrow "hyperlex head=order seed=0,1"`.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import benchmarks
-from benchmarks.common import SHARED, Row
+from benchmarks.common import NARROW, SHARED, Row
 
 from pairlab.common.files import write_text
 
@@ -73,7 +74,12 @@ def main() -> None:
     parser.add_argument("chosen", nargs="*", metavar="NAME")
     parser.add_argument("--write", action="store_true")
     parser.add_argument("--shared", action="store_true")
+    parser.add_argument("--narrow", metavar="'EXPERIMENT OVERRIDE...'")
     given = parser.parse_args()
+    if given.narrow:
+        if given.write or given.chosen != ["sweeps"]:
+            parser.error("--narrow goes with `sweeps` alone, and without --write")
+        os.environ[NARROW] = given.narrow
     names = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name != "common"]
     if unknown := [name for name in given.chosen if name not in names]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(names)}")

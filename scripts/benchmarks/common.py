@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SHARED = "PAIRLAB_BENCH_SHARED"  # `bench.py --shared` sets this variable.
+NARROW = "PAIRLAB_BENCH_NARROW"  # And `--narrow` this one.
 
 
 class Row(NamedTuple):
