@@ -19,7 +19,6 @@ from pairlab.placing import fit_frozen_and_tuned
 from pairlab.placing.candidates import Queries
 from pairlab.tasks import scorers
 from pairlab.tasks.build import instantiate
-from pairlab.tasks.finetune import with_inputs
 
 
 @pytest.fixture
@@ -45,7 +44,7 @@ def test_a_term_is_judged_by_an_encoder_that_never_saw_its_parent(base, pairs, t
     names = sorted({name for pair in pairs for name in pair})
     edges = np.array([[names.index(name) for name in pair] for pair in pairs])
     data = with_new_terms(names, ["a animal"] * len(names), edges[6:], edges[3:6], edges[:3], True)
-    data = with_inputs(data.encoded(encoder := SentenceEncoder(str(base))), encoder)
+    data = data.encoded(SentenceEncoder(str(base)))
     config = best("texeval", base)
     judges = fit_frozen_and_tuned(data, config | config["pipeline"]["tuned"])
     tuned, taxonomy, sources = judges["tuned"].shortlister, judges["tuned"].taxonomy, edges[:, 0]

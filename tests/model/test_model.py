@@ -93,7 +93,7 @@ def test_explain_agrees_with_score_and_rank(text_model):
 def test_bad_requests(text_model, monkeypatch):
     monkeypatch.setitem(LIMITS, "rows of a ranking", 5)
     for call, message in [
-        (lambda: text_model.rank("dog", top=0), "top is 0"),
+        (lambda: text_model.rank("dog", top=0), "`top` is 0"),
         (lambda: text_model.rank("dog"), "over the limit of 5 rows"),
         (lambda: text_model.rank([]), "There is no source"),
         (lambda: text_model.explain(" ", "dog"), "the source is empty"),

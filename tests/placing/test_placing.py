@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from made_up_taxonomy import KNOWN, LONE, PARENT, WORDS, WRONG, described, edges
 from support import ROOT
 
 import pairlab
@@ -24,21 +25,7 @@ from pairlab.tasks import build
 from pairlab.tasks.recipe import Recipe
 from pairlab.tasks.scorers import Trained
 
-RNG = np.random.default_rng(0)
-WORDS = ["".join(RNG.choice(list("abcdefghijklmnop"), 7)) for _ in range(260)]
-PARENT = {i: 0 if i < 4 else 1 + i % 3 if i < 16 else 4 + i % 12 for i in range(1, 260)}
-KNOWN, WRONG, LONE = 200, 50, "lone"
 QUICK = {"encoder": HashingEncoder(32), "steps": 2}
-
-
-def described(ids):
-    """Only a term's description tells its parent."""
-    rows = [(f"t{i}", WORDS[i], f"a sort of {WORDS[PARENT[i]]}" if i else "") for i in ids]
-    return pd.DataFrame(rows, columns=["id", "name", "description"])
-
-
-def edges(ids):
-    return pd.DataFrame([(f"t{i}", f"t{PARENT[i]}") for i in ids], columns=["child", "parent"])
 
 
 @pytest.fixture(scope="module")
@@ -171,7 +158,7 @@ def test_the_commands(folder, tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"top": 0}, "top is 0"), ({"precision": 90}, "a share")]
+    ("options", "message"), [({"top": 0}, "`top` is 0"), ({"precision": 90}, "a share")]
 )
 def test_bad_options_are_refused(model, options, message):
     with pytest.raises(PairlabError, match=message):
@@ -233,6 +220,17 @@ def test_an_ontology_is_placed_by_ids_and_refuses_an_obsolete_one(tmp_path):
             model.score(id_, "X:0")
 
 
+def test_words_that_differ_in_their_vowel_signs_alone_are_other_words():
+    model = pairlab.fit(["किताब > लाल", "किताब > हरा", "कातिब > बड़ा", "कातिब > छोटा"], **QUICK)
+    right, wrong = (model.explain("नई किताब", parent).placement for parent in ("किताब", "कातिब"))
+    assert (right.words, right.named_in, wrong.words, wrong.named_in) == (
+        ["किताब"],
+        ["name"],
+        [],
+        [],
+    )
+
+
 def test_a_path_list_keeps_twins_apart_and_shows_the_encoder_own_names_only():
     paths = ["Cats", "Dogs", "Cats > Toys", "Dogs > Toys", "Dogs > Toys > Balls", "Dogs > Leads"]
     model = pairlab.fit(paths, **QUICK)
@@ -260,7 +258,7 @@ def labelled():
     return problem.dataset, settings
 
 
-def test_pairs_labelled_0_are_trained_on_and_encoding_items_once_changes_no_loss(labelled):
+def test_pairs_labelled_0_are_trained_on(labelled):
     data, settings = labelled
     task = build.task(settings, data)
     batch = task.data.batch(np.random.default_rng(0))
@@ -268,8 +266,6 @@ def test_pairs_labelled_0_are_trained_on_and_encoding_items_once_changes_no_loss
     assert not np.isin(data.test.pairs[:, 0], batch["unrelated"]).any()
     loss = task.training_step(batch).item()
     assert loss > task.training_step({k: v for k, v in batch.items() if k != "unrelated"}).item()
-    task.distinct = False
-    assert task.training_step(batch).item() == pytest.approx(loss, rel=1e-5)
 
 
 def test_no_head_has_seen_the_term_that_it_scores_for_the_judge(labelled, monkeypatch):

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from pairlab.common.arguments import check_count, check_precision, check_top
 from pairlab.common.errors import PairlabError
 from pairlab.fitting.options import OPTIONS, flag
 
 TYPES = {"FILE": Path, "N": int, "RATE": float}
+CHECKS = {"top": check_top, "precision": check_precision, "count": check_count}
 
 
 def add_command(
@@ -30,6 +32,8 @@ def add_options(parser: ArgumentParser, names: Iterable[str]) -> None:
         how: dict[str, Any] = {"metavar": value, "type": TYPES.get(value, str)}
         if value is None:
             how = {"action": "store_false" if flag(name).startswith("--no-") else "store_true"}
+        elif value == "FILES":
+            how = {"action": "append", "metavar": "FILE", "type": Path}
         if group not in groups:
             groups[group] = parser.add_argument_group(group)
         groups[group].add_argument(flag(name), dest=name, default=option.default, help=text, **how)
@@ -44,9 +48,12 @@ def add_output(parser: ArgumentParser) -> None:
 def keywords(given: Namespace, *own: str) -> dict[str, Any]:
     """The arguments for the Python interface: all but the command's ``own``.
 
-    A mistyped path is refused here, before the seconds that importing torch takes.
+    A mistyped path or number is refused here, before the seconds that importing torch takes.
     """
     chosen = {name: value for name, value in vars(given).items() if name not in ("command", *own)}
+    for name, check in CHECKS.items():
+        if chosen.get(name) is not None:
+            check(chosen[name])
     for value in chosen.values():
         for path in value if isinstance(value, list) else [value]:
             if isinstance(path, Path) and str(path) != "-" and not path.exists():

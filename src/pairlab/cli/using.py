@@ -70,12 +70,21 @@ def add_commands(commands: Any) -> None:
     text = "accept only what held-out pairs support at this precision (default: the best F1)"
     add("--precision", type=float, metavar="P", help=text)
 
-    for parser in (place, evaluate, score, rank, explain):
+    text = "choose pairs for a person to answer: source,target,label,confidence"
+    review = command("review", text, "charset")
+    add = review.add_argument
+    text = "new terms to place (default: a taxonomy's own edges, or a matching model's tables)"
+    add("new", type=Path, nargs="?", metavar="NEW", help=text)
+    add("--count", type=int, default=50, metavar="N", help="pairs to answer (default: 50)")
+    text = "the precision at which the model accepts a parent (default: 0.9)"
+    add("--precision", type=float, default=0.9, metavar="P", help=text)
+
+    for parser in (place, review, evaluate, score, rank, explain):
         parser.add_argument("--vectors", type=Path, metavar="FILE", help="the vectors of new ids")
     for parser in (score, rank, explain):
         text = "for a crossmodal model, those of new targets"
         parser.add_argument("--target-vectors", type=Path, metavar="FILE", help=text)
-    for parser in (place, audit, score, rank, match):
+    for parser in (place, review, audit, score, rank, match):
         add_output(parser)
 
 
@@ -86,6 +95,9 @@ def _call(method: str, given: Namespace) -> Any:
 
     check_output(getattr(given, "out", None))
     model = pairlab.load(given.model, given.encoder, head=given.head)
+    if method == "review" and given.out:  # A workbook is more than a table.
+        model.review(**arguments, out=given.out)
+        return None
     result = getattr(model, method)(**arguments)
     if getattr(given, "json", False):
         return json.dumps(_plain(result), indent=1, ensure_ascii=False)

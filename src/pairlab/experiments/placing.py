@@ -47,21 +47,24 @@ def run(
             f"method={method} places terms, so it needs a taxonomy: data=mesh, data=texeval_food "
             "or data=file"
         )
-    seed = settings["seed"]
+    seed, trainer = settings["seed"], settings["trainer"]
+    device = "cpu" if trainer["accelerator"] == "cpu" else "cuda"
     if method == "judge" and tuned:
         return tuned_if_better(placing.fit_frozen_and_tuned(data, settings | tuned))
     if method == "judge":
-        return _judge(data, _head(data, seed, steps), seed < ablated_seeds, settings)
+        return _judge(data, _head(data, seed, steps, device), seed < ablated_seeds, settings)
     taxonomy = placing.TrainingTaxonomy(data)
-    scorer = taxonomy.for_test(_head(data, seed, steps).scorer) if method == "head" else None
+    scorer = (
+        taxonomy.for_test(_head(data, seed, steps, device).scorer) if method == "head" else None
+    )
     baseline = SignalsBaseline(data).weighted if method == "signals" else None
     evaluation = placing.evaluate(taxonomy.test, scorer=scorer, baseline=baseline)
     return Outcome(evaluation.metrics(METHODS[method]))
 
 
 @lru_cache(maxsize=1)  # The methods `judge` and `head` share it.
-def _head(data: TaxonomyData, seed: int, steps: int | None) -> Trained:
-    recipe = Recipe("directed", seed, steps)
+def _head(data: TaxonomyData, seed: int, steps: int | None, device: str) -> Trained:
+    recipe = Recipe("directed", seed, steps, device=device)
     (settings,) = recipe.candidates(recipe.default[0], len(data.train.pairs))
     settings["datamodule"]["unrelated"] = True
     return train_scorer(settings, data)

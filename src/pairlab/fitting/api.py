@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import suggestion
 from pairlab.common.wording import called_from
+from pairlab.encoders import encoding_on
 from pairlab.fitting import workflow
 from pairlab.fitting.options import COMPARE_OPTIONS, OPTIONS, Options, flag
 from pairlab.model.model import Model
@@ -44,7 +45,9 @@ def fit(*tables: Any, head: str | type | None = None, **options: Any) -> Model:
     a list. ``head`` is a name that :func:`compare` lists, or a ``Head`` class or its dotted path.
     ``vectors`` may also be a dict, or a tuple ``(ids, matrix)``.
     """
-    return workflow.fit(tables, head, _checked(options, OPTIONS))
+    checked = _checked(options, OPTIONS)
+    with encoding_on(checked.device):
+        return workflow.fit(tables, head, checked)
 
 
 @_documents(COMPARE_OPTIONS)
@@ -59,7 +62,9 @@ def compare(
     if isinstance(heads, str):
         heads = [name.strip() for name in heads.split(",") if name.strip()]
     chosen = [heads] if isinstance(heads, type) else heads
-    return workflow.compare(tables, chosen, _checked(options, COMPARE_OPTIONS))
+    checked = _checked(options, COMPARE_OPTIONS)
+    with encoding_on(checked.device):
+        return workflow.compare(tables, chosen, checked)
 
 
 def _checked(given: dict[str, Any], known: Mapping[str, Field]) -> Options:

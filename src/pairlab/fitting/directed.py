@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from pairlab import metrics, placing
+from pairlab import metrics, placing, reviewing
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
 from pairlab.data.taxonomy import TaxonomyData
-from pairlab.fitting.directed_data import items_of, split_taxonomy
+from pairlab.fitting.directed_data import items_of, split_taxonomy, trained_on
 from pairlab.fitting.options import Options
 from pairlab.fitting.problem import Baseline, Measured, Problem
 from pairlab.io import read_taxonomy
@@ -44,7 +44,10 @@ class Directed(Problem):
         taxonomy = read_taxonomy(
             tables[0], options.items, options.separator, options.reading, by_id=by_id
         )
+        self.reviewed = reviewing.read_answers(options.reviewed, options.charset)
+        taxonomy, self.answers = reviewing.with_answers(taxonomy, self.reviewed)
         data, unseen = split_taxonomy(taxonomy, options)
+        data = trained_on(data, self.answers)
         self.sources = self.targets = items_of(taxonomy, options)
         self.keys, self.max_fpr = taxonomy.terms.keys, options.max_fpr
         self.dataset = data
@@ -94,7 +97,7 @@ class Directed(Problem):
 
     def add_judge(self, model: Model, settings: dict[str, Any]) -> None:
         log.info("Training the judge")
-        trained = placing.fit(self.dataset, model.scorer, settings)
+        trained = placing.fit(self.dataset, model.scorer, settings, self.answers)
         model.judge = placer = trained.placer(model.scorer, model.sources, self.keys)
         scorer = trained.taxonomy.for_test(model.scorer)
         evaluation = placing.evaluate(trained.test, trained.placed, scorer, self.signals.weighted)
@@ -103,9 +106,8 @@ class Directed(Problem):
             f"{count(len(trained.taxonomy.terms), 'term')}, "
             "where a further ancestor counts as wrong:"
         )
-        quality = evaluation.quality(
-            model.quality.head, title, [accepted_shares(placer.acceptance)]
-        )
+        notes = [accepted_shares(placer.acceptance), *reviewing.summary(self.reviewed)]
+        quality = evaluation.quality(model.quality.head, title, notes)
         model.quality = replace(model.quality, placing=quality)
 
     @cached_property

@@ -1,6 +1,7 @@
 """A user's pairs or taxonomy as a data set, and its terms as a model's items."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,30 @@ def split_taxonomy(taxonomy: Taxonomy, options: Options) -> tuple[TaxonomyData, 
         hierarchy=closure is not None,
     )
     return data, unseen
+
+
+def trained_on(data: TaxonomyData, answers: np.ndarray) -> TaxonomyData:
+    """``data``, with a person's ``(n, 3)`` answers among its training pairs.
+
+    The held-out parts stay as they were, so an answer that touches them is not trained on.
+    """
+    size, splits = data.known.size, (data.train, data.val, data.test)
+    listed = np.concatenate([p for s in splits for p in (s.pairs, s.unrelated) if p is not None])
+    pairs, labels = answers[:, :2], answers[:, 2]
+    is_usable = np.isin(pairs, data.train.pool).all(1) & ~Relation.of(listed, size).contains(
+        *pairs.T
+    )
+    if not is_usable.any():
+        return data
+    assert data.train.unrelated is not None
+    train = replace(
+        data.train,
+        pairs=np.r_[data.train.pairs, pairs[is_usable & (labels == 1)]],
+        unrelated=np.r_[data.train.unrelated, pairs[is_usable & (labels == 0)]],
+    )
+    related = implied if data.hierarchy else Relation.of
+    known = related(np.r_[train.pairs, data.val.pairs, data.test.pairs], size)
+    return replace(data, train=train, known=known, known_in_training=related(train.pairs, size))
 
 
 def items_of(taxonomy: Taxonomy, options: Options) -> Items:

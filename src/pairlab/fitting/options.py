@@ -46,10 +46,11 @@ class Options:
     )
     steps: int | None = option("N", "the most training steps (default: by the data's size)")
     seed: int = option("N", "draws the split and the training run", 0)
+    reviewed: Any = option("FILES", "a file of `pairlab review` with answers; may be repeated")
     finetune: bool = option(
         None, "also train the encoder, and keep that if validation prefers it", False
     )
-    device: str = option("D", "where to train: cpu (default), cuda or cuda:N", "cpu")
+    device: str = option("D", "where to encode and train: cpu (default), cuda or cuda:N", "cpu")
 
     source: str | None = option(
         "COLUMN", "by name, or as 'column 2' (default: by the header)", group=READING
@@ -132,6 +133,8 @@ class Options:
             raise PairlabError("--columns, --id and --target-encoder need --matches")
         if matching and self.task == "similarity":
             raise PairlabError("--matches takes two tables, and --task similarity one")
+        if self.reviewed is not None and not (directed or matching):
+            raise PairlabError("--reviewed is for a taxonomy, or for two tables of records")
         if matching and self.finetune:
             raise PairlabError("With --matches the encoder stays frozen. Leave out --finetune")
         if matching and self.vectors is not None:

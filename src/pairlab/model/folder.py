@@ -18,7 +18,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import atomic, clear_scratch, passing_lock, sha256, write_text
+from pairlab.common.files import atomic, passing_lock, sha256, write_text
 from pairlab.model import encoder_folders
 from pairlab.model.destination import MANIFEST, check_destination
 
@@ -44,7 +44,6 @@ def write(folder: Path, content: Content, force: bool) -> None:
             check_destination(folder, force)
             with passing_lock(folder.with_name(f".{folder.name}.lock")):
                 if not folder.exists():
-                    clear_scratch(folder)
                     with atomic(folder) as scratch:
                         scratch.mkdir()
                         return _replace(scratch, content)
@@ -58,7 +57,6 @@ def write(folder: Path, content: Content, force: bool) -> None:
 
 def _replace(folder: Path, content: Content) -> None:
     manifest, items, tensors, encoders = content
-    clear_scratch(folder / MANIFEST)
     scratch, files = folder / SCRATCH, {}
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()

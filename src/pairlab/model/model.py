@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from pairlab import matching, placing
+from pairlab import matching, placing, reviewing
+from pairlab.common.arguments import check_count
 from pairlab.common.errors import PairlabError
 from pairlab.common.wording import called_from
 from pairlab.encoders.items import ItemEncoder
@@ -179,6 +180,36 @@ class Model:
         Each is judged by weights that have not seen it. ``suggested`` is a likelier parent, if any.
         """
         return placing.audit(self._placer("audit"))
+
+    @called_from("python")
+    def review(
+        self,
+        new: Any = None,
+        count: int = 50,
+        *,
+        out: str | os.PathLike[str] | None = None,
+        precision: float = 0.9,
+        vectors: Any = None,
+        charset: str | None = None,
+    ) -> pd.DataFrame:
+        """``source, target, label, confidence``, then what a person needs to fill in ``label``.
+
+        The ``count`` pairs are those whose answers would teach most, and a share drawn at random.
+        They are the parents of the ``new`` terms, or without those the taxonomy's own edges.
+        ``out`` also writes them, as a workbook if it ends in ``.xlsx``. :func:`pairlab.fit` takes
+        the answers back as ``reviewed``.
+        """
+        check_count(count)
+        reviewing.check_review_path(out)
+        placer = self._placer("review")
+        if new is None:
+            review = reviewing.review_edges(placer, count)
+        else:
+            reading = Reading(charset=charset)
+            review = reviewing.review_terms(placer, new, count, precision, vectors, reading)
+        if out is not None:
+            reviewing.write_review(review, out)
+        return review
 
     @called_from("python")
     def match(

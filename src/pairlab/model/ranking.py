@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pairlab.common.arguments import check_top
 from pairlab.common.errors import PairlabError
 from pairlab.io import Columns, Names, Reading, key, read_names, read_pairs, within
 from pairlab.scoring.known_items import Found
@@ -43,8 +44,7 @@ def rank(
     reading: Reading,
 ) -> pd.DataFrame:
     """See :meth:`pairlab.Model.rank`. The best are found in float32, and scored in float64."""
-    if not isinstance(top, int | np.integer) or top < 1:
-        raise PairlabError(f"top is {top!r}; it must be a whole number of at least 1")
+    check_top(top)
     asked, offered = model.sources.names(queries, "source", reading), None
     if candidates is not None:
         offered = _distinct(model.targets.names(candidates, "candidate", reading))

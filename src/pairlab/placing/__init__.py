@@ -8,7 +8,7 @@ from pairlab.placing.answer_file import evaluate_file
 from pairlab.placing.evaluation import Evaluation, evaluate
 from pairlab.placing.explanation import Placement, explain
 from pairlab.placing.folds import TrainingTaxonomy
-from pairlab.placing.place import audit, place
+from pairlab.placing.place import audit, place, propose
 from pairlab.placing.placer import Placer
 from pairlab.placing.training import TrainedJudge, fit
 from pairlab.placing.tuned import fit_frozen_and_tuned
@@ -26,4 +26,5 @@ __all__ = [
     "fit",
     "fit_frozen_and_tuned",
     "place",
+    "propose",
 ]

@@ -87,7 +87,10 @@ def evaluate_file(
         barred = (graph.pick(own[sources]) @ graph.parents)[:, : len(known)]
         placed, confidence = placer.best(entries[sources], own[sources], barred)
         tested = Acceptance.of_top_picks(confidence, answers.right(placed))
-        notes.append(accepted_shares(placer.acceptance, tested))
+        held_out = placer.acceptance
+        if placer.acceptance_by_name and not any(w.description for w in plain[sources].words or ()):
+            held_out = placer.acceptance_by_name
+        notes.append(accepted_shares(held_out, tested))
         if len(added):
             notes.append(
                 f"The model lacks {count(len(added), 'target')} of {name}. `place` offers known "

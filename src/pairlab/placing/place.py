@@ -2,48 +2,94 @@
 
 import math
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pairlab.common.errors import PairlabError
+from pairlab.common.arguments import check_precision, check_top
 from pairlab.common.messages import count, log
 from pairlab.data.graph import matrix_of
+from pairlab.data.relation import Relation
 from pairlab.io import Reading, Terms, key, read_terms
 from pairlab.placing.candidates import LIKELY, shortlist_parents
 from pairlab.placing.new_terms import look_up
 from pairlab.placing.placer import Placer
+from pairlab.scoring.acceptance import Acceptance
 from pairlab.signals.directed import blocks
+from pairlab.signals.entries import Entries
+
+
+class Proposals(NamedTuple):
+    """Some terms' ``entries``, and ``(n, k)`` arrays of their parents, the likeliest first.
+
+    A parent that a person has ``approved`` comes first, and is accepted with confidence 1.
+    """
+
+    entries: Entries
+    parents: np.ndarray
+    confidence: np.ndarray
+    accepted: np.ndarray
+    approved: np.ndarray
+
+
+def propose(
+    placer: Placer, terms: Terms, precision: float, vectors: Any, reading: Reading
+) -> Proposals:
+    """Judge the candidates of ``terms``, and accept the first picks that ``precision`` allows."""
+    check_precision(precision)
+    entries, own = look_up(terms, placer.items, placer.entries, placer.items.read(vectors, reading))
+    parents, confidence = placer.best(entries, own, _namesakes(placer, terms, own))
+    accepted, approved = np.zeros((2, *parents.shape), bool)
+    for rows, held_out, kind in _by_kind(placer, entries):
+        threshold = held_out.at_precision(precision, LIKELY).threshold
+        accepted[rows, 0] = (parents[rows, 0] >= 0) & (confidence[rows, 0] >= threshold)
+        if math.isinf(threshold):
+            picks = count(len(held_out.right), "held-out pick")
+            log.warning(
+                f"Nothing{kind} is accepted: the model's {picks} do not support a precision of "
+                f"{precision:g}. Review the picks by their confidence"
+            )
+        else:
+            log.info(
+                f"Accepted {accepted[rows].sum():,} of {count(int(rows.sum()), 'term')}{kind}: a "
+                f"precision of {precision:g} needs a confidence of {threshold:.3f}"
+            )
+    yes, width = placer.approved, parents.shape[1]
+    for row in np.flatnonzero(np.isin(own, yes[:, 0])):
+        given = yes[yes[:, 0] == own[row], 1]
+        others = ~np.isin(parents[row], given)
+        parents[row] = np.r_[given, parents[row, others]][:width]
+        confidence[row] = np.r_[np.ones(len(given)), confidence[row, others]][:width]
+        accepted[row] = approved[row] = np.arange(width) < len(given)
+    return Proposals(entries, parents, confidence, accepted, approved)
+
+
+def _by_kind(placer: Placer, entries: Entries) -> list[tuple[np.ndarray, Acceptance, str]]:
+    """Terms without a description are harder, so they get a threshold of their own."""
+    is_bare = np.zeros(len(entries), bool)
+    if placer.acceptance_by_name is None or entries.words is None:
+        return [(~is_bare, placer.acceptance, "")]
+    is_bare = np.array([not words.description for words in entries.words])
+    kinds = [
+        (~is_bare, placer.acceptance, " with a description"),
+        (is_bare, placer.acceptance_by_name, " without a description"),
+    ]
+    return [kind for kind in kinds if kind[0].any()]
 
 
 def place(
     placer: Placer, new: Any, top: int, precision: float, vectors: Any, reading: Reading
 ) -> pd.DataFrame:
     """See :meth:`pairlab.Model.place`."""
-    if not isinstance(top, int | np.integer) or top < 1:
-        raise PairlabError(f"top is {top!r}; it must be a whole number of at least 1")
-    cut = placer.acceptance.at_precision(precision, LIKELY)
+    check_top(top)
     terms = read_terms(new, reading.charset)
-    entries, own = look_up(terms, placer.items, placer.entries, placer.items.read(vectors, reading))
-    candidates, confidence = placer.best(entries, own, _namesakes(placer, terms, own))
-    is_shown = candidates[:, :top] >= 0
+    entries, parents, confidence, accepted, _ = propose(placer, terms, precision, vectors, reading)
+    is_shown = (parents >= 0) & (np.arange(parents.shape[1]) < top) | accepted
     is_shown[:, 0] = True  # A term with no candidate, such as the only root, still gets a row.
     query, slot = np.nonzero(is_shown)
-    target, confidence = candidates[query, slot], confidence[query, slot]
-    accepted = (slot == 0) & (target >= 0) & (confidence >= cut.threshold)
-    if math.isinf(cut.threshold):
-        picks = count(len(placer.acceptance.right), "held-out pick")
-        log.warning(
-            f"Nothing is accepted: the model's {picks} do not support a precision of "
-            f"{precision:g}. Review the picks by their confidence"
-        )
-    else:
-        log.info(
-            f"Accepted {accepted.sum():,} of {count(len(terms), 'term')}: a precision of "
-            f"{precision:g} needs a confidence of {cut.threshold:.3f}"
-        )
+    target, confidence, accepted = (part[query, slot] for part in (parents, confidence, accepted))
     names = [words.name for words in entries.words] if entries.words else terms.names
     table = {
         "source": _column(terms.keys, query),
@@ -67,6 +113,7 @@ def audit(placer: Placer) -> pd.DataFrame:
     # An edge is judged without its term's other parents, which would take a share of its chance.
     parts = [_judged(placer, edges[rows]) for rows in blocks(len(edges), "Auditing")]
     confidence, suggested, its_confidence = map(np.concatenate, zip(*parts, strict=True))
+    confidence[Relation.of(placer.approved, len(placer.keys)).contains(*edges.T)] = 1
     suggested = np.where(its_confidence > confidence, suggested, -1)
     names = placer.names
     table = {

@@ -44,6 +44,15 @@ class Placer:
     picks: Picks | None
     """For each term, the picks of a head that has not learnt from it."""
     acceptance: Acceptance
+    acceptance_by_name: Acceptance | None
+    """If the terms have descriptions: how held-out picks fared without them."""
+    answers: np.ndarray
+    """``(n, 3)``: each source and target that a person has reviewed, and the label."""
+
+    @property
+    def approved(self) -> np.ndarray:
+        """The ``(n, 2)`` edges that a person has said yes to."""
+        return self.answers[self.answers[:, 2] == 1, :2]
 
     @cached_property
     def signals(self) -> DirectedSignals:
@@ -67,6 +76,11 @@ class Placer:
         """``entries`` with their head's picks, and without descendants or rejected parents."""
         graph, size = self.signals.graph, len(self.keys)
         barred = graph.pick(own) @ matrix_of(self.rejected, (size, size))
+        # A reviewed term that has not found its place yet is no parent either.
+        if (unplaced := np.setdiff1d(self.answers[:, 0], self.edges)).size:
+            barred += sparse.csr_array(np.ones((len(own), len(unplaced)), np.float32)) @ graph.pick(
+                unplaced
+            )
         if self.hierarchy and graph.acyclic is not graph:
             barred += graph.below(own)  # The signals themselves follow no cycle.
         picks = None
@@ -102,6 +116,9 @@ class Placer:
         }
         arrays = {"edges": self.edges, "rejected": self.rejected, "members": self.members}
         arrays |= {"confidence": self.acceptance.confidence, "right": self.acceptance.right}
+        arrays["answers"] = self.answers
+        if by_name := self.acceptance_by_name:
+            arrays |= {"confidence_by_name": by_name.confidence, "right_by_name": by_name.right}
         if self.picks is not None:
             arrays |= {"picks": self.picks.items.astype(np.int32), "scores": self.picks.scores}
         tensors = {
@@ -118,6 +135,9 @@ class Placer:
         judge.load_state_dict({name: tensors[f"judge.{name}"] for name in judge.state_dict()})
         arrays = {name: tensor.numpy() for name, tensor in tensors.items()}
         words = fields["words"] and [Words(*words) for words in fields["words"]]
+        by_name = None
+        if "right_by_name" in arrays:
+            by_name = Acceptance(arrays["confidence_by_name"], arrays["right_by_name"])
         return cls(
             scorer=scorer,
             items=sides[0],
@@ -130,4 +150,6 @@ class Placer:
             members=arrays["members"],
             picks=Picks(arrays["picks"], arrays["scores"]) if "picks" in arrays else None,
             acceptance=Acceptance(arrays["confidence"], arrays["right"]),
+            acceptance_by_name=by_name,
+            answers=arrays.get("answers", np.empty((0, 3), int)),
         )

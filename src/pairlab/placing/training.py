@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pairlab.data.relation import Relation
 from pairlab.data.taxonomy import TaxonomyData
 from pairlab.placing.candidates import Queries
 from pairlab.placing.folds import FoldHeads, Shortlister, TrainingTaxonomy
@@ -27,12 +28,18 @@ REJECTED = 8  # The most rejected parents of a term that it is shown.
 FEWEST_TERMS, FEWEST_STEPS = 100, 20
 # With more, a head takes too long to score all pairs: as a matrix product, and in any other way.
 MOST_FACTORISED, MOST_OTHERWISE = 200_000, 10_000
+BY_NAME = 1500  # The most terms that set the threshold for terms without a description.
+NO_ANSWERS = np.empty((0, 3), int)
 
 
-def fit(data: TaxonomyData, scorer: Scorer, settings: Settings) -> "TrainedJudge":
+def fit(
+    data: TaxonomyData, scorer: Scorer, settings: Settings, answers: np.ndarray = NO_ANSWERS
+) -> "TrainedJudge":
     """A judge that reads ``scorer``, which ``settings`` trained, if that head is worth reading.
 
-    ``data`` holds the frozen vectors, even if the scorer's encoder was tuned.
+    ``data`` holds the frozen vectors, even if the scorer's encoder was tuned. ``answers`` are a
+    person's ``(n, 3)`` sources, targets and labels. The model chose those pairs, so they may be
+    among the training pairs, but they set no threshold.
     """
     taxonomy, heads, steps = TrainingTaxonomy(data), None, settings["trainer"]["max_steps"]
     terms = len(np.unique(data.train.pairs[:, 0]))
@@ -41,7 +48,7 @@ def fit(data: TaxonomyData, scorer: Scorer, settings: Settings) -> "TrainedJudge
         heads = FoldHeads(taxonomy, scorer, settings)
     # A short run of the head makes a short one of the judge.
     schedule = Schedule(most=min(10 * steps, Schedule.most))
-    return TrainedJudge(Shortlister(taxonomy, heads), settings["seed"], schedule)
+    return TrainedJudge(Shortlister(taxonomy, heads), settings["seed"], schedule, answers)
 
 
 class TrainedJudge:
@@ -51,13 +58,21 @@ class TrainedJudge:
     the terms that it learnt from, each by a member that left it out, and for the test terms.
     """
 
-    def __init__(self, shortlister: Shortlister, seed: int, schedule: Schedule) -> None:
+    def __init__(
+        self,
+        shortlister: Shortlister,
+        seed: int,
+        schedule: Schedule,
+        answers: np.ndarray = NO_ANSWERS,
+    ) -> None:
+        self.answers = answers
         self.shortlister, self.taxonomy, self.seed = shortlister, shortlister.taxonomy, seed
         order = np.random.default_rng([seed, 1]).permutation(len(self.taxonomy.entries))
         self.members = order % schedule.members
         """For each term, the member of the judge that does not learn from it."""
         self._examples, self._labels, terms, is_typical = _examples(shortlister, seed)
-        self._folds = self.members[terms]
+        is_typical &= ~np.isin(terms, answers[:, 0])
+        self._typical, self._folds = terms[is_typical], self.members[terms]
         size = min(max(8, len(terms) // 12), schedule.batch_size)  # Few queries, small batches.
         self._schedule = replace(schedule, batch_size=size)
         self.judge, confidence = self._fit(self._examples)
@@ -73,6 +88,21 @@ class TrainedJudge:
         shortlist = self.shortlister(self.taxonomy.test_terms, self.test.queries, by_name=True)
         return self.judge.rank(shortlist)[0]
 
+    def picks_by_name(self) -> Acceptance:
+        """``validated`` and ``tested`` together, had the terms come without descriptions."""
+        taxonomy, terms = self.taxonomy, self._typical[:BY_NAME]
+        shortlist = self.shortlister(taxonomy.test_terms, self.test.queries, by_name=True)
+        placed, confidence = self.judge.rank(shortlist)
+        picks = Acceptance.of_top_picks(confidence, self.test.answers.right(placed))
+        if not len(terms):
+            return picks
+        queries = Queries(taxonomy.entries[terms], taxonomy.row[terms], None)
+        shortlist = self.shortlister(terms, queries, by_name=True)
+        chances = self.judge.votes(shortlist)[self.members[terms], np.arange(len(terms))]
+        edges = np.concatenate([taxonomy.data.train.pairs, taxonomy.data.val.pairs])
+        right = at(taxonomy.marks(terms, edges), shortlist.candidates)
+        return picks + Acceptance.of_top_picks(self.judge.calibrated(chances, shortlist), right)
+
     def placed_without(self, family: str) -> np.ndarray:
         """``placed``, by a judge that is fitted again without one family of signals."""
         names = [name for name in self.shortlist.names if name.startswith(f"{family}.")]
@@ -84,18 +114,23 @@ class TrainedJudge:
         taxonomy, data, picks = self.taxonomy, self.taxonomy.data, self.shortlister.picks
         splits = data.train, data.val, data.test
         unrelated = [split.unrelated for split in splits if split.unrelated is not None]
+        edges = np.concatenate([split.pairs for split in splits])
+        yes, no = (self.answers[self.answers[:, 2] == label, :2] for label in (1, 0))
+        is_new = ~Relation.of(edges, len(keys)).contains(*yes.T)
         return Placer(
             scorer=scorer,
             items=items,
             keys=keys,
             entries=replace(taxonomy.entries, vectors=items.known.matrix),
-            edges=np.concatenate([split.pairs for split in splits]),
-            rejected=np.concatenate([data.train.pairs[:0], *unrelated]),
+            edges=np.r_[edges, yes[is_new]],
+            rejected=np.concatenate([no, *unrelated]),
             hierarchy=data.hierarchy,
             judge=self.judge,
             members=self.members,
             picks=None if picks is None else Picks(taxonomy.terms[picks.items], picks.scores),
             acceptance=self.validated + self.tested,
+            acceptance_by_name=self.picks_by_name() if data.described else None,
+            answers=self.answers,
         )
 
     def _fit(self, examples: Shortlist) -> tuple[Judge, np.ndarray]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import betaincinv
 
-from pairlab.common.errors import PairlabError
+from pairlab.common.arguments import check_precision
 
 SURE = 0.8  # How sure the held-out picks must make us that a precision is met.
 
@@ -56,8 +56,7 @@ class Acceptance:
         lower bound. Where most picks are easy, even a wild guess would fit in the allowance for
         mistakes: so no confidence counts that is below both ``least`` and ``precision``.
         """
-        if isinstance(precision, bool) or not 0 < precision < 1:
-            raise PairlabError(f"--precision is {precision}; it must be a share, such as 0.9")
+        check_precision(precision)
         thresholds, accepted, right = self._counts()
         bound = np.where(
             right > 0, betaincinv(right.clip(min=1), accepted - right + 1, 1 - SURE), 0

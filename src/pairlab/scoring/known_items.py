@@ -10,9 +10,7 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote, suggestion
-from pairlab.encoders import Encoder, spec
-from pairlab.encoders.image import ImageEncoder
-from pairlab.encoders import Views, views
+from pairlab.encoders import Encoder, Views, spec, views
 from pairlab.encoders.items import CachedVectors
 from pairlab.io import (
     AS_FOUND,
@@ -187,7 +185,8 @@ class Items:
         if self.frozen:
             self.frozen.use_encoder(encoder)
         elif isinstance(encoder, str | os.PathLike):
-            self.encoder, self.given_encoder = _moved(self.encoder, encoder), None
+            assert self.encoder
+            self.encoder, self.given_encoder = spec.moved(self.encoder, encoder), None
         else:
             prompt = self.encoder.get("prompt") if isinstance(self.encoder, dict) else None
             self.given_encoder = spec.make_encoder(encoder, prompt)
@@ -208,28 +207,12 @@ class Items:
         """On another machine the name may mean other weights, so known texts are tried first."""
         assert self.encoder
         encoder = self.given_encoder or spec.restore(self.encoder)
-        if isinstance(encoder, ImageEncoder):  # The known images need not be on this machine.
+        if isinstance(self.encoder, dict) and self.encoder["kind"] == "image":
+            spec.check_probe(encoder, self.encoder)  # The known images need not be on this machine.
             return encoder
         probes = self.probes or [(key(name), None) for name in self.known.ids[:PROBES]]
         texts = [text for text, _ in probes]
         names = [name for _, name in probes if name is not None] or None
-        then, now = self.known.matrix[: len(probes)], spec.encode(encoder, texts, names)
-        if now.shape != then.shape or np.abs(now - then).max() > 0.02 * np.abs(then).max():
-            raise PairlabError(
-                f"The encoder '{spec.label(encoder)}' gives other vectors than it did when the "
-                "model was fitted. Name the original with --encoder, or fit again"
-            )
+        now = spec.encode(encoder, texts, names)
+        spec.check_vectors(encoder, now, self.known.matrix[: len(probes)])
         return encoder
-
-
-def _moved(described: dict[str, Any] | str | None, place: Any) -> dict[str, Any]:
-    """An encoder's description, with its model now at ``place``."""
-    match described:
-        case {"kind": "name_and_text", "names": names, "texts": texts}:
-            moved = {"names": _moved(names, place), "texts": _moved(texts, place)}
-            return {"kind": "name_and_text", **moved}
-        case {"kind": "image"}:
-            return spec.describe(spec.make_encoder(place, images=True))
-        case {"prompt": prompt}:
-            return spec.describe(spec.make_encoder(place, prompt))
-    return spec.describe(spec.make_encoder(place))

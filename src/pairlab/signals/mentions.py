@@ -1,7 +1,6 @@
 """Which known terms a query names, in its own name or in its description."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -9,12 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from pairlab.signals.entries import Words
+from pairlab.signals.spelling import WORD, plain
 
 Phrase = tuple[str, ...]
 
 KINDS = ("ends_name", "starts_name", "in_name", "in_synonym", "in_description", "whole_phrase")
 LONGEST = 12  # Words in a name that is looked for.
-WORD = re.compile(r"\w+")
 PLURAL = re.compile(r"(?<=\w\w[^su])s\b|(?<=ss|ch|sh)es\b|(?<=x)es\b")
 
 
@@ -24,8 +23,7 @@ def phrase(text: str) -> Phrase:
     >>> phrase("Berries, Glasses & Cafés")
     ('berry', 'glass', 'cafe')
     """
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return tuple(WORD.findall(PLURAL.sub("", re.sub(r"(?<=\w\w)ies\b", "y", plain))))
+    return tuple(WORD.findall(PLURAL.sub("", re.sub(r"(?<=\w\w)ies\b", "y", plain(text)))))
 
 
 class Mentions:

@@ -1,18 +1,32 @@
 """How alike two texts are spelled: TF-IDF cosines, and the nearest texts without all pairs."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
+import regex
 import torch
 from scipy import sparse
 
+WORD = regex.compile(r"\w+")  # Unlike re's, it keeps a word's vowel signs and other marks.
+# The marks that writers often leave out: accents, and the points of Hebrew and Arabic.
+OPTIONAL_MARKS = regex.compile(r"(?=\p{Mn})[\u0300-\u036f\p{Hebrew}\u064b-\u065f\u0670]")
 UNITS: dict[str, dict[str, Any]] = {
     "characters": {"analyzer": "char_wb", "ngram_range": (3, 4)},
-    "words": {"token_pattern": r"\w+"},
+    "words": {"tokenizer": WORD.findall, "token_pattern": None},
 }
 BUCKETS = 1 << 20
 CELLS = 1 << 22  # Numbers held at once.
+
+
+def plain(text: str) -> str:
+    """``text`` without case or accents. Marks that tell words apart, as Hindi's vowels do, stay.
+
+    >>> plain("Café"), WORD.findall(plain("किताब कातिब"))
+    ('cafe', ['किताब', 'कातिब'])
+    """
+    return OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
 class Spelling:
@@ -31,7 +45,7 @@ class Spelling:
 
         self._hasher = HashingVectorizer(
             n_features=BUCKETS,
-            strip_accents="unicode",
+            preprocessor=plain,
             alternate_sign=False,
             norm=None,
             dtype=np.float32,

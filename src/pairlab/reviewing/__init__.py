@@ -1,0 +1,16 @@
+"""From suggestions to decisions: choose pairs for a person, and take the answers back."""
+
+from pairlab.reviewing.answers import read_answers, summary
+from pairlab.reviewing.taxonomy import with_answers
+from pairlab.reviewing.terms import review_edges, review_terms
+from pairlab.reviewing.workbook import check_review_path, write_review
+
+__all__ = [
+    "check_review_path",
+    "read_answers",
+    "review_edges",
+    "review_terms",
+    "summary",
+    "with_answers",
+    "write_review",
+]
