@@ -26,7 +26,7 @@ INTRO = """# Benchmarks
 `make bench` measures all of these, and `python scripts/bench.py NAME --write` one section. A ratio
 comes from one run, in which the two sides take turns. Where they should give the same answer, that
 is checked. The data are generated, unless a row names its data set. [Speed and
-scale](../docs/scaling.md) has the methods, and the reason for each target missed.
+limits](../docs/results.md#speed-and-limits) says what the figures depend on.
 """
 
 

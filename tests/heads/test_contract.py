@@ -68,6 +68,34 @@ def test_chunked_equals_whole(head, chunk):
     assert_close(head.combine_all(sources, targets, chunk), whole)
 
 
+def assert_same_with_gradients(found, expected, inputs):
+    """Two results, and their gradients in a random direction."""
+    assert_close(found, expected)
+    direction = torch.randn_like(expected)
+    slopes = (
+        torch.autograd.grad(result, inputs, direction, retain_graph=True, materialize_grads=True)
+        for result in (found, expected)
+    )
+    assert_close(*slopes)
+
+
+def trainable(head):
+    return [weight for weight in head.parameters() if weight.requires_grad]
+
+
+def test_one_pass_gives_both_roles(head):
+    x = points(5).requires_grad_()
+    apart = torch.cat([head.encode_source(x), head.encode_target(x)])
+    assert_same_with_gradients(torch.cat(head.encode(x)), apart, [x, *trainable(head)])
+
+
+def test_listed_pairs_are_those_cells_of_the_matrix(head):
+    x, y = points(5).requires_grad_(), points(7).requires_grad_()
+    pairs = torch.stack([torch.randint(5, (20,)), torch.randint(7, (20,))])
+    listed = head.combine_listed(head.encode_source(x), head.encode_target(y), pairs)
+    assert_same_with_gradients(listed, head(x[pairs[0]], y[pairs[1]]), [x, y, *trainable(head)])
+
+
 def test_matrix_is_the_same_when_items_are_encoded_in_blocks(head, monkeypatch):
     x, y = points(5), points(7)
     whole = head.matrix(x, y)

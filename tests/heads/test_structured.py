@@ -24,6 +24,18 @@ def test_product_is_within_its_bound_and_not_far_inside(depth, bound):
     assert 0.5 < error / (bound**2 * 4.0**-depth) <= 1
 
 
+@pytest.mark.parametrize("depth", [1, 2, 6, 10])
+def test_the_closed_form_is_the_relu_network(depth):
+    t = (2 * torch.rand(2000, dtype=torch.float64) - 1).requires_grad_()
+    closed, network = relu.square_closed_form(t, depth), relu.square(t, depth)
+    assert_close(closed, network, atol=1e-15, rtol=0)
+    assert_close(*(torch.autograd.grad(values.sum(), t) for values in (closed, network)))
+    kinks = torch.linspace(-1, 1, 2 ** (depth + 1) + 1)
+    assert_close(
+        relu.square_closed_form(kinks, depth), relu.square(kinks, depth), atol=1e-7, rtol=0
+    )
+
+
 def test_product_is_wrong_outside_its_square():
     assert abs(relu.product(torch.tensor(3.0), torch.tensor(3.0), depth=8) - 9) > 1
 
@@ -55,8 +67,10 @@ def test_head_is_the_product_network_for_any_input(scale):
     head, exact = Structured(4, 5, depth=4).double(), StructuredExact(4, 5).double()
     exact.load_state_dict(head.state_dict())
     x, y = scale * torch.randn(2, 200, 4, dtype=torch.float64)
-    h, g = (head.network(z).clamp(-BOUND, BOUND) for z in (x, y))
-    assert_close(head(x, y), 1 - 2 * relu.product(h, g, 4, BOUND).sum(1))
+    h, g = (relu.clip(head.network(z), BOUND) for z in (x, y))
+    both = head(x, y), 1 - 2 * relu.product(h, g, 4, BOUND).sum(1)
+    assert_close(*both)
+    assert_close(*(torch.autograd.grad(t.sum(), list(head.parameters())) for t in both))
     assert (head(x, y) - exact(x, y)).abs().max() <= 2 * 5 * BOUND**2 * 4.0**-4
 
 

@@ -55,15 +55,18 @@ def test_rare_similar_pairs_are_learned_in_small_batches():
     assert fit(data, "head=structured_exact", "head.shared=true", *small)["auc"] > 0.9
 
 
-def test_the_loss_is_the_hinge_over_distinct_pairs():
-    task = build.task(settings(*SMALL, "head=structured", "datamodule.batch_size=6"), DATA)
+@pytest.mark.parametrize("head", ["structured", "structured_exact", "siamese"])
+def test_the_loss_is_the_hinge_over_distinct_pairs(head):
+    task = build.task(settings(*SMALL, f"head={head}", "datamodule.batch_size=6"), DATA).double()
     batch = task.data.batch(np.random.default_rng(0))
     x, y = task.scorer.source(batch["ids"]), batch["labels"]
     terms = [
         (1 + (1 if y[i] == y[j] else -1) * task.head(x[i], x[j]) / task.head.a).relu()
         for i, j in combinations(range(6), 2)
     ]
-    torch.testing.assert_close(task.training_step(batch), torch.stack(terms).mean())
+    both, weights = (task.training_step(batch), torch.stack(terms).mean()), [*task.parameters()]
+    torch.testing.assert_close(*both)
+    torch.testing.assert_close(*(torch.autograd.grad(loss, weights) for loss in both))
 
 
 def test_nothing_trains_through_the_flat_part_of_the_sign():

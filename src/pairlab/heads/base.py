@@ -18,11 +18,19 @@ class Head(nn.Module, ABC):
     """A score for an ordered pair. Lower is more related.
 
     ``symmetric`` promises d(x, y) = d(y, x) and ``nonnegative`` promises d ≥ 0, both for any
-    weights and up to rounding.
+    weights and up to rounding. ``one_pass`` says that :meth:`encode` costs about as much as one
+    role does, because the roles share their layers.
     """
 
     symmetric: bool = False
     nonnegative: bool = False
+    one_pass: bool = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A subclass that changes a role must not inherit the single pass for the old roles."""
+        super().__init_subclass__(**options)
+        if vars(cls).keys() & {"encode_source", "encode_target"} and "encode" not in vars(cls):
+            cls.one_pass = False
 
     @abstractmethod
     def encode_source(self, x: Tensor) -> Tensor:
@@ -31,6 +39,10 @@ class Head(nn.Module, ABC):
     @abstractmethod
     def encode_target(self, y: Tensor) -> Tensor:
         """``(m, dim)`` → ``(m, w)``: all that :meth:`combine` needs of each target."""
+
+    def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """``(n, dim)`` → the encodings of the same items as sources and as targets."""
+        return self.encode_source(x), self.encode_target(x)
 
     @abstractmethod
     def combine(self, sources: Tensor, targets: Tensor) -> Tensor:
@@ -48,6 +60,10 @@ class Head(nn.Module, ABC):
                 for rows in sources.split(pairs // columns)
             ]
         )
+
+    def combine_listed(self, sources: Tensor, targets: Tensor, pairs: Tensor) -> Tensor:
+        """The cells ``(k,)`` of :meth:`combine_all` at ``pairs`` ``(2, k)``: rows, then columns."""
+        return self.combine(sources.index_select(0, pairs[0]), targets.index_select(0, pairs[1]))
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
         """Aligned rows ``(n, dim)`` and ``(n, dim)`` → scores ``(n,)``."""
@@ -83,6 +99,11 @@ class FactorisedHead(Head):
 
     def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = CHUNK) -> Tensor:
         return self.link(inner_products(sources, targets))
+
+    def combine_listed(self, sources: Tensor, targets: Tensor, pairs: Tensor) -> Tensor:
+        # The whole matrix product costs less than gathering each pair's two rows.
+        cells = pairs[0] * len(targets) + pairs[1]
+        return self.combine_all(sources, targets).flatten().index_select(0, cells)
 
 
 def inner_products(sources: Tensor, targets: Tensor) -> Tensor:

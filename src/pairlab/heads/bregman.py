@@ -16,12 +16,13 @@ class Bregman(FactorisedHead):
     """
 
     nonnegative = True
+    one_pass = True
 
     def __init__(self, dim: int, hidden: int = 128, quadratic: float = 0.1) -> None:
         super().__init__()
         self.potential = ConvexPotential(dim, hidden, quadratic)
         self.source: nn.Module = nn.Identity()
-        self.target: nn.Module = nn.Identity()
+        self.target: nn.Module = self.source
 
     def encode_source(self, x: Tensor) -> Tensor:
         u = self.source(x)
@@ -31,6 +32,13 @@ class Bregman(FactorisedHead):
         v = self.target(y)
         value, gradient = self.potential.value_and_gradient(v)
         return as_target(-gradient, (gradient * v).sum(-1) - value)
+
+    def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        if self.source is not self.target:
+            return super().encode(x)
+        u = self.source(x)
+        value, gradient = self.potential.value_and_gradient(u)
+        return as_source(u, value), as_target(-gradient, (gradient * u).sum(-1) - value)
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
         return self.potential.divergence(self.target(y), difference(self.source, self.target, x, y))
@@ -67,6 +75,8 @@ class RoleBregman(Bregman):
     >>> RoleBregman(384).matrix(torch.randn(2, 384), torch.randn(5, 384)).shape
     torch.Size([2, 5])
     """
+
+    one_pass = False
 
     def __init__(
         self,

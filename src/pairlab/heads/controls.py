@@ -23,10 +23,15 @@ class TargetOnly(FactorisedHead):
 class Generality(TargetOnly):
     """d(x, y) = g(x) − g(y): one number an item, for how general it is."""
 
-    def encode_source(self, x: Tensor) -> Tensor:
+    one_pass = True
+
+    def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
         g = self.g(x)
-        return torch.cat([g, torch.ones_like(g)], dim=-1)
+        one = torch.ones_like(g)
+        return torch.cat([g, one], dim=-1), torch.cat([one, -g], dim=-1)
+
+    def encode_source(self, x: Tensor) -> Tensor:
+        return self.encode(x)[0]
 
     def encode_target(self, y: Tensor) -> Tensor:
-        g = self.g(y)
-        return torch.cat([torch.ones_like(g), -g], dim=-1)
+        return self.encode(y)[1]

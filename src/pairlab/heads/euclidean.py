@@ -12,11 +12,12 @@ class Euclidean(FactorisedHead):
 
     symmetric = True
     nonnegative = True
+    one_pass = True
 
     def __init__(self, dim: int) -> None:
         super().__init__()
         self.source: nn.Module = nn.Identity()
-        self.target: nn.Module = nn.Identity()
+        self.target: nn.Module = self.source
 
     def encode_source(self, x: Tensor) -> Tensor:
         u = self.source(x)
@@ -25,6 +26,13 @@ class Euclidean(FactorisedHead):
     def encode_target(self, y: Tensor) -> Tensor:
         v = self.target(y)
         return as_target(-2 * v, v.square().sum(-1))
+
+    def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        if self.source is not self.target:
+            return super().encode(x)
+        u = self.source(x)
+        norm = u.square().sum(-1)
+        return as_source(u, norm), as_target(-2 * u, norm)
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
         return difference(self.source, self.target, x, y).square().sum(-1)
@@ -48,6 +56,7 @@ class RoleEuclidean(Euclidean):
     """d(x, y) = ‖P_s x − P_t y‖²: :class:`RoleBregman` without its convex network."""
 
     symmetric = False
+    one_pass = False
 
     def __init__(
         self, dim: int, width: int = 128, expand: int = 0, equal_start: bool = False

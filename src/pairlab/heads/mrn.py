@@ -14,6 +14,7 @@ class MRN(Head):
     """
 
     nonnegative = True
+    one_pass = True
 
     def __init__(self, dim: int, width: int = 128, expand: int = 0) -> None:
         super().__init__()
@@ -25,6 +26,10 @@ class MRN(Head):
 
     def encode_target(self, y: Tensor) -> Tensor:
         return self.project(y)
+
+    def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        u = self.project(x)
+        return u, u
 
     def combine(self, sources: Tensor, targets: Tensor) -> Tensor:
         both_ways, one_way = (sources - targets).split(self.parts, dim=-1)

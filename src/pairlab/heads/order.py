@@ -10,6 +10,7 @@ class Order(Head):
     """d(x, y) = ‖relu(Py − Px)‖²: zero when the source is at least the target in every axis."""
 
     nonnegative = True
+    one_pass = True
 
     def __init__(self, dim: int, width: int = 128) -> None:
         super().__init__()
@@ -20,6 +21,10 @@ class Order(Head):
 
     def encode_target(self, y: Tensor) -> Tensor:
         return self.project(y)
+
+    def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        u = self.project(x)
+        return u, u
 
     def combine(self, sources: Tensor, targets: Tensor) -> Tensor:
         return torch.linalg.vector_norm((targets - sources).relu_(), dim=-1).square()

@@ -16,6 +16,7 @@ class Poincare(FactorisedHead):
 
     symmetric = True
     nonnegative = True
+    one_pass = True
 
     def __init__(self, dim: int, width: int = 128, expand: int = 0) -> None:
         super().__init__()
@@ -28,6 +29,10 @@ class Poincare(FactorisedHead):
     def encode_target(self, y: Tensor) -> Tensor:
         v = self.project(y)
         return torch.cat([_time(v), -v], dim=-1)
+
+    def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        sources = self.encode_source(x)
+        return sources, torch.cat([sources[..., :1], -sources[..., 1:]], dim=-1)
 
     def link(self, inner: Tensor) -> Tensor:
         # arcosh has an infinite slope at 1.

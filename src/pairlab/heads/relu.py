@@ -1,4 +1,4 @@
-"""A product and a sign, made of linear maps and ReLUs alone."""
+"""A product and a sign, made of linear maps and ReLUs alone: what defines the structured head."""
 
 from torch import Tensor
 
@@ -24,6 +24,17 @@ def square(t: Tensor, depth: int) -> Tensor:
         tooth = tooth.sub((tooth - 2.0**-k).relu_(), alpha=2)  # tentᵏ / 2ᵏ
         total = total.sub(tooth, alpha=2.0**-k)
     return total
+
+
+def square_closed_form(t: Tensor, depth: int) -> Tensor:
+    """:func:`square` on [−1, 1], at the same cost for any ``depth``.
+
+    That function joins the points of t² at the multiples of 2⁻ˢ by straight lines.
+    """
+    gap = 2.0**-depth
+    left = t.detach().div(gap).floor_().mul_(gap)
+    right = left + gap
+    return t * (left + right) - left * right
 
 
 def product(u: Tensor, v: Tensor, depth: int, bound: float = 1.0) -> Tensor:

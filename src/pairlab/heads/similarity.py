@@ -19,6 +19,7 @@ class SimilarityHead(Head):
     """
 
     symmetric = True
+    one_pass = True
 
     def __init__(
         self,
@@ -45,7 +46,6 @@ class SimilarityHead(Head):
         """The network's outputs ``(n, classes · width)`` → source and target encodings."""
 
     def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        """``(n, dim)`` → the source and the target encodings, from one pass."""
         return self.roles(self.network(x).to(x.dtype))
 
     def encode_source(self, x: Tensor) -> Tensor:

@@ -17,6 +17,8 @@ class Structured(SimilarityHead):
 
     φ is the sawtooth product of ``depth`` layers. The score is t, and the paper's d is
     ``head.metric(t)`` = F_a(t), which is flat outside [−a, a] and so can neither rank nor train.
+
+    It computes the function of :func:`relu.product` in closed form, without running its layers.
     """
 
     def __init__(
@@ -37,18 +39,23 @@ class Structured(SimilarityHead):
 
     def roles(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
         # Two of φ's three squares depend on one item only: their sum is the last column.
-        u = relu.clip(outputs, BOUND) / (2 * BOUND)
-        encoding = torch.cat([u, relu.square(u, self.depth).sum(-1, keepdim=True)], -1)
+        u = outputs.clamp(-BOUND, BOUND) / (2 * BOUND)
+        squares = relu.square_closed_form(u, self.depth).sum(-1, keepdim=True)
+        encoding = torch.cat([u, squares], -1)
         return encoding, encoding
 
     def combine(self, sources: Tensor, targets: Tensor) -> Tensor:
         return self._score((sources + targets).movedim(-1, 0))
 
     def combine_all(self, sources: Tensor, targets: Tensor, chunk: int = CHUNK) -> Tensor:
-        # Classes first, for long inner loops; small blocks, as every layer rereads them.
+        # Classes first, for long inner loops; small blocks, as every operation rereads them.
         rows = max(1, chunk // 8 // max(1, targets.numel()))
         left, right = sources.T.contiguous()[:, :, None], targets.T.contiguous()[:, None]
         return torch.cat([self._score(block + right) for block in left.split(rows, 1)])
+
+    def combine_listed(self, sources: Tensor, targets: Tensor, pairs: Tensor) -> Tensor:
+        rows, columns = pairs[:, None].expand(2, sources.shape[1], -1)
+        return self._score(sources.T.gather(1, rows) + targets.T.gather(1, columns))
 
     def log_odds(self, scores: Tensor) -> Tensor:
         """log((1 − η) / η) for η = Σᵢ φ = (1 − t) / 2, continued by its tangents near 0 and 1."""
@@ -57,7 +64,7 @@ class Structured(SimilarityHead):
 
     def _score(self, sums: Tensor) -> Tensor:
         joint, own = sums.split([len(sums) - 1, 1])
-        return 1 - 4 * BOUND**2 * (relu.square(joint, self.depth).sum(0) - own[0])
+        return 1 - 4 * BOUND**2 * (relu.square_closed_form(joint, self.depth).sum(0) - own[0])
 
 
 class StructuredExact(FactorisedHead, Structured):
@@ -76,6 +83,6 @@ class StructuredExact(FactorisedHead, Structured):
         super().__init__(dim, classes, backbone, hidden, shared, gain, a)
 
     def roles(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
-        h = relu.clip(outputs, BOUND)
+        h = outputs.clamp(-BOUND, BOUND)
         one = torch.ones_like(h[..., 0])
         return as_source(h, one), as_target(-2 * h, torch.zeros_like(one))

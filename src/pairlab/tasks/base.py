@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import torch
@@ -135,7 +135,7 @@ class PairTask(Task):
         patience: int | None = None,
     ) -> None:
         super().__init__(Scorer(*data.towers, head), data, optimizer, monitor, patience)
-        self.loss = loss
+        self.loss = _plain(loss)
 
     @property
     def scorer(self) -> Scorer:
@@ -149,3 +149,10 @@ class PairTask(Task):
     @abstractmethod
     def held_out(self) -> tuple[Tensor, Tensor]:
         """The scores of related and of unrelated validation pairs."""
+
+
+def _plain(loss: PairLoss) -> PairLoss:
+    """Hydra's partial vets its target again at each call, and that costs more than our losses."""
+    if isinstance(loss, partial) and loss.func.__module__.startswith("pairlab.losses."):
+        return partial(loss.func, *loss.args, **loss.keywords)
+    return loss

@@ -29,15 +29,16 @@ class Breakdown:
     def direction(self, pairs: np.ndarray, wins: Tensor) -> None:
         """``d_acc`` of the one-way ``pairs``."""
         self.accuracy("d_acc", pairs, wins)
-        self._without_leaks("d_acc", pairs, wins)
+        self._without_leaks("d_acc", leaks(self.data, pairs), wins)
         self.outcome.metrics["one_way_pairs"] = len(pairs)
 
     def ranking(self, pairs: np.ndarray, ranks: Tensor) -> None:
         """``mrr`` and ``hits_at_10`` of filtered ranks, and ``leak_share`` of their pairs."""
         self.accuracy("mrr", pairs, 1 / ranks)
         self.accuracy("hits_at_10", pairs, ranks <= 10)
-        self._without_leaks("mrr", pairs, 1 / ranks)
-        self.outcome.metrics["leak_share"] = float(leaks(self.data, pairs).mean())
+        leaking = leaks(self.data, pairs)
+        self._without_leaks("mrr", leaking, 1 / ranks)
+        self.outcome.metrics["leak_share"] = float(leaking.mean())
 
     def correlation(self, pairs: np.ndarray, scores: Tensor, grades: np.ndarray | None) -> None:
         """``spearman`` of rated ``pairs``."""
@@ -53,8 +54,8 @@ class Breakdown:
         if (clean := ~leaks(self.data, pairs)).sum() >= FEWEST:
             self.outcome.metrics["spearman_without_leaks"] = on(clean)
 
-    def _without_leaks(self, name: str, pairs: np.ndarray, values: Tensor) -> None:
-        if (clean := ~leaks(self.data, pairs)).sum() >= FEWEST:
+    def _without_leaks(self, name: str, leaking: np.ndarray, values: Tensor) -> None:
+        if (clean := ~leaking).sum() >= FEWEST:
             mean = values.cpu().numpy()[clean].mean()
             self.outcome.metrics[f"{name}_without_leaks"] = float(mean)
 

@@ -8,13 +8,14 @@ from torch import Tensor
 
 from pairlab.data.relation import Relation
 from pairlab.data.taxonomy import TaxonomyData
-from pairlab.encoders.items import take
-from pairlab.heads import Head
+from pairlab.heads import Bregman, Head, RoleBregman, SharedBregman
 from pairlab.losses import correlation_loss, ranking_loss
+from pairlab.losses.precision import widened
 from pairlab.tasks.base import MakeOptimizer, Outcome, PairLoss, PairTask
 from pairlab.tasks.directed.batches import DirectedData
 from pairlab.tasks.directed.breakdown import Breakdown
 from pairlab.tasks.directed.evaluate import Evaluation
+from pairlab.tasks.directed.step import loss_through_active_pairs, score, score_with_matrix
 
 
 class DirectedTask(PairTask):
@@ -23,7 +24,6 @@ class DirectedTask(PairTask):
     The second term covers one-way pairs only; with no ``direction_margin`` it is ``loss`` again,
     with the reversed pair as the negative. Rated pairs in a batch add their correlation loss.
     ``decay`` warms the learning rate up and then lowers it to zero. ``dropout`` is on the inputs.
-    ``distinct`` encodes each item of a batch once, which is faster, and rounds differently.
 
     The test ranking uses at most ``queries`` pairs, against every item. Validation ranks at most
     ``val_queries`` against ``val_candidates``; see :meth:`Evaluation.summary` for ``monitor``.
@@ -47,10 +47,9 @@ class DirectedTask(PairTask):
         queries: int = 1000,
         val_queries: int = 500,
         val_candidates: int = 500,
-        distinct: bool = False,
+        distinct: bool = True,
     ) -> None:
         super().__init__(head, data, loss, optimizer, monitor, patience)
-        self.distinct = distinct
         self.alpha, self.direction_margin = alpha, direction_margin
         self.ranking, self.decay, self.dropout = ranking, decay, torch.nn.Dropout(dropout)
         self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates
@@ -61,68 +60,72 @@ class DirectedTask(PairTask):
     def training_step(self, batch: dict[str, Any]) -> Tensor:
         ids = [part.ravel() for part in batch.values() if isinstance(part, np.ndarray)]
         with self.scorer.source.encoder.holding(np.concatenate(ids)):
-            return self._loss(batch)
+            loss = self._pair_loss(batch)
+            return loss + self._rating_loss(batch) if "ratings" in batch else loss
 
-    def _loss(self, batch: dict[str, Any]) -> Tensor:
-        loss = self._pair_loss(batch)
-        if "ratings" in batch:
-            x, y = self._inputs(batch["rated_sources"], batch["rated_targets"])
-            sources, targets = (
-                self.head.encode_source(x).float(),
-                self.head.encode_target(y).float(),
-            )
-            with self.full_precision():
-                loss = loss + correlation_loss(
-                    self.head.combine(sources, targets), batch["ratings"]
-                )
-        return loss
+    def _inputs(self, ids: np.ndarray) -> Tensor:
+        return self.dropout(self.scorer.source(ids))
 
-    def _inputs(self, sources: np.ndarray, targets: np.ndarray) -> tuple[Tensor, Tensor]:
-        return self.dropout(self.scorer.source(sources)), self.dropout(self.scorer.target(targets))
-
-    def _encoded(self, x: np.ndarray, y: np.ndarray, reverse: bool) -> tuple[Tensor, Tensor]:
-        """Sources x and targets y. With ``reverse``, x's pairs follow with their roles swapped."""
-        if self.distinct:
-            if reverse:
-                x, y = np.r_[x, y[: len(x)]], np.r_[y, x]
-            (x, x_rows), (y, y_rows) = (np.unique(ids, return_inverse=True) for ids in (x, y))
-        u, v = self._inputs(x, y)
-        if reverse and not self.distinct:  # One pass a role serves both directions.
-            u, v = torch.cat([u, v[: len(u)]]), torch.cat([v, u])
-        sources, targets = self.head.encode_source(u).float(), self.head.encode_target(v).float()
-        if self.distinct:
-            return take(sources, x_rows), take(targets, y_rows)
-        return sources, targets
+    def _rating_loss(self, batch: dict[str, Any]) -> Tensor:
+        # Each row gets a dropout mask of its own, so repeated items are not merged here.
+        sources = widened(self.head.encode_source(self._inputs(batch["rated_sources"])))
+        targets = widened(self.head.encode_target(self._inputs(batch["rated_targets"])))
+        with self.full_precision():
+            return correlation_loss(self.head.combine(sources, targets), batch["ratings"])
 
     def _pair_loss(self, batch: dict[str, Any]) -> Tensor:
         if not self.ranking and not self.alpha:
             return torch.zeros((), device=self.device)
-        head, size = self.head, len(batch["sources"])
-        directed = self.alpha > 0 and not head.symmetric
-        sources, targets = self._encoded(batch["sources"], batch["targets"], directed)
-        if directed:
-            sources, back_sources = sources.split(size)
-            targets, back_targets = targets.split([len(targets) - size, size])
+        kinds = self._pairs_by_kind(batch)
+        pairs, sizes = np.concatenate(list(kinds.values())), list(map(len, kinds.values()))
+
+        def loss_of(scores: Tensor, **more: Tensor) -> Tensor:
+            with self.full_precision():
+                return self._loss(batch, dict(zip(kinds, scores.split(sizes), strict=True)) | more)
+
+        if self.data.in_batch:
+            scores, matrix = score_with_matrix(
+                self.head, self._inputs, pairs, len(batch["sources"]), batch["targets"]
+            )
+            return loss_of(scores, corrupted=matrix)
+        if self._skips_idle_pairs():
+            return loss_through_active_pairs(self.head, self._inputs, pairs, loss_of)
+        return loss_of(score(self.head, self._inputs, pairs))
+
+    def _skips_idle_pairs(self) -> bool:
+        """Whether a second forward pass pays: under a hinge, through a convex network, on a CPU.
+
+        The other heads' backward pass costs too little, and a GPU would wait for the count. A
+        subclass is left out, since dropout or batch statistics would change its second pass.
+        """
+        is_hinge = getattr(self.loss, "func", self.loss) is ranking_loss
+        is_bregman = type(self.head) in (Bregman, SharedBregman, RoleBregman)
+        return is_hinge and is_bregman and self.device.type == "cpu"
+
+    def _pairs_by_kind(self, batch: dict[str, Any]) -> dict[str, np.ndarray]:
+        """The ``(n, 2)`` pairs that the loss needs, less the negatives that a batch shares."""
+        sources = batch["sources"]
+        targets, negatives = np.split(batch["targets"], [len(sources)])
+        kinds = {"true": np.c_[sources, targets]}
+        if not self.data.in_batch:
+            kinds["corrupted"] = np.c_[sources.repeat(len(negatives) // len(sources)), negatives]
+        if self.alpha > 0 and not self.head.symmetric:
+            kinds["reversed"] = np.c_[targets, sources]
         if "unrelated" in batch:
-            unrelated = self._encoded(batch["unrelated"][:, 0], batch["unrelated"][:, 1], False)
-        with self.full_precision():
-            if self.data.in_batch:
-                neg = head.combine_all(sources, targets)
-                pos = head.combine(sources, targets[:size])
-            else:
-                true, corrupted = targets.split([size, len(targets) - size])
-                pos = head.combine(sources, true)
-                neg = head.combine(sources[:, None], corrupted.unflatten(0, (size, -1)))
-            loss = self.ranking * self.loss(pos, neg.masked_fill(batch["masked"], torch.inf))
-            if directed:
-                back = head.combine(back_sources, back_targets).where(batch["one_way"], torch.inf)
-                margin = self.direction_margin
-                wrong_way = (
-                    self.loss(pos, back) if margin is None else ranking_loss(pos, back, margin)
-                )
-                loss = loss + self.alpha * wrong_way
-            if "unrelated" in batch:
-                loss = loss + self.ranking * self.loss(pos, head.combine(*unrelated))
+            kinds["unrelated"] = batch["unrelated"]
+        return kinds
+
+    def _loss(self, batch: dict[str, Any], scores: dict[str, Tensor]) -> Tensor:
+        pos, masked = scores["true"], batch["masked"]
+        neg = scores["corrupted"].view_as(masked).masked_fill(masked, torch.inf)
+        loss = self.ranking * self.loss(pos, neg)
+        if "reversed" in scores:
+            back = scores["reversed"].where(batch["one_way"], torch.inf)
+            margin = self.direction_margin
+            wrong_way = self.loss(pos, back) if margin is None else ranking_loss(pos, back, margin)
+            loss = loss + self.alpha * wrong_way
+        if "unrelated" in scores:
+            loss = loss + self.ranking * self.loss(pos, scores["unrelated"])
         return loss
 
     def validate(self) -> dict[str, float]:

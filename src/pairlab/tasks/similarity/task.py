@@ -31,6 +31,7 @@ class SimilarityTask(PairTask):
 
     decay = True
     data: SimilarityData
+    upper: Tensor
 
     def __init__(
         self,
@@ -53,9 +54,8 @@ class SimilarityTask(PairTask):
         self.logistic = function is pair_logistic
         self.val_items = at_least(3, val_items=val_items)
         self.val = data.dataset.sample("val", val_items)
-        rows, columns = torch.triu_indices(data.batch_size, data.batch_size, 1)
-        self.upper: Tensor
-        self.register_buffer("upper", rows * data.batch_size + columns, persistent=False)
+        upper = torch.triu_indices(data.batch_size, data.batch_size, 1)
+        self.register_buffer("upper", upper, persistent=False)
 
     def training_step(self, batch: dict[str, Any]) -> Tensor:
         head, (scores, same) = self.head, self._pairs_of(batch)
@@ -67,10 +67,11 @@ class SimilarityTask(PairTask):
 
     def _pairs_of(self, batch: dict[str, Any]) -> tuple[Tensor, Tensor]:
         """The scores of a batch's pairs i < j, and which of them share a label."""
-        labels, (sources, targets) = batch["labels"], self.scorer.encode_both(batch["ids"])
+        sources, targets = self.scorer.encode_both(batch["ids"])
         with self.full_precision():
-            scores = self.scorer.combine_all(sources, targets).flatten().index_select(0, self.upper)
-        return scores, (labels[:, None] == labels).flatten().index_select(0, self.upper)
+            scores = self.head.combine_listed(sources, targets, self.upper)
+        first, second = batch["labels"].take(self.upper)
+        return scores, first == second
 
     def _decision(self, head: SimilarityHead, scores: Tensor) -> Tensor:
         if self.logistic:
