@@ -148,7 +148,7 @@ class PairTask(Task):
 
     @abstractmethod
     def held_out(self) -> tuple[Tensor, Tensor]:
-        """The scores of related and of unrelated validation pairs."""
+        """The scores of related and of unrelated validation pairs, on the CPU."""
 
 
 def _plain(loss: PairLoss) -> PairLoss:

@@ -110,7 +110,7 @@ class Evaluation:
     def against_labelled(self) -> tuple[Tensor, Tensor]:
         """The scores of the related pairs, and of those labelled as not related."""
         assert self.split.unrelated is not None
-        scores = self.exact.pairs(np.r_[self.pairs, self.split.unrelated])  # So that equals tie.
+        scores = self.exact.pairs(np.r_[self.pairs, self.split.unrelated]).cpu()  # Equals tie.
         return scores[: len(self.pairs)], scores[len(self.pairs) :]
 
     def against_random(self) -> tuple[Tensor, Tensor]:
@@ -119,9 +119,9 @@ class Evaluation:
         pool = fixed_sample(self.split.pool, RANDOM)
         unrelated = torch.ones(len(sources), len(pool), dtype=torch.bool)
         unrelated[self.known.not_negatives(sources, pool)] = False
-        related = self.exact.pairs(self.pairs)
+        related = self.exact.pairs(self.pairs).cpu()
         if unrelated.any():
-            related, scores = related.cpu(), self.exact.matrix(sources, pool).cpu()
+            scores = self.exact.matrix(sources, pool).cpu()
             # A related pair with the inputs of a cell takes its score, so that the two tie.
             rows = self.scorer.source.encoder.first_equal(np.r_[sources, self.pairs[:, 0]])
             columns = self.scorer.target.encoder.first_equal(np.r_[pool, self.pairs[:, 1]])
@@ -132,7 +132,7 @@ class Evaluation:
         if not len(self.one_way):
             raise PairlabError("Every held-out source is related to every item: add more items")
         # At the foot of a chain every other item is an ancestor, and only the reverse is unrelated.
-        return related, self.exact.pairs(self.one_way[:, ::-1])
+        return related, self.exact.pairs(self.one_way[:, ::-1]).cpu()
 
     def outcome(self, queries: int) -> Outcome:
         """All that a test reports. The ranking among all items uses at most ``queries`` pairs."""

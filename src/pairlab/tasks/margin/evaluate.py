@@ -64,13 +64,14 @@ def evaluate(
     """The curve ``training`` over all checkpoints, and metrics of the fit and of the last step."""
     model, device = copy.deepcopy(head), next(head.parameters()).device
     x, y, test_x, test_y = (part.to(device) for part in (*data.train, *data.test))
-    points = [*trajectory.kept, trajectory.last]
+    # A resumed run reads its earlier checkpoints to the CPU, and adds later ones on its device.
+    points = [(step, t, theta.to(device)) for step, t, theta in (*trajectory.kept, trajectory.last)]
     fitted = [step for step, _, _ in points if step >= trajectory.fit_step]
     chosen = np.linspace(0, len(fitted) - 1, ATTACKS).round().astype(int)
     attack = {fitted[index] for index in chosen} if fitted else {trajectory.last[0]}
     rows = []
     for step, log_time, theta in points:
-        vector_to_parameters(theta.to(device), model.parameters())
+        vector_to_parameters(theta, model.parameters())
         row = {"step": step, "log_time": log_time}
         row |= measure_margins(model, x, y, head.degree, loss.name)
         row["test_acc"] = float(((test_y * model(test_x)).sign() + 1).mean() / 2)
