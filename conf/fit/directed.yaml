@@ -9,7 +9,6 @@ all:
   recipe: best
   task.monitor: mrr_and_d_acc
   task.patience: 3
-  task.distinct: true
   task.val_queries: 1000
 # The temperatures give every head's scores the same spread at the start.
 heads:

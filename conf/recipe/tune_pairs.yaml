@@ -5,7 +5,6 @@ datamodule: {batch_size: 48, negatives: 0, hard: false, round_steps: 120, unrela
 optimizer: {lr: 0.0005}
 task:
   _target_: pairlab.tasks.directed.task.TopPickTask
-  distinct: true
   monitor: mrr_and_d_acc # as in `fit`; on SICK, `mrr` alone often keeps the untrained start
 tuning:
   shared: {trainer: {max_steps: 60}} # candidates get a short run

@@ -47,7 +47,6 @@ class DirectedTask(PairTask):
         queries: int = 1000,
         val_queries: int = 500,
         val_candidates: int = 500,
-        distinct: bool = True,
     ) -> None:
         super().__init__(head, data, loss, optimizer, monitor, patience)
         self.alpha, self.direction_margin = alpha, direction_margin
