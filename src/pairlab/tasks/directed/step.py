@@ -13,6 +13,8 @@ from pairlab.losses.precision import widened
 Inputs = Callable[[np.ndarray], Tensor]
 """Ids of items → a head's inputs."""
 
+FEW = 0.25  # Above this share of active pairs, scoring them again costs more than it saves.
+
 
 def score(head: Head, inputs_of: Inputs, pairs: np.ndarray) -> Tensor:
     """The scores of ``pairs`` ``(n, 2)``. Each distinct item is encoded once."""
@@ -35,17 +37,18 @@ def loss_through_active_pairs(
 ) -> Tensor:
     """``loss_of`` the :func:`score` of ``pairs``, with a backward pass through active pairs only.
 
-    A pair is active if the loss has a slope in its score. Under a hinge, soon few are. All pairs
-    are scored without gradients, and the active ones again with them, so ``head`` must give the
-    same scores both times.
+    A pair is active if the loss has a slope in its score. Under a hinge, often few are. Those few
+    are then scored again on their own, so ``head`` must give the same scores both times.
     """
     inputs, rows = _distinct_inputs(inputs_of, pairs)
-    with torch.no_grad():
-        scores = _score(head, inputs, rows)
-    with torch.enable_grad():
-        loss = loss_of(scores.requires_grad_())
-        (slopes,) = torch.autograd.grad(loss, scores)
+    scores = _score(head, inputs, rows)
+    loss = loss_of(scores)
+    if not loss.requires_grad:
+        return loss
+    (slopes,) = torch.autograd.grad(loss, scores, retain_graph=True)
     active = slopes.nonzero()[:, 0]
+    if len(active) > FEW * len(pairs):
+        return loss
     # This has the loss's gradient. With no active pair that is 0, not None, so momentum goes on.
     tangent = (slopes[active] * _score(head, inputs, rows[active.numpy()])).sum()
     return loss.detach() + (tangent - tangent.detach())

@@ -92,14 +92,13 @@ class DirectedTask(PairTask):
         return loss_of(score(self.head, self._inputs, pairs))
 
     def _skips_idle_pairs(self) -> bool:
-        """Whether a second forward pass pays: under a hinge, through a convex network, on a CPU.
+        """Whether a second forward pass can pay: through a convex network, on a CPU.
 
         The other heads' backward pass costs too little, and a GPU would wait for the count. A
         subclass is left out, since dropout or batch statistics would change its second pass.
         """
-        is_hinge = getattr(self.loss, "func", self.loss) is ranking_loss
         is_bregman = type(self.head) in (Bregman, SharedBregman, RoleBregman)
-        return is_hinge and is_bregman and self.device.type == "cpu"
+        return is_bregman and self.device.type == "cpu"
 
     def _pairs_by_kind(self, batch: dict[str, Any]) -> dict[str, np.ndarray]:
         """The ``(n, 2)`` pairs that the loss needs, less the negatives that a batch shares."""
