@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pairlab.cli import process, training, using
+from pairlab.cli.arguments import keywords
 from pairlab.common.errors import PairlabError, Terminated
 from pairlab.common.wording import called_from
 
@@ -88,6 +89,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _report(options: argparse.Namespace) -> str:
+    keywords(options)
     from pairlab.report import compare, write_report
 
     if options.against:

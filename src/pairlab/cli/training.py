@@ -31,10 +31,18 @@ def add_commands(commands: Any) -> None:
 
 
 def _options(given: Namespace) -> dict[str, Any]:
-    options = keywords(given, "out", "force")
-    Options(**{name: value for name, value in options.items() if name in OPTIONS})  # Fails early.
-    del options["tables"]
-    return options
+    """All that can be checked without torch is, since loading that takes seconds."""
+    from pairlab.tasks.devices import trainer_on
+    from pairlab.tasks.recipe import Recipe
+
+    chosen = keywords(given, "out", "force")
+    options = Options(**{name: value for name, value in chosen.items() if name in OPTIONS})
+    options.check_tables(chosen.pop("tables"))
+    trainer_on(options.device)
+    heads = (chosen.get("head") or chosen.get("heads") or "").replace(",", " ").split()
+    for head in heads if options.matches is None else ():
+        Recipe(options.task).check(head)
+    return chosen
 
 
 def _compare(given: Namespace) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pairlab
 from pairlab.cli.arguments import add_command, add_options, add_output, keywords
+from pairlab.model.destination import check_is_model
 
 PAIR_COLUMNS = ("source", "target", "header", "charset")
 
@@ -94,6 +95,7 @@ def _call(method: str, given: Namespace) -> Any:
     from pairlab.io import check_output
 
     check_output(getattr(given, "out", None))
+    check_is_model(given.model)
     model = pairlab.load(given.model, given.encoder, head=given.head)
     if method == "review" and given.out:  # A workbook is more than a table.
         model.review(**arguments, out=given.out)

@@ -25,8 +25,6 @@ class CrossModal(ByLabel):
     no_match = "no label or id occurs in both tables"
 
     def __init__(self, tables: Sequence[Any], options: Options) -> None:
-        if len(tables) != 2:
-            raise PairlabError("--task crossmodal takes two tables: the sources, then the targets")
         read = read_all_labelled(tables, options.reading, options.vectors is not None)
         labels = _keys(*read)
         super().__init__(read, labels, options)

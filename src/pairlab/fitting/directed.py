@@ -11,7 +11,6 @@ import numpy as np
 import torch
 
 from pairlab import metrics, placing, reviewing
-from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
 from pairlab.data.taxonomy import TaxonomyData
 from pairlab.fitting.directed_data import items_of, split_taxonomy, trained_on
@@ -38,8 +37,6 @@ class Directed(Problem):
     dataset: TaxonomyData
 
     def __init__(self, tables: Sequence[Any], options: Options) -> None:
-        if len(tables) != 1:
-            raise PairlabError("Directed pairs come in one table. Two need --task crossmodal")
         by_id = options.vectors is not None
         taxonomy = read_taxonomy(
             tables[0], options.items, options.separator, options.reading, by_id=by_id

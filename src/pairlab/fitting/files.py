@@ -15,7 +15,7 @@ from pairlab.data.dataset import Dataset, Naming
 from pairlab.data.labels import LabelledData
 from pairlab.data.modalities import TwoModalities
 from pairlab.fitting.options import Options
-from pairlab.fitting.workflow import PROBLEMS
+from pairlab.fitting.workflow import read_problem
 
 TASKS = {LabelledData: "similarity", Binary: "similarity", TwoModalities: "crossmodal"}
 
@@ -36,7 +36,7 @@ def read(path: str | Sequence[str], datamodule: str, encoder: Any, **options: An
     task = TASKS.get(kind, "directed")
     if options.get("vectors") is None:
         options["encoder"] = encoder
-    problem = PROBLEMS[task](paths, Options(task=task, **options))
+    problem = read_problem(paths, Options(task=task, **options))
     data, items = problem.dataset, problem.sources
     if kind is Binary:
         data = _two_classes(data, paths[0])

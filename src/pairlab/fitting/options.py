@@ -108,6 +108,7 @@ class Options:
         if self.max_fpr is not None and not 0 < self.max_fpr < 1:
             raise PairlabError(f"--max-fpr is {self.max_fpr}; it must be a share, such as 0.01")
         self._refuse_other_tasks_options()
+        _ = self.reading  # It checks its own options.
         if self.finetune and self.vectors is not None:
             raise PairlabError(
                 "--finetune trains an encoder, and with --vectors there is none. Leave out "
@@ -141,6 +142,15 @@ class Options:
             raise PairlabError(
                 "--matches takes no --vectors. Put the numbers in the tables' columns"
             )
+
+    def check_tables(self, tables: Sequence[Any]) -> None:
+        """Refuse a number of tables that the task cannot take."""
+        if self.task == "similarity" and len(tables) != 1:
+            raise PairlabError("--task similarity takes one table. Two need --task crossmodal")
+        if self.task == "crossmodal" and len(tables) != 2:
+            raise PairlabError("--task crossmodal takes two tables: the sources, then the targets")
+        if self.task == "directed" and self.matches is None and len(tables) != 1:
+            raise PairlabError("Directed pairs come in one table. Two need --task crossmodal")
 
     @property
     def reading(self) -> "Reading":

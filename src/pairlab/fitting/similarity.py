@@ -21,8 +21,6 @@ class Similarity(ByLabel):
     task = "similarity"
 
     def __init__(self, tables: Sequence[Any], options: Options) -> None:
-        if len(tables) != 1:
-            raise PairlabError("--task similarity takes one table. Two need --task crossmodal")
         table = read_labelled(tables[0], options.reading, options.vectors is not None)
         if table.labels is None:
             raise PairlabError(f"{table.name} has no column 'label'. Choose one with --label")

@@ -35,7 +35,7 @@ def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Mod
         return matching.fit(tables, head, options)
     recipe = _recipe(options)
     heads = [recipe.check(head)] if head else recipe.default
-    problem = frozen_problem = _problem(tables, options)
+    problem = frozen_problem = read_problem(tables, options)
     trials = _trials(problem, recipe, heads)
     trial = frozen = max(trials, key=lambda trial: trial.val)
     notes, passed_over = [], None
@@ -78,7 +78,7 @@ def compare(tables: Sequence[Any], heads: Sequence[HeadChoice] | None, options: 
     """Train ``heads``, or all of the task's, and recommend the best on validation data."""
     recipe = _recipe(options)
     checked = list(dict.fromkeys(map(recipe.check, heads or recipe.heads)))
-    problem = _problem(tables, options)
+    problem = read_problem(tables, options)
     trials = _trials(problem, recipe, checked)
     if options.finetune:  # It takes minutes a head, so of all heads only the best gets it.
         for frozen in list(trials) if heads else [max(trials, key=lambda trial: trial.val)]:
@@ -97,7 +97,9 @@ def _recipe(options: Options) -> Recipe:
     return Recipe(options.task, options.seed, options.steps, options.max_fpr, options.device)
 
 
-def _problem(tables: Sequence[Any], options: Options) -> Problem:
+def read_problem(tables: Sequence[Any], options: Options) -> Problem:
+    """The tables, read, split and encoded for the task."""
+    options.check_tables(tables)
     problem = PROBLEMS[options.task](tables, options)
     if options.finetune and not any(problem.dataset.inputs):
         raise PairlabError(

@@ -1,4 +1,4 @@
-"""Where a model may be written. Checked before training, and again when saving."""
+"""Where a model may be written or read. The shell checks that before it loads torch."""
 
 import json
 import os
@@ -7,6 +7,13 @@ from pathlib import Path
 from pairlab.common.errors import PairlabError
 
 MANIFEST = "model.json"
+
+
+def check_is_model(folder: Path) -> None:
+    """Refuse a path at which no model was saved."""
+    if not (folder / MANIFEST).is_file():
+        why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise PairlabError(f"{folder} is not a model: {why}. `pairlab fit` makes one")
 
 
 def check_writable(folder: Path) -> None:

@@ -20,7 +20,7 @@ from torch import Tensor
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import atomic, passing_lock, sha256, write_text
 from pairlab.model import encoder_folders
-from pairlab.model.destination import MANIFEST, check_destination
+from pairlab.model.destination import MANIFEST, check_destination, check_is_model
 
 PART = re.compile(r"(?:items|tensors)-([0-9a-f]{12})\.(?:json|safetensors)")
 SCRATCH = ".saving.part"
@@ -85,9 +85,7 @@ def _replace(folder: Path, content: Content) -> None:
 
 def read(folder: Path, use: Callable[[dict[str, Any]], Result]) -> Result:
     """``use(manifest)``, tried again for as long as it fails because the model was replaced."""
-    if not (folder / MANIFEST).is_file():
-        why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise PairlabError(f"{folder} is not a model: {why}. `pairlab fit` makes one")
+    check_is_model(folder)
     while True:
         version = _version(folder)
         try:
