@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
-
-import torch
+from typing import TYPE_CHECKING, Any
 
 from pairlab.common.errors import PairlabError
+
+if TYPE_CHECKING:
+    import torch
 
 
 class OutOfMemory(PairlabError):
     """An allocation failed, on a GPU or in main memory."""
 
 
-def trainer_on(device: str | torch.device) -> dict[str, Any]:
+def trainer_on(device: "str | torch.device") -> dict[str, Any]:
     """The ``trainer`` settings for ``cpu``, ``cuda`` or ``cuda:N``, which must be here."""
     if str(device) == "cpu":
         return {"accelerator": "cpu", "devices": 1}
@@ -22,6 +23,8 @@ def trainer_on(device: str | torch.device) -> dict[str, Any]:
     if not named:
         why = "Apple's GPUs have no float64, which pairlab needs. " if str(device) == "mps" else ""
         raise PairlabError(f"--device is '{device}'. {why}Choose cpu, cuda, or cuda:N for GPU N")
+    import torch  # Only now, so that a wrong name is refused at once.
+
     number, present = int(named[1] or 0), torch.cuda.device_count()
     if not present:
         why = (
@@ -39,6 +42,8 @@ def trainer_on(device: str | torch.device) -> dict[str, Any]:
 @contextmanager
 def if_out_of_memory(advice: str) -> Iterator[None]:
     """Turn a failed allocation in this block into an error that gives ``advice``."""
+    import torch
+
     try:
         yield
     except (MemoryError, RuntimeError, OutOfMemory) as error:

@@ -1,33 +1,11 @@
 """``finetune``: put encoders that train in the place of a data set's frozen vectors."""
 
-from dataclasses import replace
-from typing import TypeVar
-
 from pairlab.common.errors import PairlabError
 from pairlab.data.dataset import Dataset
-from pairlab.data.pairs import PairData
-from pairlab.data.taxonomy import TaxonomyData, full_text
-from pairlab.encoders.base import Encoder
-from pairlab.encoders.inputs import views
 from pairlab.encoders.scaling import Scaler
 from pairlab.encoders.trainable import Finetune, Trainable
 from pairlab.scoring.scorer import Tower
 from pairlab.tasks.batches import DataModule, PairBatches
-
-Data = TypeVar("Data", bound=Dataset)
-
-
-def with_inputs(data: Data, encoder: Encoder) -> Data:
-    """``data``, which ``encoder`` has encoded, with a note of what it read."""
-    if isinstance(data, TaxonomyData) and data.names is not None:
-        read = views(encoder, data.names)
-        if data.described:
-            read += views(encoder, list(map(full_text, data.names, data.descriptions)))
-    elif isinstance(data, PairData) and data.texts is not None:
-        read = views(encoder, data.texts)
-    else:
-        return data
-    return replace(data, inputs=(read,))  # type: ignore[return-value]
 
 
 def unfreeze(batches: DataModule, data: Dataset, how: Finetune) -> None:
