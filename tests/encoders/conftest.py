@@ -20,7 +20,7 @@ def own_cache(tmp_path, monkeypatch, no_network):
 @pytest.fixture(scope="session")
 def text_models(tmp_path_factory):
     """Two model folders with different weights: a transformer, CLS pooling, and unit length."""
-    from transformers import BertConfig, BertModel, BertTokenizer
+    from transformers import BertConfig, BertModel, BertTokenizerFast
 
     modules = [("", "Transformer"), ("1_Pooling", "Pooling"), ("2_Normalize", "Normalize")]
     settings = {
@@ -38,7 +38,8 @@ def text_models(tmp_path_factory):
     for seed, folder in enumerate(folders):
         torch.manual_seed(seed)
         BertModel(config).save_pretrained(folder)
-        BertTokenizer({word: i for i, word in enumerate(WORDS)}).save_pretrained(folder)
+        (folder / "vocab.txt").write_text("\n".join(WORDS))
+        BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
         (folder / "1_Pooling").mkdir()
         for name, content in settings.items():
             (folder / name).write_text(json.dumps(content))
