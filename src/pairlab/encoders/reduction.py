@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
 
 from pairlab.common.errors import PairlabError
+from pairlab.encoders.scaling import ROUNDING, divisors, varies
 
 
 class Reducer(nn.Module):
@@ -54,11 +55,16 @@ def fit_reducers(
     """
     means = [rows.double().mean(0) for rows in modalities]
     centred = [rows - mean for rows, mean in zip(modalities, means, strict=True)]
-    stds = [_scale(rows, standardize) for rows in centred]
+    stds = [_scale(rows, mean, standardize) for rows, mean in zip(modalities, means, strict=True)]
     axes = None
     if components:
         pooled = torch.cat([rows / std for rows, std in zip(centred, stds, strict=True)])
         variances, axes = _principal_axes(pooled, components)
+        # Far from the origin, rounding alone gives an axis some variance.
+        rounding = (ROUNDING * torch.stack(means) / torch.stack(stds)).square().amax(0)
+        is_real = variances > rounding @ axes.square()
+        is_real[0] = True
+        variances, axes = variances[is_real], axes[:, is_real]
         gains = variances ** (-whiten / 2)
         axes = (axes * gains / (variances * gains**2).sum().sqrt()).float().contiguous()
     reducers = []
@@ -71,12 +77,11 @@ def fit_reducers(
     return reducers
 
 
-def _scale(centred: Tensor, standardize: bool) -> Tensor:
-    std = centred.square().mean(0).sqrt()
-    varies = (centred.amax(0) > centred.amin(0)) & (std > 1e-15)
-    if not varies.any():
+def _scale(rows: Tensor, mean: Tensor, standardize: bool) -> Tensor:
+    std = (rows - mean).square().mean(0).sqrt()
+    if not varies(rows, std).any():
         raise PairlabError("All training vectors of one modality are the same")
-    scale = std.where(varies, 1.0) if standardize else torch.ones_like(std)
+    scale = divisors(rows, mean, std) if standardize else torch.ones_like(std)
     return scale * (std / scale).norm()
 
 

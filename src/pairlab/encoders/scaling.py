@@ -7,6 +7,28 @@ from torch.nn.functional import hardshrink, normalize
 from pairlab.common.errors import PairlabError
 
 NEGLIGIBLE = 1e-20
+ROUNDING = torch.finfo(torch.float32).eps
+
+
+def varies(x: Tensor, std: Tensor) -> Tensor:
+    """Which features of rows ``(n, dim)``, whose spreads are ``std``, hold more than rounding.
+
+    A feature does not if its values differ in their last bits only. Nor does a network's dead
+    unit, such as MiniLM's 319th with a spread of 1e-9: that is tiny, and 10,000 times less than
+    nine in ten of the features have. A table of ten columns or fewer keeps one in small units.
+    """
+    low, high = x.aminmax(dim=0)
+    # The variance of a still smaller spread underflows.
+    moves = (high - low > 8 * ROUNDING * high.abs()) & (std > 1e-15)
+    if not moves.any():
+        return moves
+    small = std[moves].quantile(0.1, interpolation="lower")
+    return moves & (std >= (1e-4 * small).clamp_max(1e-5))
+
+
+def divisors(x: Tensor, mean: Tensor, std: Tensor) -> Tensor:
+    """What standardises each feature: ``std``, or for a constant one what keeps it near 0."""
+    return std.where(varies(x, std), mean.abs().clamp_min(1))
 
 
 class Scaler(nn.Module):
@@ -24,18 +46,17 @@ class Scaler(nn.Module):
         self.register_buffer("std", torch.ones(dim))
 
     def fit(self, x: Tensor) -> "Scaler":
-        """Learn from training rows ``(n, dim)``. A constant feature is only centred."""
+        """Learn from training rows ``(n, dim)``. A constant feature stays constant."""
         if self.scale == "standard":
             self.mean = x.mean(0)
             std = (x - self.mean).square_().mean(0).sqrt()
-            # Some of MiniLM's features are about 1e-33, and their variance underflows.
-            self.std = torch.where((x.amax(0) > x.amin(0)) & (std > 1e-15), std, 1.0)
+            self.std = divisors(x, self.mean, std)
         return self
 
     def allow_for_drift(self) -> None:
         """Magnify no feature much more than a typical one, since the encoder is about to train.
 
-        One of MiniLM's has a spread of 1e-8, which the first step would exceed a thousandfold.
+        The first steps would move a feature of small spread by many times that spread.
         """
         self.std = self.std.clamp_min(self.std.median() / 2)
 
