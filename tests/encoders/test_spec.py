@@ -9,7 +9,7 @@ import torch
 
 from pairlab.common.errors import PairlabError
 from pairlab.encoders import HashingEncoder, ImageEncoder, NameAndText
-from pairlab.encoders.spec import describe, encode, make_encoder, restore
+from pairlab.encoders.spec import describe, encode, make_encoder, moved, restore
 
 MINILM = {"kind": "sentence", "model": "sentence-transformers/all-MiniLM-L6-v2", "prompt": None}
 
@@ -24,6 +24,14 @@ def test_names(tmp_path, monkeypatch):
     assert describe(make_encoder("one/e5", "query: "))["prompt"] == "query: "
     images = [make_encoder("hog"), make_encoder("timm/vit"), make_encoder("vit", images=True)]
     assert {type(encoder) for encoder in images} == {ImageEncoder}
+
+
+def test_an_e5_model_gets_its_prompt_unless_it_was_fitted_without():
+    e5 = "intfloat/e5-small-v2"
+    assert restore(describe(make_encoder(e5))).prompt == "query: "
+    assert make_encoder(e5, "").prompt == ""
+    for old in (e5, MINILM | {"model": e5}):
+        assert restore(old).prompt == restore(moved(old, e5)).prompt == ""
 
 
 def test_naming_an_encoder_imports_nothing_slow():

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -26,6 +27,8 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 RUNTIMES = ("library", "float32", "bfloat16")
 MANY = 2000  # Texts from which bfloat16 saves more than a few seconds.
 FEW = 256  # Texts that a CPU encodes before the library has started on a GPU.
+# These are trained with a prompt, and their files do not say so.
+E5 = re.compile(r"intfloat/(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?")
 
 
 class SentenceEncoder:
@@ -53,7 +56,7 @@ class SentenceEncoder:
         folder = Path(model).expanduser()
         self._is_folder = folder.is_dir()
         self.model = str(folder.resolve() if self._is_folder else model)
-        self.prompt = prompt
+        self.prompt = "query: " if prompt is None and E5.fullmatch(self.model) else prompt
         self.runtime, self.commit = runtime, commit
         self._loaded: Any = None
 

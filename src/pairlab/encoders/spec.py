@@ -13,7 +13,7 @@ from pairlab.encoders.base import Encoder
 from pairlab.encoders.image import ImageEncoder, names_image_model, probe
 from pairlab.encoders.model_files import file_hashes
 from pairlab.encoders.outside import OutsideEncoder
-from pairlab.encoders.sentence import SentenceEncoder
+from pairlab.encoders.sentence import E5, SentenceEncoder
 from pairlab.encoders.text import HashingEncoder, NameAndText, text_encoder
 from pairlab.encoders.tuned import TunedEncoder
 
@@ -97,6 +97,8 @@ def restore(description: dict[str, Any] | str) -> Encoder:
         case {"kind": "hashing", "dim": int(dim)}:
             return HashingEncoder(dim)
         case {"kind": "sentence", "model": str(model), "prompt": str() | None as prompt, **pins}:
+            if prompt is None and E5.fullmatch(model):  # It was fitted without one.
+                prompt = ""
             return SentenceEncoder(_unchanged(model, pins), prompt, "float32", _commit(pins))
         case {"kind": "name_and_text", "names": dict(names), "texts": dict(texts)}:
             return NameAndText(restore(names), restore(texts))
