@@ -41,7 +41,7 @@ def review_terms(
     if words and any(words[row].synonyms for row in query):
         table["synonyms"] = ["|".join(words[row].synonyms) for row in query]
     chosen = [DOUBTFUL] * len(rows) + [AT_RANDOM] * len(drawn)
-    return table.assign(accepted=found.accepted[query, slot].astype(int), chosen=chosen)
+    return _tidy(table.assign(accepted=found.accepted[query, slot].astype(int), chosen=chosen))
 
 
 def review_edges(placer: Placer, count: int) -> pd.DataFrame:
@@ -62,7 +62,7 @@ def review_edges(placer: Placer, count: int) -> pd.DataFrame:
     table = _table(placer, sources, targets)
     table["source_name"] = [placer.names[row_of[source]] for source in sources]
     details = pd.DataFrame(rows.values(), columns=["confidence", "accepted", "chosen"])
-    return table.assign(**details)
+    return _tidy(table.assign(**details))
 
 
 def _table(placer: Placer, sources: list[str], targets: np.ndarray) -> pd.DataFrame:
@@ -73,6 +73,12 @@ def _table(placer: Placer, sources: list[str], targets: np.ndarray) -> pd.DataFr
         "target_path": [_path(placer, target) for target in targets],
     }
     return pd.DataFrame(table, columns=COLUMNS)
+
+
+def _tidy(table: pd.DataFrame) -> pd.DataFrame:
+    """Terms without ids need no second column for their names."""
+    is_repeat = (table["source"] == table["source_name"]).all()
+    return table.drop(columns="source_name") if is_repeat else table
 
 
 def _path(placer: Placer, term: int) -> str:

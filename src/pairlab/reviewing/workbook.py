@@ -2,6 +2,8 @@
 
 import os
 import re
+import textwrap
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,9 @@ from pairlab.common.files import atomic
 from pairlab.io import Table, as_text, write_table
 
 SIDES = (" (source)", " (target)")  # The endings of two columns that show the same field.
-WIDEST = 48  # A longer text wraps.
+WIDEST, TALLEST = 56, 8  # Characters in a line, and lines in a row.
+FONT, SIZE = "Calibri", 11
+CENTRED = ("label", "confidence", "accepted")
 # A word with the spaces after it. Excel reads _x0041_ as an escape, so _ ends a word.
 WORD = re.compile(r"[^\s_]+_?\s*|[\s_]+")
 PROMPT = "yes if the pair is right, no if it is wrong. Leave it empty if you cannot tell."
@@ -55,13 +59,22 @@ def _lay_out(sheet: Any, review: pd.DataFrame) -> None:
         longest = 5 if name == "confidence" else values.astype(str).str.len().max()
         width = min(max(len(str(name)) + 2, 0 if review.empty else longest), WIDEST) + 3
         sheet.column_dimensions[heading.column_letter].width = width
-        heading.font, heading.fill = Font(bold=True), PatternFill("solid", fgColor="DDE3EA")
+        heading.font, heading.fill = (
+            Font(FONT, SIZE, bold=True),
+            PatternFill("solid", fgColor="DDE3EA"),
+        )
+        heading.alignment = Alignment(
+            "center" if name in CENTRED else "left", "top", wrap_text=True
+        )
         for cell in cells:
-            cell.alignment, cell.border = Alignment(vertical="top", wrap_text=True), line
+            cell.alignment, cell.border = copy(heading.alignment), line
             if name == "confidence":
                 cell.number_format = "0.00"
             elif name == "label":
                 cell.value, cell.fill = None, PatternFill("solid", fgColor="FFF6D5")
+    for number, row in enumerate(review.astype(str).to_numpy(), 2):  # Not every program fits them.
+        lines = max(len(textwrap.wrap(text, WIDEST)) for text in row)
+        sheet.row_dimensions[number].height = 15 * min(lines, TALLEST) + 2
     choices = DataValidation("list", '"yes,no"', allow_blank=True, showErrorMessage=True)
     choices.prompt, choices.error, choices.showInputMessage = PROMPT, PROMPT, True
     choices.add(f"C2:C{max(2, len(review) + 1)}")
@@ -87,6 +100,6 @@ def _marked(text: str, other: str) -> Any:
         return word.strip().strip(".,;:()_").casefold()
 
     shared = {"", *map(bare, WORD.findall(other))}
-    usual, marked = InlineFont(), InlineFont(b=True, color="C00000")
+    usual, marked = InlineFont(FONT, sz=SIZE), InlineFont(FONT, sz=SIZE, b=True, color="C00000")
     words = WORD.findall(text)
     return CellRichText([TextBlock(usual if bare(w) in shared else marked, w) for w in words])
