@@ -42,6 +42,11 @@ def test_identities_keep_their_spelling_and_query_picks_the_side(rows, read):
     assert np.array_equal(data.x, turned.y) and not np.array_equal(data.x, data.y)
 
 
+def test_a_manifest_may_be_saved_by_a_spreadsheet(rows, read):
+    saved = read([row.replace(",", ";") + "\r" for row in rows], "\ufeffPath;Identity;Modality\r")
+    assert saved.fingerprint == read(rows).fingerprint
+
+
 def test_seeds_take_the_folds_in_turn_and_validation_comes_from_training(rows, read):
     first = [f"{row},{'test' if n < 6 else 'train'},1" for n, row in enumerate(rows)]
     second = [f"{row},{'train' if n < 12 else 'test'},2" for n, row in enumerate(rows[:-2])]
@@ -76,11 +81,11 @@ def test_an_unreadable_image_is_named(rows, read, tmp_path, keep):
 @pytest.mark.parametrize(
     ("lines", "header", "message"),
     [
-        (["a.png,a"], "path,identity", "line 2, has no modality"),
-        (["a.png,a,nir", "b.png,,vis"], HEADER, "line 3, has no identity"),
+        (["a.png,a"], "path,identity", "has no column 'modality'"),
+        (["a.png,a,nir", "b.png,,vis"], HEADER, "line 3: 'identity' is empty"),
         (["a.png,a,nir,dev"], HEADER + ",split", "'dev' must be train, val or test"),
         (["a.png,a,nir"], HEADER, "need two modalities"),
-        ([], HEADER, "these have none"),
+        ([], HEADER, "has no rows"),
         (["a.png,a,nir", "a.png,b,vis"], HEADER, "a.png is listed with two identities"),
         (["a.png,a,nir,train", "b.png,a,vis,train"], HEADER + ",split", "test has no image"),
     ],

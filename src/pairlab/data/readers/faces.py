@@ -1,6 +1,5 @@
 """Any set of faces in two modalities, from a manifest."""
 
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import read_text
 from pairlab.common.messages import listing
 from pairlab.data.modalities import Parts, TwoModalities
 from pairlab.data.splits import TEST, TRAIN, UNUSED, VAL
 from pairlab.encoders.image import image_vectors
+from pairlab.io import Reading, Table
 
 SPLITS = {"train": TRAIN, "val": VAL, "test": TEST}
 
@@ -30,29 +29,24 @@ class Face(NamedTuple):
 def read(
     manifest: str, features: str = "hog", query: str | None = None, distractors: bool = False
 ) -> TwoModalities:
-    """A CSV file with the columns path, identity and modality, and optionally split and fold.
+    """A table with the columns path, identity and modality, and optionally split and fold.
 
     Paths start at the manifest's folder. Images of the modality ``query``, by default the first
     row's, are searched for among the others. An identity with one modality only is an error,
     unless ``distractors`` keeps it as a source of negatives.
     """
-    path = Path(manifest).expanduser()
-    try:
-        table = csv.DictReader(read_text(path).splitlines(keepends=True), restval="")
-        rows = [(table.line_num, row) for row in table]
-    except (OSError, ValueError, csv.Error) as error:
-        raise PairlabError(f"Cannot read the manifest {path}: {error}") from error
+    table = Table(Path(manifest).expanduser(), Face._fields, Reading(header=True))
+    needed = [*Face._fields[:3], *filter(table.has, Face._fields[3:])]
+    columns = [table.texts(table.chosen(name), required=True) for name in needed]
     faces = []
-    for number, row in rows:
-        cells = {name: row.get(name, "").strip() for name in Face._fields}
-        needed = [*Face._fields[:3], *(name for name in Face._fields[3:] if name in row)]
-        if missing := [name for name in needed if not cells[name]]:
-            raise PairlabError(f"{path}, line {number}, has no {missing[0]}")
-        if (cells["split"] or cells["fold"]) and cells["split"] not in SPLITS:
+    for line, row in zip(table.lines, zip(*columns, strict=True), strict=True):
+        cells = dict(zip(needed, row, strict=True))
+        face = Face(table.folder / cells.pop("path"), **cells)
+        if (face.split or face.fold) and face.split not in SPLITS:
             raise PairlabError(
-                f"{path}, line {number}: the split '{cells['split']}' must be train, val or test"
+                f"{table.at(line)}: the split '{face.split}' must be train, val or test"
             )
-        faces.append(Face(path.parent / cells.pop("path"), **cells))
+        faces.append(face)
     return from_faces(faces, features, query, distractors, val_share=0.2)
 
 
