@@ -38,7 +38,7 @@ def atomic(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        clear_scratch(path)
+        _clear_scratch(path)
         with _owned(scratch):
             yield scratch
             scratch.replace(path)
@@ -46,7 +46,7 @@ def atomic(path: Path) -> Iterator[Path]:
         raise PairlabError(f"Cannot write {path}: {error.strerror or error}") from error
 
 
-def clear_scratch(path: Path) -> None:
+def _clear_scratch(path: Path) -> None:
     """Remove what killed writers left in the folder of ``path``. A live one still holds its lock.
 
     A file with no lock beside it may be another program's, unless it is named after ``path``.

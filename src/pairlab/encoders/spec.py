@@ -82,7 +82,7 @@ def describe(encoder: Encoder) -> dict[str, Any]:
     raise AssertionError(f"{encoder} has no description")
 
 
-def restore(description: dict[str, Any] | str) -> Encoder:
+def restore(description: Any) -> Encoder:
     """The encoder of a :func:`describe`, or of the bare name that the first models saved.
 
     A saved model may come from a stranger, so nothing that it names is imported.
@@ -114,7 +114,7 @@ def restore(description: dict[str, Any] | str) -> Encoder:
     )
 
 
-def moved(description: dict[str, Any] | str, place: str | os.PathLike[str]) -> dict[str, Any]:
+def moved(description: Any, place: str | os.PathLike[str]) -> dict[str, Any]:
     """``description``, with another name or folder for its model. Probes tell if that will do."""
     match description:
         case {"kind": "name_and_text", "names": names, "texts": texts}:
@@ -163,14 +163,14 @@ def _without_pins(description: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in description.items() if key not in ("commit", "files")}
 
 
-def _commit(pins: dict[str, Any]) -> str | None:
+def _commit(pins: dict[Any, Any]) -> str | None:
     commit = pins.get("commit")
     if commit is not None and not re.fullmatch(r"[0-9a-f]{40}", str(commit)):
         raise PairlabError(f"The commit of the model's encoder is no hash: {commit!r:.200}")
     return commit
 
 
-def _unchanged(model: str, pins: dict[str, Any]) -> str:
+def _unchanged(model: str, pins: dict[Any, Any]) -> str:
     """``model``, unless it is a folder that is gone, or whose files are not those of the fit."""
     if Path(model).is_absolute() and not Path(model).is_dir():
         raise PairlabError(

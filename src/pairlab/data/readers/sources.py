@@ -154,8 +154,3 @@ def _listed() -> Iterator[Source]:
 
 SOURCES = {source.name: source for source in _listed()}
 """The public data sets, by the names of their folders."""
-
-
-def all_sources() -> list[Source]:
-    """Every public data set."""
-    return list(SOURCES.values())

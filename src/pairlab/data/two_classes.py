@@ -1,3 +1,0 @@
-from pairlab.data.classes import Binary
-
-__all__ = ["Binary"]

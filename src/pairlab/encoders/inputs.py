@@ -1,3 +1,0 @@
-from pairlab.encoders import View, Views, views
-
-__all__ = ["View", "Views", "views"]
