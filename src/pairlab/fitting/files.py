@@ -38,7 +38,7 @@ def read(path: str | Sequence[str], datamodule: str, encoder: Any, **options: An
         options["encoder"] = encoder
     problem = read_problem(paths, Options(task=task, **options))
     data, items = problem.dataset, problem.sources
-    if kind is Binary:
+    if kind is Binary and isinstance(data, LabelledData):
         data = _two_classes(data, paths[0])
     elif task == "directed":
         known = items.known

@@ -12,6 +12,7 @@ from pairlab.data.pairs import PairData, Split
 from pairlab.data.relation import Relation
 from pairlab.encoders import Views
 from pairlab.encoders.items import CachedVectors
+from pairlab.encoders.trainable import Trainable
 from pairlab.scoring.scorer import Scorer
 
 Settings = dict[str, Any]
@@ -73,6 +74,7 @@ class EncoderTuner:
             "task": settings["task"] | {"monitor": None, "patience": None, "val_candidates": 2},
         }
         scorer = train_scorer(settings, data).scorer
-        vectors = scorer.source.encoder.matrix()
+        assert isinstance(encoder := scorer.source.encoder, Trainable)
+        vectors = encoder.matrix()
         scorer = scorer.cpu().over(CachedVectors(vectors), CachedVectors(vectors))
         return scorer.requires_grad_(False), vectors
