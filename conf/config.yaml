@@ -16,6 +16,8 @@ defaults:
 
 name: run # the folder below out_dir
 out_dir: outputs
+dry_run: false # print the runs, those already done and the time needed, and train nothing
+beside: null # the folder of a table, such as results/hyperlex, whose rows the sweep's own join
 seed: 0
 threads: 1 # fixed, so that every launcher gives the same numbers; null uses all cores
 checkpoint_seconds: 60
@@ -28,8 +30,8 @@ save_models: false # keep each run in <out_dir>/models
 tune: {}
 tuning:
   trial_share: null # all candidates first train for this share of the steps ...
-  finalists: 2 # ... and only so many of the best go on to the whole budget
-  perfect: null # a validation score that cannot be beaten, and so ends the search
+  finalists: 2 # ... and only so many of the best go on from there
+  perfect: null # a validation score that cannot be beaten, and so ends a run and the search
   shared: {} # settings that candidates take so that all seeds share one choice: {data: {seed: 0}}
   optional: [] # keys under `tune` that only some of the grid's heads have
   # Tune and select again on these validation metrics, and take the listed test metrics and
@@ -65,14 +67,4 @@ report:
       highlight: role_bregman
 
 hydra:
-  mode: MULTIRUN
   output_subdir: null
-  job:
-    env_set:
-      PAIRLAB_SWEEP: unnamed # each command sets its own, which keeps two sweeps' rows apart
-  sweep:
-    dir: ${out_dir}/records/sweeps/${hydra.job.env_set.PAIRLAB_SWEEP}
-    subdir: .
-  callbacks:
-    sweep:
-      _target_: pairlab.cli.sweep.Sweep

@@ -2,6 +2,7 @@
 
 import os
 
+import mock_hepth
 import numpy as np
 import pytest
 from support import settings, sweep
@@ -42,6 +43,8 @@ def test_composes(name):
 def test_smoke_run(name, tmp_path, monkeypatch, request):
     if name == "citation2":
         monkeypatch.setenv("PAIRLAB_DATA", str(request.getfixturevalue("citation2_mock")))
+    if name == "hepth":
+        monkeypatch.setenv("PAIRLAB_DATA", str(mock_hepth.write(tmp_path / "data")))
     config = settings(f"+experiment={name}")
     try:
         runs = sweep(tmp_path, f"+experiment={name}", *config["smoke"])

@@ -17,7 +17,8 @@ from pandas.testing import assert_frame_equal
 from support import ROOT, TINY, read_runs, start, sweep
 
 from pairlab.cli.main import main
-from pairlab.experiments import records
+from pairlab.experiments import job, records
+from pairlab.experiments.training import Training
 
 GRID = [*TINY, "head=bilinear,role_bregman", "seed=0,1", "trainer.max_steps=12"]
 RUNS = 4
@@ -26,7 +27,7 @@ RUNS = 4
 @pytest.fixture(scope="module")
 def same_as_undisturbed(tmp_path_factory):
     reference = tmp_path_factory.mktemp("undisturbed")
-    expected = sweep(reference, *GRID).drop(columns=["seconds", "commit"])
+    expected = sweep(reference, *GRID).drop(columns=["seconds", "commit", "log"])
 
     def check(folder):
         assert_frame_equal(read_runs(folder)[expected.columns], expected, check_exact=True)
@@ -112,10 +113,20 @@ def test_a_full_disk_leaves_no_partial_file(tmp_path, same_as_undisturbed, monke
 def test_a_damaged_record_or_checkpoint_is_never_read(tmp_path, same_as_undisturbed):
     sweep(tmp_path, *GRID, "seed=0")
     for record in finished(tmp_path):
+        checkpoint = Training(records.load(record)["config"]).checkpoint
+        checkpoint.write_bytes(b"PK\x03\x04 cut short")
         record.write_bytes(record.read_bytes()[:-1])
-        record.with_suffix(".ckpt").write_bytes(b"PK\x03\x04 cut short")
     sweep(tmp_path, *GRID)
     same_as_undisturbed(tmp_path)
+    assert not list(tmp_path.rglob("*.ckpt"))
+
+
+def test_runs_whose_rows_never_arrive_are_named(tmp_path, monkeypatch):
+    work = job.job
+    monkeypatch.setattr(job, "job", lambda config: config.file.endswith("0.job") and work(config))
+    with pytest.raises(SystemExit, match=r"(?s)1 run of 2 left no row.*head=cosine .*seed=1"):
+        sweep(tmp_path, *TINY, "head=cosine", "seed=0,1")
+    assert not (tmp_path / "run").exists()
 
 
 def test_two_processes_share_one_folder(tmp_path, same_as_undisturbed, capfd):

@@ -43,6 +43,16 @@ def test_pairs_from_a_file_which_may_change(tmp_path):
     assert found == [101, 201] and runs.note[0] == "Read from pairs.csv."
 
 
+@pytest.mark.parametrize("named", ["data=taxonomy,{}", "data=taxonomy,file data.path={}"])
+def test_a_file_runs_beside_a_public_set(tmp_path, named):
+    path = tmp_path / "pairs.csv"
+    pd.DataFrame(taxonomy.edges()[:100], columns=["a", "b"]).to_csv(path, index=False)
+    own = [*named.format(path).split(), "data.source=a", "data.target=b"]
+    runs = sweep(tmp_path, *TINY, "head=cosine", *own)
+    assert runs["note"].str.contains("pairs.csv").tolist() == [False, True]
+    assert runs["changed"].str.contains("data.source").tolist() == [False, True]
+
+
 @pytest.mark.parametrize("task", ["similarity", "crossmodal"])
 def test_labelled_tables_from_files(tmp_path, task):
     a, b = points(tmp_path / "a.csv"), points(tmp_path / "b.csv", seed=1)

@@ -113,7 +113,7 @@ def test_a_head_fits_and_loads_only_when_named(tmp_path, capsys):
     assert json.loads((folder / "model.json").read_text())["head"]["_target_"] == PATH
 
     forget()
-    with pytest.raises(PairlabError, match=f"--head {PATH}"):
+    with pytest.raises(PairlabError, match=f"head='{PATH}'"):
         pairlab.load(folder)
     assert "theirs" not in sys.modules
     with pytest.raises(PairlabError, match="Bilinear does not fit the model"):

@@ -1,88 +1,141 @@
-"""One Hydra job: run it, and leave its row where the sweep will find it."""
+"""Run a plan's jobs through a Hydra launcher.
+
+The driver resolves every run's settings and leaves them in the sweep's folder, so a job composes
+nothing. Each job leaves its row beside them, since it may run on another machine.
+"""
 
 import json
+import os
 import sys
+import threading
+import traceback
+import uuid
 import warnings
-from contextlib import chdir, redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from omegaconf import DictConfig
+from hydra._internal.callbacks import Callbacks
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext
+from omegaconf import DictConfig, OmegaConf, open_dict
 
-from pairlab.common.errors import describe
-from pairlab.common.files import write_text
-from pairlab.common.temporary import attribute
+from pairlab.common.errors import PairlabError, describe
+from pairlab.common.files import digest, write_text
+from pairlab.common.messages import count
+from pairlab.common.progress import progress
+from pairlab.common.temporary import attribute, environment
+from pairlab.common.wording import called_from
 from pairlab.experiments import validate
-from pairlab.experiments.records import BOOKKEEPING
-from pairlab.experiments.repeat import repeated, with_variants
-from pairlab.tasks import build
+from pairlab.experiments.plan import Run
 
-NAMED = ("data", "head", "method", "check")
+Row = dict[str, Any]
+"""What a job leaves: its run's ``record``; or an ``error``, and the ``log`` with its traceback."""
 
-
-def job(cfg: DictConfig) -> None:
-    """A failure becomes a row too, because Hydra would hide the rest of the grid behind it."""
-    hydra = HydraConfig.get()
-    # A worker on a cluster starts in a folder of its own, and paths are relative to the driver's.
-    driver = Path(hydra.runtime.cwd)
-    with chdir(driver if driver.is_dir() else "."), redirect_stdout(sys.stderr):
-        write_text(Path(hydra.sweep.dir) / f"{hydra.job.num}.row", json.dumps(_row(cfg, hydra)))
+FORWARDED = ("PAIRLAB_DATA", "PAIRLAB_CACHE", "PAIRLAB_OFFLINE", "PAIRLAB_TRACEBACK")
+MOST_NAMED = 20
 
 
-def _row(cfg: DictConfig, hydra: Any) -> dict[str, Any]:
+def new_folder(out_dir: str) -> Path:
+    """A folder for one command's jobs, which keeps two sweeps' rows apart."""
+    folder = Path(out_dir, "records", "sweeps", uuid.uuid4().hex[:12])
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise PairlabError(f"Cannot write to out_dir '{out_dir}': {error}") from error
+    return folder
+
+
+def launch(runs: Sequence[Run], config: DictConfig, folder: Path) -> list[Row]:
+    """Each run's row. If one never arrives, the error names the runs that are missing."""
+    # A worker on a cluster has neither the driver's environment nor its working folder.
+    variables = {name: os.environ[name] for name in FORWARDED if name in os.environ}
+    shared = {"cwd": str(Path.cwd()), "environment": variables, "folder": str(folder)}
+    files = [folder.resolve() / f"{number}.job" for number in range(len(runs))]
+    for run, file in zip(runs, files, strict=True):
+        own = {"settings": run.settings, "pinned": list(run.labels), "cell": digest(run.cell)}
+        write_text(file, json.dumps(shared | own))
+    config.hydra.sweep.dir, config.hydra.sweep.subdir = str(folder.resolve()), "."
+    context = HydraContext(_JobConfigs(), Callbacks(config))  # type: ignore[arg-type]
+    launcher = Plugins.instance().instantiate_launcher(context, job, config)
+    cause = "Every worker must see out_dir at the same path"
+    try:
+        with _progress_of(runs, folder):
+            for result in launcher.launch([[str(file)] for file in files], initial_job_idx=0):
+                result.return_value  # noqa: B018 - raises what the job raised
+    except Exception as error:
+        cause = describe(error)
+    rows = [file.with_suffix(".row") for file in files]
+    if missing := [run.name for run, row in zip(runs, rows, strict=True) if not row.exists()]:
+        rest = [f"and {len(missing) - MOST_NAMED:,} more"] if len(missing) > MOST_NAMED else []
+        raise PairlabError(
+            f"{count(len(missing), 'run')} of {len(runs):,} left no row in {folder}, so no table "
+            "was written:\n  " + "\n  ".join([*missing[:MOST_NAMED], *rest]) + f"\n{cause}"
+        )
+    return [json.loads(row.read_bytes()) for row in rows]
+
+
+class _JobConfigs:
+    """Stands in for Hydra's config loader. A job's config is only the path of its file."""
+
+    def load_sweep_config(self, master: DictConfig, overrides: list[str]) -> DictConfig:
+        config = OmegaConf.masked_copy(master, "hydra")
+        with open_dict(config):
+            (config.file,) = overrides
+        return config
+
+
+def job(config: DictConfig) -> None:
+    """A failure becomes a row too, because a launcher would hide the rest of the grid behind it."""
+    file = Path(config.file)
+    if not file.exists():
+        raise PairlabError(f"A worker cannot see {file}. All must see out_dir at the same path")
+    given = json.loads(file.read_bytes())
+    with (
+        chdir(given["cwd"] if Path(given["cwd"]).is_dir() else "."),
+        environment(**given["environment"]),
+        redirect_stdout(sys.stderr),
+        attribute(warnings, "formatwarning", _plain_warning),
+    ):
+        write_text(file.with_suffix(".row"), json.dumps(_row(given, file)))
+
+
+def _row(given: dict[str, Any], file: Path) -> Row:
     from pairlab.experiments.run import run
 
-    given, changed = _overrides(hydra)
-    if "repeat" in cfg:
-        cfg, hydra = repeated(cfg.repeat, hydra.overrides.task)
-        axes = (text.lstrip("+").partition("=") for text in given["repeat"].split()[1:])
-        own = _overrides(hydra)[0]
-        given["experiment"] = hydra.runtime.choices.experiment
-        given |= {key: own.get(key, value) for key, _, value in axes}
-    elif any(axis in cfg for axis in cfg.variants):
-        cfg, hydra = with_variants(cfg, hydra.overrides.task)
-    choices = hydra.runtime.choices
-    names = {group: choices.get(group) for group in NAMED if choices.get(group)}
-    if "check" in names:
-        names |= {"data": "generated", "head": "various"}
-    row: dict[str, Any] = {"settings": {**names, "seed": cfg.seed, **given}, "changed": changed}
+    def on_tried(number: int) -> None:
+        file.with_name(f"{given['cell']}-{number}.tried").touch()
+
     try:
-        settings = build.resolve(cfg)
-        validate.check(settings)
-        if method := (settings["pipeline"] or {}).get("method"):
-            row["settings"].setdefault("method", method)
-        if any(_matches(rule, row["settings"]) for rule in settings["exclude"]):
-            row["excluded"] = True
-        else:
-            with attribute(warnings, "formatwarning", _plain_warning):
-                row["record"] = run(settings, pinned=given)
+        with called_from("experiment"):
+            validate.check(given["settings"])
+            return {"record": run(given["settings"], given["pinned"], on_tried)}
     except Exception as error:
-        row["error"] = describe(error)
-    return row
+        write_text(log := file.with_suffix(".log"), "".join(traceback.format_exception(error)))
+        return {"error": describe(error), "log": str(Path(given["folder"], log.name))}
 
 
 def _plain_warning(message: object, *_: object) -> str:
     return f"warning: {message}\n"
 
 
-def _overrides(hydra: Any) -> tuple[dict[str, Any], str]:
-    """The job's own settings, and the text of those that are no axis of the experiment."""
-    axes = {key.lstrip("+") for key in hydra.sweeper.get("params") or {}} | {*NAMED, "seed"}
-    given, changed = {}, []
-    for override in OverridesParser.create().parse_overrides(list(hydra.overrides.task)):
-        key = override.key_or_group
-        if key.split(".")[0] not in BOOKKEEPING | {"experiment"}:
-            value = override.value()
-            plain = not isinstance(value, list | dict) and value is not None
-            value = getattr(value, "text", value) if plain else json.dumps(value, default=str)
-            if key.split(".")[0] != "tune":  # What tuning chose gets the column.
-                given[key] = value
-            if key not in axes:
-                changed.append(f"{key}={value}")
-    return given, " ".join(changed)
+@contextmanager
+def _progress_of(runs: Sequence[Run], folder: Path) -> Iterator[None]:
+    """A bar that counts runs and tuning candidates, from the files that the jobs leave."""
+    candidates = sum({run.cell: run.candidates for run in runs}.values())
+    ended = threading.Event()
 
+    def watch() -> None:
+        name = "Runs and tuning candidates" if candidates else "Runs"
+        with progress(name, len(runs) + candidates, unit="", position=0) as bar:
+            while not ended.wait(1):
+                bar.update(sum(p.suffix in (".row", ".tried") for p in folder.iterdir()) - bar.n)
 
-def _matches(rule: dict[str, list[Any]], settings: dict[str, Any]) -> bool:
-    return all(settings.get(key) in values for key, values in rule.items())
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()

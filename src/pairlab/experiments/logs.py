@@ -25,8 +25,12 @@ def logger_for(settings: build.Settings, record: Path) -> Iterator[Any]:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PairlabError(f"Cannot write to {folder}: {error.strerror}") from error
-    with environment(WANDB_SILENT=os.environ.get("WANDB_SILENT", "true")):
-        logger = build.instantiate(settings["logger"], save_dir=str(folder))
+    node, variables = settings["logger"], {"WANDB_SILENT": os.environ.get("WANDB_SILENT", "true")}
+    if node["_target_"].endswith(".WandbLogger") and _is_offline(node):
+        # Offline, W&B would still send reports of its own errors.
+        node, variables["WANDB_ERROR_REPORTING"] = node | {"offline": True}, "false"
+    with environment(**variables):
+        logger = build.instantiate(node, save_dir=str(folder))
         logger.log_hyperparams({k: v for k, v in settings.items() if k not in records.BOOKKEEPING})
         try:
             yield logger
@@ -53,6 +57,19 @@ def replay(settings: build.Settings, path: Path, record: records.Record) -> None
             logger.log_metrics({k: v for k, v in row.items() if k != "step"}, row["step"])
         tested = {name: record["metrics"][name] for name in record["tested"]}
         log_test(logger, tested, record["history"])
+
+
+def find(record: Path) -> str | None:
+    """A run's latest ``metrics.csv``; or else the folder of its logs, if it has one."""
+    folder = _folder(record)
+    tables = folder.glob("*/metrics.csv")
+    return str(max(tables, key=os.path.getmtime, default=folder)) if folder.exists() else None
+
+
+def _is_offline(wandb: dict[str, Any]) -> bool:
+    mode = wandb.get("mode") or os.environ.get("WANDB_MODE")
+    is_asked = wandb.get("offline") or mode in ("offline", "dryrun", "disabled")
+    return is_asked or os.environ.get("PAIRLAB_OFFLINE", "0") not in ("", "0")
 
 
 def _folder(record: Path) -> Path:

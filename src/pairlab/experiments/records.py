@@ -2,13 +2,12 @@
 
 import json
 import subprocess
-from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pairlab.common.files import digest, lock, sha256, write_text
+from pairlab.common.files import digest, sha256, write_text
 from pairlab.tasks.build import Settings
 from pairlab.tasks.outside import outside_source
 
@@ -18,6 +17,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 BOOKKEEPING = {
     "name",
     "out_dir",
+    "dry_run",
+    "beside",
     "logger",
     "checkpoint_seconds",
     "exclude",
@@ -30,19 +31,15 @@ BOOKKEEPING = {
 Record = dict[str, Any]
 
 
+class Pending(Exception):
+    """A dry run has met work that has no record yet."""
+
+
 def key(settings: Settings, fingerprint: str) -> str:
     """The name of a run: its settings, its data and features, and all the code that it runs."""
     deciding = {k: v for k, v in settings.items() if k not in BOOKKEEPING | {"tune", "tuning"}}
+    deciding["perfect"] = settings["tuning"]["perfect"]  # It also ends a run.
     return digest([FORMAT, deciding, fingerprint, code_hash(), outside_source(deciding)])
-
-
-def once(path: Path, compute: Callable[[], Record]) -> Record:
-    """The record at ``path``. If there is none, one process computes it while the rest wait."""
-    if (record := load(path)) is None:
-        with lock(path):
-            if (record := load(path)) is None:
-                record = write(path, compute())
-    return record
 
 
 def write(path: Path, fields: Record) -> Record:
@@ -84,7 +81,7 @@ def commit() -> str:
 
     try:
         if (root / ".git").exists():
-            dirty = git("status", "--porcelain", "src", "conf")
+            dirty = git("--no-optional-locks", "status", "--porcelain", "src", "conf")
             return git("rev-parse", "--short=10", "HEAD") + ("-dirty" if dirty else "")
     except (OSError, subprocess.CalledProcessError):
         pass

@@ -9,12 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import hydra
-from hydra.core.global_hydra import GlobalHydra
+import hydra.version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.utils import setup_globals
 from hydra.errors import InstantiationException
-from omegaconf import DictConfig, OmegaConf
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf, open_dict
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import conf_dir, digest
+from pairlab.common.imports import locate
+from pairlab.encoders import encoding_on
 from pairlab.tasks.outside import leaves, outside_source
 
 if TYPE_CHECKING:
@@ -25,17 +32,27 @@ Settings = dict[str, Any]
 """A resolved config, as plain containers."""
 
 
+def config_loader(config_dir: Path | None = None) -> ConfigLoaderImpl:
+    """Hydra's loader of ``conf/`` and of a user's folder.
+
+    Unlike ``hydra.initialize``, it also works inside another Hydra application.
+    """
+    hydra.version.setbase("1.3")
+    setup_globals()
+    search_path = create_config_search_path(str(conf_dir()))
+    if config_dir:
+        before = SearchPathQuery(provider="schema")
+        search_path.prepend("command-line", f"file://{config_dir.resolve()}", before)
+    return ConfigLoaderImpl(search_path)
+
+
 def compose(overrides: Sequence[str] = (), with_hydra: bool = False) -> DictConfig:
-    """The config that ``run.py`` would get from these overrides."""
-    if GlobalHydra.instance().is_initialized():  # Inside a Hydra application, maybe the user's.
-        outer = GlobalHydra.instance().hydra
-        GlobalHydra.instance().clear()
-        try:
-            return compose(overrides, with_hydra)
-        finally:
-            GlobalHydra.instance().hydra = outer
-    with hydra.initialize_config_dir(str(conf_dir()), version_base="1.3"):
-        return hydra.compose("config", list(overrides), return_hydra_config=with_hydra)
+    """The config that one run of ``run.py`` would get from these overrides."""
+    config = config_loader().load_configuration("config", list(overrides), RunMode.RUN)
+    if not with_hydra:
+        with open_dict(config):
+            del config["hydra"]
+    return config
 
 
 def resolve(cfg: DictConfig) -> Settings:
@@ -68,8 +85,12 @@ def head_config(settings: Settings, task: "Task") -> Settings:
 
 
 def _partial(node: Any) -> partial:
+    arguments = {key: value for key, value in node.items() if key not in ("_target_", "_partial_")}
     if callable(target := node["_target_"]):  # A class from Python, which may have no import path.
-        return partial(target, **{key: node[key] for key in node if not key.startswith("_")})
+        return partial(target, **arguments)
+    # Hydra takes some 5 ms a call, a tenth of a short training in all. Most nodes need none of it.
+    if not any(key.startswith("_") for key in arguments) and not any(leaves(arguments, "_target_")):
+        return partial(locate(target), **copy.deepcopy(arguments))
     try:
         return hydra.utils.instantiate(node, _partial_=True, _convert_="all")
     except InstantiationException as error:
@@ -77,12 +98,21 @@ def _partial(node: Any) -> partial:
         raise cause if isinstance(cause, PairlabError) else PairlabError(str(error)) from None
 
 
+def device_of(settings: Settings) -> str:
+    """``cpu``, ``cuda`` or ``cuda:N``: where the ``trainer`` of these settings runs."""
+    trainer = settings["trainer"]
+    if trainer["accelerator"] == "cpu":
+        return "cpu"
+    return f"cuda:{trainer['devices'][0]}" if isinstance(trainer["devices"], list) else "cuda"
+
+
 def dataset(settings: Settings) -> "Dataset":
     """The data set, read and encoded. A process keeps the last few, until their sources change."""
     nodes = [settings["data"], settings["encoder"]]
     files = [path for value in leaves(settings["data"]) if (path := _as_file(value))]
     stamps = [(str(path.resolve()), path.stat().st_mtime_ns) for path in files]
-    return _dataset(json.dumps(nodes, sort_keys=True), digest([stamps, outside_source(nodes)]))
+    with encoding_on(device_of(settings)):
+        return _dataset(json.dumps(nodes, sort_keys=True), digest([stamps, outside_source(nodes)]))
 
 
 def _as_file(value: Any) -> Path | None:

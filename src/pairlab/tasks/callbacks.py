@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from pytorch_lightning import Callback, Trainer
 
@@ -14,85 +13,130 @@ from pairlab.common.errors import Diverged, PairlabError
 from pairlab.common.files import atomic
 from pairlab.common.progress import progress
 from pairlab.tasks.base import Task
+from pairlab.tasks.tuning import highest
 
 LEVEL = 0.001  # A validation score that gains no more than this has levelled off.
 
 
 class Selection(Callback):
-    """Keeps the weights with the best validation score in memory, and stops when it stalls.
+    """Validates after each round, keeps the best weights, and stops when the monitor has settled.
 
-    Training also goes on while one of the ``watched`` metrics rises; ``highest`` has their best.
+    A metric has settled after the task's ``patience`` in rounds without a gain, or once it is
+    ``perfect``. The ``watched`` metrics are followed beside the monitor, each until it settles. So
+    one training selects for each of them the weights that a training of its own would. With
+    ``rounds``, training pauses after that many, or sooner if all the metrics have settled.
     """
 
-    def __init__(self, watched: Sequence[str] = ()) -> None:
-        self.watched = watched
-        self.highest: dict[str, float] = {}
-        self.best = -math.inf
-        self.stalled = 0
-        self.weights: dict[str, Any] = {}
+    def __init__(
+        self, watched: Sequence[str] = (), perfect: float | None = None, rounds: int | None = None
+    ) -> None:
+        self.watched, self.perfect, self.rounds = watched, perfect, rounds
+        self.steps: list[int] = []
+        """When each validation took place. The first is before training."""
+        self.scores: dict[str, list[float]] = {}
+        self.weights: dict[str, dict[str, Any]] = {}
 
-    def observe(self, task: Task) -> dict[str, float]:
-        """Validate the present weights, and keep them if they are the best so far."""
+    def best(self, metric: str) -> float:
+        """The highest score of a metric so far."""
+        return highest(self.scores.get(metric, []))
+
+    def has_settled(self, metric: str, patience: int | None) -> bool:
+        """Whether more training would no longer change the weights selected on ``metric``."""
+        scores, best = self.scores.get(metric, []), self.best(metric)
+        stalled = len(scores) - 1 - scores.index(best) if best in scores else len(scores)
+        return best == self.perfect or (patience is not None and stalled >= max(patience, 1))
+
+    def ended_by_budget(self, metric: str, max_steps: int) -> bool:
+        """Whether the run used all its steps while the last quarter of them raised its score."""
+        rounds = list(zip(self.steps, self.scores[metric], strict=False))[1:]
+        earlier = highest([score for step, score in rounds if step <= 0.75 * max_steps])
+        rose = highest([score for _, score in rounds]) > earlier + LEVEL
+        return rose and rounds[-1][0] >= max_steps > 0 and self.best(metric) != self.perfect
+
+    def observe(self, task: Task, step: int) -> dict[str, float]:
+        """Validate the present weights, and keep them for each metric that they are best in."""
         task.check_weights()
         with torch.no_grad():
             metrics = task.eval().validate()
         task.train()
-        if task.monitor is None:
-            return metrics
-        if task.monitor not in metrics:
+        self.steps.append(step)
+        if task.monitor is not None and task.monitor not in metrics:
             raise PairlabError(f"task.monitor is '{task.monitor}'; choose from {sorted(metrics)}")
-        self.stalled += 1
-        for name in self.watched:
-            if metrics.get(name, -math.inf) > self.highest.get(name, -math.inf):
-                self.highest[name], self.stalled = metrics[name], 0
-        if metrics[task.monitor] > self.best:
-            self.best, self.stalled = metrics[task.monitor], 0
-            self.weights = {name: w.clone() for name, w in task.trained.state_dict().items()}
+        weights = None
+        for name in metrics:
+            if name in (task.monitor, *self.watched) and not self.has_settled(name, task.patience):
+                if metrics[name] > self.best(name):
+                    weights = weights or {
+                        k: w.clone() for k, w in task.trained.state_dict().items()
+                    }
+                    self.weights[name] = weights
+                self.scores.setdefault(name, []).append(float(metrics[name]))
         return metrics
+
+    def own_history(self, task: Task) -> list[dict[str, float]]:
+        """The task's history, less the rounds that were trained for another metric."""
+        return task.history[: len(self.scores[task.monitor]) - 1] if task.monitor else task.history
+
+    def on_fit_start(self, trainer: Trainer, task: Any) -> None:
+        for row in self.own_history(task):  # Those of the checkpoint that the run goes on from.
+            _log(trainer, row)
+        trainer.should_stop = self._is_done(task)
 
     def on_train_batch_end(self, trainer: Trainer, task: Any, outputs: Any, *_: Any) -> None:
         self.loss = (outputs or {}).get("loss")
 
     def on_train_epoch_end(self, trainer: Trainer, task: Any) -> None:
+        step = trainer.global_step
         logged = {} if self.loss is None else {"loss": float(self.loss)}
         if not math.isfinite(logged.get("loss", 0)):
             raise Diverged(
-                f"The run diverged: the loss is {logged['loss']} at step {trainer.global_step}. "
+                f"The run diverged: the loss is {logged['loss']} at step {step}. "
                 "Try a lower learning rate"
             )
-        logged |= {f"val_{name}": value for name, value in self.observe(task).items()}
-        task.history.append({"step": trainer.global_step, **logged})
-        for logger in trainer.loggers:
-            logger.log_metrics(logged, trainer.global_step)
-        if task.patience is not None and self.stalled >= task.patience:
-            trainer.should_stop = True
+        logged |= {f"val_{name}": value for name, value in self.observe(task, step).items()}
+        task.history.append({"step": step, **logged})
+        _log(trainer, task.history[-1])
+        trainer.should_stop |= self._is_done(task)
+
+    def _is_done(self, task: Task) -> bool:
+        if task.monitor is None:
+            return False
+        if self.rounds is None:
+            return self.has_settled(task.monitor, task.patience)
+        settled = (self.has_settled(name, task.patience) for name in self.scores)
+        return len(self.steps) > self.rounds or all(settled)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"best": self.best, "stalled": self.stalled, "weights": self.weights}
+        return {"steps": self.steps, "scores": self.scores, "weights": self.weights}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         vars(self).update(state_dict)
 
 
-def ended_by_budget(task: Task, max_steps: int) -> bool:
-    """Whether a run used all its steps while the last quarter of them still raised its score."""
-    steps = np.array([row["step"] for row in task.history])
-    scores = np.array([row[f"val_{task.monitor}"] for row in task.history])
-    earlier = scores[steps <= 0.75 * max_steps]
-    return bool(steps[-1] >= max_steps and scores.max() > earlier.max(initial=-np.inf) + LEVEL)
+def _log(trainer: Trainer, row: dict[str, Any]) -> None:
+    for logger in trainer.loggers:
+        logger.log_metrics({k: v for k, v in row.items() if k != "step"}, row["step"])
 
 
 class Checkpoints(Callback):
-    """Saves the run between two rounds, at most once in ``seconds``."""
+    """Saves the run between two rounds, at most once in ``seconds``, and perhaps ``at_end``."""
 
-    def __init__(self, path: Path, seconds: float) -> None:
-        self.path, self.seconds, self.saved = path, seconds, time.monotonic()
+    def __init__(self, path: Path, seconds: float, at_end: bool = False) -> None:
+        self.path, self.seconds, self.at_end = path, seconds, at_end
+        self.saved = time.monotonic()
 
     def on_train_epoch_start(self, trainer: Trainer, task: Any) -> None:
         if time.monotonic() - self.saved >= self.seconds:
-            with atomic(self.path) as scratch:
-                trainer.save_checkpoint(scratch, weights_only=False)
-            self.saved = time.monotonic()
+            self._save(trainer)
+
+    def on_train_end(self, trainer: Trainer, task: Any) -> None:
+        if self.at_end:
+            self._save(trainer)
+
+    def _save(self, trainer: Trainer) -> None:
+        with atomic(self.path) as scratch:
+            trainer.save_checkpoint(scratch, weights_only=False)
+        self.saved = time.monotonic()
 
     def on_save_checkpoint(self, trainer: Trainer, task: Any, checkpoint: dict[str, Any]) -> None:
         # Lightning still holds the last round's count, and would resume with a round of one batch.

@@ -28,15 +28,17 @@ def train(
     logger: Any = False,
     checkpoint: Path | None = None,
     selection: Selection | None = None,
+    keep: bool = False,
 ) -> tuple[Task, float | None]:
     """The task with its selected weights, on the trainer's device, and their validation score.
 
-    With ``checkpoint``, the run is saved there as it goes and resumes from there.
+    With ``checkpoint``, the run is saved there as it goes and resumes from there. With ``keep``
+    it is saved at its end too, so that a later call can go on from that step.
     """
     task, selection = build.task(settings, data), selection or Selection()
     callbacks = [selection, Progress()]
     if checkpoint:
-        callbacks.append(Checkpoints(checkpoint, settings["checkpoint_seconds"]))
+        callbacks.append(Checkpoints(checkpoint, settings["checkpoint_seconds"], keep))
     with _quiet_lightning():
         trainer = build.instantiate(
             settings["trainer"],
@@ -52,14 +54,21 @@ def train(
         if device.type == "mps":
             raise PairlabError("Apple's GPUs have no float64, which pairlab needs. Use trainer=cpu")
         task.to(device).prepare()
-        selection.observe(task)
-        if any(weight.requires_grad for weight in task.trained.parameters()):
-            resume = checkpoint if checkpoint and zipfile.is_zipfile(checkpoint) else None
+        resume = checkpoint if checkpoint and zipfile.is_zipfile(checkpoint) else None
+        if not resume:
+            selection.observe(task, step=0)
+        if has_weights_to_train(task):
             trainer.fit(task, datamodule=task.data, ckpt_path=resume, weights_only=True)
-    if selection.weights:
-        task.trained.load_state_dict(selection.weights)
+    task.history = selection.own_history(task)
+    if task.monitor in selection.weights:
+        task.trained.load_state_dict(selection.weights[task.monitor])
     task.to(device).eval()
-    return task, selection.best if task.monitor else None
+    return task, selection.best(task.monitor) if task.monitor else None
+
+
+def has_weights_to_train(task: Task) -> bool:
+    """False for a head that is fixed, or fitted in closed form."""
+    return any(weight.requires_grad for weight in task.trained.parameters())
 
 
 @contextmanager

@@ -40,6 +40,11 @@ def choose(
     return best[1]
 
 
+def highest(scores: Sequence[float]) -> float:
+    """The highest score that is a number, or −∞."""
+    return max((score for score in scores if not math.isnan(score)), default=-math.inf)
+
+
 def candidates(settings: Settings, pinned: Collection[str] = ()) -> list[dict[str, Any]]:
     """Every combination under ``tune:``, as ``{dotted key: value}``, less the ``pinned`` keys."""
     axes, present = {}, dict(dotted(settings))

@@ -1,0 +1,2 @@
+_target_: pairlab.data.readers.fs2k.read
+features: hog
