@@ -85,6 +85,8 @@ def test_terms_relations_and_definitions(saved):
         ("name: part\n", "name: part\n\n[Term]\nid: T:3\n"),
         ("is_a: T:1 ! root", "relationship: is_a T:1"),
         ("is_a: T:1 ! root", "is_a: T:1\nis_a: T:1"),
+        ("is_a: T:1 ! root", "intersection_of: T:1 ! root\nintersection_of: part_of T:3"),
+        ("name: whole", 'name: whole\nis_a: T:3 {gci_relation="part_of", gci_filler="X:1"}'),
         ("root\n\n[Term]\nid: T:2", "root\nalt_id: T:10\n[Term]\nid: T:2\nis_a: T:10"),
         ("is_obsolete: true", "is_obsolete: True ! since 2009"),
         ("[Typedef]", "[Instance]\nid: I:1\nis_a: T:1\n[Typedef]"),
@@ -188,3 +190,8 @@ def test_the_gene_ontology_of_the_published_runs_keeps_its_terms_and_order():
         pytest.skip("the published runs used another release")
     content = json.dumps([found.terms, found.edges]).encode()
     assert hashlib.sha256(content).hexdigest()[:16] == "e1ff9e7a1a4af8e7"
+
+
+def test_a_file_that_stops_within_a_line_and_lacks_a_parent_is_refused(saved):
+    with pytest.raises(PairlabError, match=r"cut short.*'T:9'"):
+        read_taxonomy(saved(OBO.replace("T:1 ! root", "T:9").partition("me: part")[0] + "me: pa"))

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from pairlab.common.errors import PairlabError
-from pairlab.io import write_table
+from pairlab.io import read_names, write_table
 
 NAMES = ["=1+1", "<script>", r"$\foo$", "007", "NA", 'say "a", b', "two\nlines", "#N/A", "é😀"]
 NAMES += ["_x0041_", "a\u2028b", "a\tb"]
@@ -36,7 +36,17 @@ def path(tmp_path, request):
 def test_text_stays_text(path):
     names = NAMES if path.suffix == ".xlsx" else [*NAMES, *NOT_XML, "a\rb"]
     write_table(pd.DataFrame({"=source": names, "score": 0.25}), path)
-    assert [row["=source"] for row in read_back(path)] == names
+    guard = "'" if path.suffix in (".csv", ".tsv") else ""
+    assert [row[f"{guard}=source"] for row in read_back(path)] == [guard + names[0], *names[1:]]
+
+
+def test_no_name_is_a_formula_and_each_is_read_back(path):
+    formulas = ["=1+1", "@SUM(A1)", "+A1", "-1+1", "-cmd|x", "'=1+1"]
+    others = ["-5", "+44 20 7946 0000", "-1e-05", "-", "'tis", "_x000D_"]
+    write_table(pd.DataFrame({"source": formulas + others, "target": "t", "n": -0.5}), path)
+    assert read_names(path, "source").names == formulas + others
+    if path.suffix in (".csv", ".tsv"):
+        assert [row["source"] for row in read_back(path)] == [f"'{f}" for f in formulas] + others
 
 
 def test_numbers_keep_their_digits(path):

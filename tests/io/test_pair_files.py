@@ -107,7 +107,8 @@ BAD = {
     '{"source": "a", "target": "b"}\n{"source": "a"': "line 2: not valid JSON",
     '{"source": ["a"], "target": "b"}': "line 1: 'source' is not a single name",
     '{"source": "\\ud800", "target": "b"}': "line 1: 'source' is not a single name",
-    "source,target\nсобака,зверь\n".encode("cp1251"): "Cannot tell the encoding.*--charset",
+    "source,target\nсобака,зверь\n".encode()
+    + b"a\xff,b": "line 3: the text is not utf-8.*--charset",
     CLEAN.encode("utf-16-le"): "--charset",
     "source,target\nbeagle,#N/A\n": "line 2: 'target' holds the error #N/A",
     "source;target\na;b\n#BEZUG!;b\n": "line 3: 'source' holds the error #BEZUG!",
@@ -236,3 +237,30 @@ def test_a_list_of_items_is_checked_like_a_table(tmp_path):
         read_names(written(tmp_path, "dog\n#N/A\n", "q.txt"), "source")
     packed = written(tmp_path, zipped({"q.csv": 'text\n"a, b"\n'}), "q.zip")
     assert read_names(packed, "source").names == ["a, b"]
+
+
+@pytest.mark.parametrize(
+    ("charset", "words"),
+    [
+        ("cp1250", "třešně meruňky hrušky řepa rajčata česnek čaj káva"),
+        ("cp1250", "jabłka śliwki wiśnie żurawina ogórki mięso ryż sól"),
+        ("cp1251", "яблоки груши вишня морковь чай кофе молоко хлеб"),
+        ("cp1252", "æbler pærer grøntsager øl rødkål smør brød kød"),
+        ("cp1252", "saw drill clamp hammer £5 naïve"),
+        ("cp1254", "çilek üzüm şeftali soğan çay süt balık yoğurt"),
+        ("cp932", "りんご 果物 野菜 飲み物 お茶 コーヒー 牛乳 みかん"),
+    ],
+)
+def test_a_file_that_excel_saved_in_another_country(tmp_path, charset, words):
+    text = "child;parent\r\n" + "".join(f"{word};food\r\n" for word in words.split())
+    assert rows_of(written(tmp_path, text.encode(charset))) == [(w, "food") for w in words.split()]
+
+
+def test_an_escape_in_a_workbook_is_its_character(tmp_path):
+    content = workbook([["source", "target"], ["saw_x000D_", "a_x0020_b"], ["_x005F_x0041_", "c"]])
+    assert rows_of(written(tmp_path, content)) == [("saw", "a b"), ("_x0041_", "c")]
+
+
+def test_binary_ids_stay_distinct(tmp_path):
+    frame = pd.DataFrame({"source": [b"\xff\x01", b"\xfe\x01"], "target": [b"a ", b"a"]})
+    assert rows_of(written(tmp_path, frame.to_parquet())) == [("ff01", "6120"), ("fe01", "a")]

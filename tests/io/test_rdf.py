@@ -129,3 +129,28 @@ ADDRESS = "http://127.0.0.1:1/context"
 def test_what_cannot_be_read_safely_is_refused(read, text, cause):
     with pytest.raises(PairlabError, match=cause):
         read(text)
+
+
+def test_every_kind_of_broader_counts_but_no_further_ancestor(read):
+    text = """@prefix iso: <http://purl.org/iso25964/skos-thes#> .
+    :kindOf rdfs:subPropertyOf skos:broader .
+    :b skos:broader :a . :c iso:broaderGeneric :b; skos:broaderTransitive :a .
+    :d skos:broaderTransitive :a, :b, :c . :d iso:narrowerPartitive :e . :f :kindOf :e ."""
+    assert read(PREFIXES + text).edges.tolist() == [[n + 1, n] for n in range(5)]
+
+
+def test_direct_and_nested_intersections(read):
+    text = """:b owl:intersectionOf ( :a [ a owl:Restriction ] ) .
+    :c owl:equivalentClass [ owl:intersectionOf ( [ owl:intersectionOf ( :b [] ) ] [] ) ] .
+    :d rdfs:subClassOf :c, [ owl:unionOf ( :a :b ) ] . :e rdfs:subClassOf :b ."""
+    assert read(PREFIXES + text).edges.tolist() == [[1, 0], [2, 1], [3, 2], [4, 1]]
+
+
+def test_a_language_goes_before_its_regional_forms(read):
+    text = ':a skos:prefLabel "lorry"@en-GB, "truck"@en . :b skos:broader :a .'
+    assert read(PREFIXES + text).terms.names[0] == "truck"
+
+
+def test_xml_is_read_in_the_encoding_that_it_declares(read):
+    found = read(xml("šťáva", encoding="ISO-8859-2"), encoding="iso-8859-2")
+    assert found.terms.names == ["tool", "šťáva"]

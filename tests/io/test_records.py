@@ -1,3 +1,6 @@
+import re
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +9,15 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from pairlab import PairlabError
-from pairlab.io import FieldKind, Reading, amounts, read_matches, read_record_pairs, read_records
+from pairlab.io import (
+    FieldKind,
+    Reading,
+    amounts,
+    read_matches,
+    read_record_pairs,
+    read_records,
+    read_records_and_rows,
+)
 from pairlab.io.numbers import are_amounts
 
 NAN = float("nan")
@@ -154,3 +165,98 @@ def test_the_advice_on_labels_works(file, tables):
 def test_the_id_columns_may_be_chosen_by_place(file, tables, text):
     reading = Reading(source="column 3", target="column 2")
     assert read_matches(file(text), *tables, reading).positives.tolist() == [[0, 2], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        ("match_probability", ["0.98", "0.03", "0.6"]),
+        ("p", ["0.98", "0.03", "0.6"]),
+        ("checked", ["1", "0", "2"]),
+        ("outcome", ["same", "different", "unsure"]),
+        ("status", ["confirmed", "dismissed", "open"]),
+        ("x", ["Y", "N", "y"]),
+    ],
+)
+def test_a_column_of_verdicts_is_asked_about_and_the_advice_works(file, tables, heading, values):
+    path = file("source,target,{}\n0,7,{}\n1,7,{}\n2,1,{}\n".format(heading, *values))
+    with pytest.raises(PairlabError, match="looks like labels") as refusal:
+        read_matches(path, *tables)
+    advice = re.search(r"pass --label (\S+?)(?: --positive=(\S+))?\. If", str(refusal.value))
+    reading = Reading(label=advice[1], positive=advice[2] and shlex.split(advice[2])[0])
+    assert read_matches(path, *tables, reading).labels.tolist()[:2] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "column", ["confidence,0.9,0.7", "accepted,1,1", "price,0.5,12", "by,Al,Bo"]
+)
+def test_a_column_that_rejects_no_pair_is_passed_over(file, tables, column):
+    path = file("source,target,{}\n0,7,{}\n1,2,{}\n".format(*column.split(",")))
+    assert read_matches(path, *tables).labels.all()
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["guest_no,member_no", "idGuests,idMembers", "guests,members", "id_r,id_l", "right,left"],
+)
+def test_the_headings_tell_which_table_an_id_belongs_to(file, header):
+    members = read_records(file("member_no,name\n0,Ann\n1,Bo\n2,Cy\n", "members.csv"))
+    guests = read_records(file("guest_no,name\n0,Bo\n1,Cy\n2,Ann\n", "guests.csv"))
+    matches = read_matches(file(f"{header}\n2,0\n0,1\n"), members, guests)
+    assert matches.pairs.tolist() == [[0, 2], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    "prices",
+    [
+        "429,74;1299",
+        "$429.74;$1,299.00",
+        "429.740;1299.000",
+        "429,740;1299,000",
+        "429,74 €;1.299,- €",
+    ],
+)
+def test_the_same_prices_are_the_same_records(file, prices):
+    plain = read_records(file("id,price\na,429.74\nb,1299\n"))
+    other = read_records(file("id;price\na;{}\nb;{}\n".format(*prices.split(";"))))
+    assert (other.cells, other.digests) == (plain.cells, plain.digests)
+
+
+def test_an_open_decimal_mark_is_settled_by_the_rest_of_the_file(file):
+    assert read_records(file("id;kg\na;1,250\n")).cells["kg"] == ["1.25"]
+    assert read_records(file("id;n;kg\na;1.250;0,5\n")).cells["n"] == ["1250"]
+    assert read_records(file('id,n\na,"1,250"\n')).cells["n"] == ["1250"]
+
+
+@pytest.mark.parametrize("header", ["id,name,town,price", "Nummer,Ware,Ort,Preis"])
+@pytest.mark.parametrize("above", ["", "Details,,,Values\n", "Name,,,Description\n"])
+@pytest.mark.parametrize("below", ["Total,,,5.5", ",Grand total,,5.5", "\nSource: the shop,,,"])
+def test_headings_above_and_a_total_below_are_no_records(file, header, above, below):
+    records = read_records(file(f"{above}{header}\na1,Total,Oslo,2\na2,fan,Rome,3.5\n{below}\n"))
+    assert records.ids == ["a1", "a2"] and list(records.cells) == header.split(",")[1:]
+
+
+def test_a_last_row_of_a_name_and_numbers_is_a_total_only_if_it_adds_up(file):
+    text = "name,sales\nShell,20\nEsso,30\nTotal,{}\n"
+    assert [len(read_records(file(text.format(sales)))) for sales in (50, 40)] == [2, 3]
+
+
+def test_a_table_without_ids_keeps_every_column_and_row(file):
+    path = file("name,customer_id,note,n\nAnn,c1,N/A,007\nAnn,c1,,1.50\nBo,c2,,3\n")
+    records, rows = read_records_and_rows(path)
+    assert (records.ids, records.id_column) == (["1", "2", "3"], None)
+    assert list(records.cells) == ["name", "customer_id", "n"]
+    assert rows.to_csv(index=False) == path.read_text()
+    frame = pd.read_csv(path).set_axis([7, 8, 9])
+    pd.testing.assert_frame_equal(read_records_and_rows(frame)[1], frame)
+
+
+def test_distinct_names_serve_as_ids_and_are_still_compared(file):
+    records = read_records(file("name,town\nAnn Lee,Oslo\nBo Ek,Oslo\n"))
+    assert records.ids == records.cells["name"] == ["Ann Lee", "Bo Ek"]
+
+
+def test_ids_with_a_repeat_are_not_taken_for_row_numbers(file, tables):
+    records = read_records(file("shop_id,name\n2,kettle\n1,lamp\n1,fan\n"))
+    with pytest.raises(PairlabError, match=r"'shop_id'.*repeated or empty cells"):
+        read_matches([("2", "7")], records, tables[1])

@@ -11,7 +11,7 @@ from pairlab.io.obo import read_obo
 from pairlab.io.output import check_output, write_table
 from pairlab.io.pairs import Pairs, pair_table, pairs_of, read_pairs
 from pairlab.io.reading import AS_FOUND, Columns, Reading, describe_columns
-from pairlab.io.records import FieldKind, Records, id_columns, read_records
+from pairlab.io.records import FieldKind, Records, id_columns, read_records, read_records_and_rows
 from pairlab.io.table import Table
 from pairlab.io.taxonomy import read_hierarchy, read_taxonomy
 from pairlab.io.term_table import read_terms
@@ -55,6 +55,7 @@ __all__ = [
     "read_pairs",
     "read_record_pairs",
     "read_records",
+    "read_records_and_rows",
     "read_taxonomy",
     "read_terms",
     "read_vectors",

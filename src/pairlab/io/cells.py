@@ -34,6 +34,7 @@ class Grid(NamedTuple):
     unit: str = "line"
     names: list[str] | None = None
     delimiter: str = ""
+    sheet: str = ""
 
 
 class Spoiled(NamedTuple):
@@ -41,7 +42,7 @@ class Spoiled(NamedTuple):
 
     why: str
     shown: str = ""
-    """A date as text, for a reader that can use one."""
+    """What the sheet shows, for a reader that can use a date or do without the cell."""
 
 
 class Names(NamedTuple):
@@ -70,7 +71,11 @@ def as_text(cell: Any) -> str:
         return ""
     if type(cell).__name__ in ("NAType", "NaTType"):  # pandas is too slow to import here.
         return ""
-    return cell.decode(errors="replace").strip() if isinstance(cell, bytes) else str(cell)
+    if isinstance(cell, bytes):  # Binary ids, such as hashes, must stay distinct.
+        text = cell.decode(errors="replace")
+        is_text = text.isprintable() and "\ufffd" not in text and text == text.strip()
+        return text if is_text else cell.hex()
+    return str(cell)
 
 
 def is_list(cell: Any) -> bool:

@@ -24,6 +24,7 @@ Roles = dict[str, list[int]]
 """The positions of each role's columns. A role that no column plays is absent."""
 
 PROSE = re.compile(r"[^\W\d]\S{0,40}\s+\S|[^\x00-\u0dff]{6}")
+KEY = re.compile(r"\S*\d\S*|[A-Z]{1,2}|[IVX]+|\d[\d .]+")
 FEATURE_NAME = re.compile(r"[a-hu-z]|[^\W\d]{0,9}\d+")  # x or dim_0, which may count by design.
 COUNTED = 8  # With fewer rows, a feature may count up by chance.
 
@@ -42,7 +43,8 @@ class Column:
         return [text[:1000] for text in map(as_text, self.cells) if text]
 
     def mostly(self, test: Callable[[str], object]) -> bool:
-        return 2 * sum(bool(test(text)) for text in self.texts) > len(self.texts)
+        texts = self.texts[:: 1 + len(self.texts) // 1000]
+        return 2 * sum(bool(test(text)) for text in texts) > len(texts)
 
     @cached_property
     def is_text(self) -> bool:
@@ -59,6 +61,18 @@ class Column:
     def is_codes(self) -> bool:
         """Like ``k17`` or ``2024-01-31``."""
         return not self.is_prose and self.mostly(re.compile(r"\d").search)
+
+    @cached_property
+    def is_keys(self) -> bool:
+        """Codes of a classification, among which some are letters: ``A``, ``01.1``, ``XIV``."""
+        return self.mostly(KEY.fullmatch)
+
+    @property
+    def is_names(self) -> bool:
+        """Words in nearly every row, and different ones in many."""
+        is_filled = len(self.texts) >= 0.9 * len(self.cells) and not is_remark(self)
+        is_varied = 3 * len(set(self.texts)) > len(self.texts)
+        return self.is_text and not self.is_keys and is_filled and is_varied
 
     @cached_property
     def has_no_numbers(self) -> bool:
@@ -105,8 +119,10 @@ class Column:
         return self.index == 0 or as_number(self.cells[0]) in (0, 1)
 
 
-def columns_of(table: Table, but: Iterable[int | None] = ()) -> list[Column]:
-    """The columns that have a name, or something in their first rows."""
+def columns_of(table: Table, but: Iterable[int | None] = (), whole: bool = False) -> list[Column]:
+    """The columns that have a name, or something in their first rows; or all, ``whole``."""
+    if whole:
+        return [Column(i, name, table.cells(i)) for i, name in enumerate(table.header)]
     rows = table.peek(100 if len(table.header) < 1000 else 20)
     if not rows:
         raise PairlabError(f"{table.name} has no rows below its header")

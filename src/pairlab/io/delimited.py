@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from typing import Any
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log
@@ -16,6 +17,8 @@ from pairlab.io.limits import LIMITS, within
 DELIMITERS = "\t;,|"  # On a tie the first wins: commas are the likeliest to be inside cells.
 HINT = re.compile(r'"?sep=', re.IGNORECASE)  # Excel's first line, which names the delimiter.
 SAMPLE = 200  # The lines that decide the delimiter.
+# What a spreadsheet would run, after any apostrophes. A number or a phone number is not.
+FORMULA = re.compile(r"'*\s*(?:[=@].|[-+](?![\d\s.,()/%-]*$|[\d.,]+[eE][-+]?\d+$|inf$))", re.DOTALL)
 
 
 class BadQuote(PairlabError):
@@ -36,7 +39,23 @@ def read_delimited(file: File, wanted: Collection[str]) -> Grid:
             log.warning(f"{file.name} has stray quotes, so every quote is read as part of a name")
             rows = (line.rstrip("\r\n").split("\t") for line in file.table_lines())
             return Grid(enumerate(rows, 1), delimiter=delimiter)
-    return Grid(_quoted_rows(file, delimiter, width), delimiter=delimiter)
+    found = _quoted_rows(file, delimiter, width)
+    if b"'" in file.data:
+        found = ((line, list(map(_unguarded, cells))) for line, cells in found)
+    return Grid(found, delimiter=delimiter)
+
+
+def guarded(cell: Any) -> Any:
+    """A cell for a CSV file. An apostrophe keeps a spreadsheet from taking text for a formula.
+
+    >>> [guarded(cell) for cell in ("=1+1", "-5", "+44 20 7946 0000")]
+    ["'=1+1", '-5', '+44 20 7946 0000']
+    """
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
 @contextmanager

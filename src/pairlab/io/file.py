@@ -1,10 +1,10 @@
 """A path → its bytes, unpacked and within the limits, and its text."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
-import math
 import os
 import re
 import sys
@@ -48,9 +48,12 @@ UNSUPPORTED = {
 NO_MEMBER = re.compile(r"/$|^__MACOSX/|\.DS_Store$")  # Folders, and what macOS adds.
 # RuntimeError is how zipfile reports a password or an unknown compression.
 UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-# With a longer list, short Windows-1252 files are misread.
-CHARSETS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-UNTIDY = 0.2  # charset_normalizer's own threshold.
+UNICODE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")  # Told by a byte-order mark.
+XML_DECLARATION = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", re.IGNORECASE)
+# What Excel saves CSV in around the world. With a longer list, short files are misread.
+CODE_PAGES = [f"cp{number}" for number in (1252, 1250, 1251, *range(1253, 1258), 874, 932, 949)]
+CODE_PAGES += ["gb18030", "big5"]
+NEARLY = 0.7  # A few accents fit many code pages. Windows-1252 wins if it is nearly as likely.
 MARK = "\ufeff"
 ADVICE = "Save it as UTF-8, or name its encoding with --charset (cp1252, cp1251, utf-16-le, ...)"
 
@@ -87,16 +90,15 @@ class File:
             yield line
 
     def _open(self, newline: str | None) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self.data), self._encoding, newline=newline)
+        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline=newline)
 
     @cached_property
-    def _encoding(self) -> str:
+    def encoding(self) -> str:
+        """The one that the user names, or that the file states, or else the likeliest."""
         if not self.is_text:
             raise PairlabError(f"{self.name} is an xlsx or Parquet file, not plain text")
-        if self.charset:
-            content, encoding = _decoded(self.data, self.name, self.charset), self.charset
-        else:
-            content, encoding = _detected(self.data, self.name)
+        encoding = self.charset or _stated(self.data) or _detected(self.data, self.name)
+        content = _decoded(self.data, self.name, encoding)
         if (at := content.find("\0")) >= 0:
             raise PairlabError(
                 f"{self.name}, line {_line_of(content, at)}: holds a NUL byte. The file is in a "
@@ -112,6 +114,8 @@ def load(source: "str | os.PathLike[str] | File", charset: str | None = None) ->
     path = Path(source)
     name = "standard input" if str(path) == "-" else str(path)
     try:
+        if is_parquet_folder(path):
+            return File(path, name, ".parquet", _joined_parts(path))
         with ExitStack() as stack:
             file, member = _unpacked(_opened(path, name, stack), name, stack)
             _refuse_unsupported(_start(file), name)
@@ -128,6 +132,26 @@ def load(source: "str | os.PathLike[str] | File", charset: str | None = None) ->
 def suffix_of(name: str) -> str:
     """A file's kind, in lower case: ``.csv`` for ``a.CSV.gz``."""
     return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", name.lower())).suffix
+
+
+def is_parquet_folder(path: Path) -> bool:
+    """Whether a path is a folder of Parquet parts, as Spark and Dask write a table."""
+    return path.is_dir() and (path.suffix == ".parquet" or any(path.rglob("*.parquet")))
+
+
+def _joined_parts(folder: Path) -> bytes:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        table = parquet.ParquetDataset(folder)
+        groups = [group for part in table.fragments for group in part.row_groups]
+        within("rows in a table", sum(group.num_rows for group in groups), folder)
+        within("bytes in a table", sum(group.total_byte_size for group in groups), folder)
+        parquet.write_table(table.read(), joined := io.BytesIO())
+    except pa.ArrowException as error:
+        raise PairlabError(f"The parts in {folder} are not one Parquet table: {error}") from None
+    return joined.getvalue()
 
 
 def _opened(path: Path, name: str, stack: ExitStack) -> IO[bytes]:
@@ -201,19 +225,34 @@ def _measure(file: IO[bytes], name: str) -> None:
             within("bytes without a line end", unbroken, name)
 
 
-def _detected(data: bytes, name: str) -> tuple[str, str]:
-    """The text and its encoding."""
-    import charset_normalizer
+def _stated(data: bytes) -> str | None:
+    if declared := XML_DECLARATION.match(data):
+        return declared[1].decode()
+    return next((name for name in UNICODE if data.startswith(MARK.encode(name))), None)
 
-    # By default the library drops UTF-8 that looks untidy, such as "dog,€", for Windows-1252.
-    # So it is asked for every encoding that fits, and tidiness is demanded of that one alone.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=CHARSETS, threshold=math.inf)
-    match = min(matches, key=lambda found: CHARSETS.index(found.encoding), default=None)
-    if match is None or (match.encoding == "cp1252" and match.chaos >= UNTIDY):
+
+def _detected(data: bytes, name: str) -> str:
+    """UTF-8, even if damaged, so that the line is named. Or else a code page, with a note."""
+    if data.isascii() or b"\0" in data:
+        return "utf-8"
+    text = data.decode(errors="replace")
+    faults = text.count("\ufffd") - data.count("\ufffd".encode())
+    if 2 * faults <= len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8"
+    import chardet
+
+    start = max(0, text.index("\ufffd") - 2000)
+    guesses = chardet.detect_all(data[start:], True, include_encodings=CODE_PAGES)
+    likely = [
+        codecs.lookup(guess["encoding"]).name
+        for guess in guesses
+        if guess["encoding"] and guess["confidence"] >= NEARLY * guesses[0]["confidence"]
+    ]
+    if not likely:
         raise PairlabError(f"Cannot tell the encoding of {name}. {ADVICE}")
-    if match.encoding == "cp1252":
-        _show_a_word(str(match), name)
-    return str(match), match.encoding
+    encoding = "cp1252" if "cp1252" in likely else likely[0]
+    _show_a_word(_decoded(data, name, encoding), name, encoding)
+    return encoding
 
 
 def _decoded(data: bytes, name: str, charset: str) -> str:
@@ -221,7 +260,7 @@ def _decoded(data: bytes, name: str, charset: str) -> str:
         return io.TextIOWrapper(io.BytesIO(data), charset).read()
     except LookupError:
         raise PairlabError(
-            f"--charset is {quote(charset)}, which is no encoding. Examples: utf-8, cp1251"
+            f"{name} is said to be in {quote(charset)}, which is no encoding. {ADVICE}"
         ) from None
     except UnicodeError as error:
         before = data[: getattr(error, "start", 0)].decode(charset, "replace")
@@ -229,13 +268,13 @@ def _decoded(data: bytes, name: str, charset: str) -> str:
         raise PairlabError(f"{name}, line {line}: the text is not {charset}. {ADVICE}") from None
 
 
-def _show_a_word(content: str, name: str) -> None:
-    """Nearly any bytes pass for Windows-1252, so the user is shown how they came out."""
+def _show_a_word(content: str, name: str, encoding: str) -> None:
+    """Nearly any bytes pass for a code page, so the user is shown how they came out."""
     if found := re.search(r"[^\x00-\x7f]", content):
         around = content[max(0, found.start() - 12) : found.start() + 12]
         word = next(part for part in re.split(r"[,;\t\r\n]", around) if not part.isascii())
         log.warning(
-            f"{name}: read as Windows-1252, as in {quote(word)} "
+            f"{name}: read as {encoding.replace('cp125', 'Windows-125')}, as in {quote(word)} "
             f"(line {_line_of(content, found.start())}). If that is wrong, pass --charset"
         )
 

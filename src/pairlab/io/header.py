@@ -1,17 +1,32 @@
-"""Which of a table's first rows is its header, and whether it has one at all."""
+"""The rows around a table's data: a title, the header if there is one, a total, footnotes."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import listing
 from pairlab.io.cells import as_text, key
 from pairlab.io.headings import is_heading, usual_ends
-from pairlab.io.numbers import is_number
+from pairlab.io.numbers import amounts, is_number
 
 Top = list[tuple[int, list[str]]]
 """The first rows that are not blank, as text, with their line numbers."""
+
+TEMPLATE = re.compile(r"ID|LABEL|TYPE|CLASS_TYPE|>*(?:[SED]?[CP]|A[TLI]?|S?I|TI|DOMAIN|RANGE) .+")
+TEMPLATE_ROLES = {"ID": "id", "LABEL": "name", "A rdfs:label": "name", "SC %": "parent"}
+TEMPLATE_ROLES |= {"C %": "parent", "A IAO:0000115": "definition"}
+FOOTNOTE = re.compile(
+    r"(?:sources?|notes?|quelle|fuente|last updated?) ?:|©|\*+ ?\w", re.IGNORECASE
+)
+TOTAL = re.compile(
+    r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|totaa?le?|total général|"
+    r"итого|合计|合計)(?: \(.*\))? ?:?",
+    re.IGNORECASE,
+)
 
 
 def find_header(top: Top, wanted: Collection[str], place: Callable[[int], str]) -> int:
@@ -23,7 +38,8 @@ def find_header(top: Top, wanted: Collection[str], place: Callable[[int], str]) 
     at, first = scores.index(max(scores)), first_full(top)
     line, header = top[at]
     named = sum(cell.lower() in wanted for cell in header)
-    if scores[at] < 2 and (not named or at < first):
+    is_narrow = at < first and (scores[first] or 2 * _filled(header) <= _filled(top[first][1]))
+    if (is_narrow and named < 2) or (scores[at] < 2 and (not named or at < first)):
         return first
     above = [(n, row) for n, row in top[:at] if _is_full(row, _filled(header))]
     if not above:
@@ -31,7 +47,8 @@ def find_header(top: Top, wanted: Collection[str], place: Callable[[int], str]) 
 
     # A row of data may look like a header, and taking it for one would lose the rows above it.
     touches = above[-1][0] == line - 1
-    recurs = _recur([row for _, row in above], top)
+    # A heading that is merged over two rows stands in both.
+    recurs = _recur([[c for c in row if c not in header or at > 1] for _, row in above], top)
     is_plain = named > 1 or scores[at] > 2
     if is_plain:
         is_title = not touches or (len(above) <= 4 and not recurs)
@@ -54,11 +71,25 @@ def first_full(top: Top) -> int:
     widths = Counter(_filled(row) for _, row in top)
     usual = max(widths, key=lambda width: (widths[width], width))
     at = next((i for i, (_, row) in enumerate(top) if _is_full(row, usual)), 0)
-    if at and usual == 2:  # One column and an index: the header has a single name.
-        (line, above), (next_line, row) = top[at - 1], top[at]
-        if next_line == line + 1 and len(above) == len(row) and row[0] and not above[0]:
-            return at - 1
+    while at and _continues(top[at - 1], top[at], usual):
+        at -= 1
+    row, below = top[at][1], [row for _, row in top[at + 1 :]]
+    # Headings that each span several columns leave gaps, and the columns' own names follow.
+    has_gaps = "" in "\0".join(row).strip("\0").split("\0")
+    if has_gaps and len(below) > 1 and _filled(below[0]) > _filled(row):
+        return at + (not any(map(is_number, below[0])) and not _recur(below[:1], top))
     return at
+
+
+def _continues(above: tuple[int, list[str]], below: tuple[int, list[str]], width: int) -> bool:
+    """Whether a short row belongs to the table under it, and is no title."""
+    (line, short), (next_line, row) = above, below
+    if next_line != line + 1 or len(short) != len(row):
+        return False
+    if width == 2 and row[0] and not short[0]:  # One column and an index have a single name.
+        return True
+    repeats = [a for a, b in zip(short, row, strict=True) if a and a == b]  # An upper level.
+    return bool(repeats) and not any(map(is_heading, row))
 
 
 def is_header(first: list[str], below: list[Sequence[Any]], wanted: Collection[str]) -> bool | None:
@@ -94,6 +125,34 @@ def is_rule(cells: Sequence[Any], delimiter: str) -> bool:
     return bool(texts) and all(
         not text.strip("-=:+ ") and text.count("-") + text.count("=") >= shortest for text in texts
     )
+
+
+def template_headings(header: list[str], row: list[str]) -> list[str] | None:
+    """If ``row`` holds the strings of a ROBOT template, the header that they amount to."""
+    if "ID" not in row or not all(map(TEMPLATE.fullmatch, filter(None, row))) or _filled(row) < 2:
+        return None
+    roles = (TEMPLATE_ROLES.get(cell.partition(" SPLIT=")[0]) for cell in row)
+    return [role or heading for heading, role in zip(header, roles, strict=False)] + header[
+        len(row) :
+    ]
+
+
+def is_footnote(texts: list[str], after_gap: bool) -> bool:
+    """Whether a row at the foot of a table only gives a source or a remark."""
+    if not texts[0] or any(texts[1:]):
+        return False
+    return bool(FOOTNOTE.match(texts[0])) or (after_gap and len(texts[0].split()) > 4)
+
+
+def is_total(texts: list[str], above: Mapping[int, list[Any]]) -> bool:
+    """Whether a last row is ``Total`` and numbers: with gaps, or a sum of the cells ``above``."""
+    (_, first), *rest = ((i, text) for i, text in enumerate(texts) if text)
+    if not TOTAL.fullmatch(first) or np.isnan(amounts([text for _, text in rest])).any():
+        return False
+    if "" in texts:
+        return bool(rest) or len(texts) > 2
+    columns = (amounts([*map(as_text, above[i]), text]) for i, text in rest if i in above)
+    return any(np.isclose(np.nansum(column[:-1]), column[-1], rtol=1e-3) for column in columns)
 
 
 def _count_columns(numbers: list[str]) -> bool:

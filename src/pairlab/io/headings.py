@@ -8,7 +8,7 @@ HEADINGS = {  # For each role, the likeliest heading first.
     role: tuple(headings.split(", "))
     for role, headings in {
         "id": "id, uid, uuid, guid, sku",
-        "code": "code, uri, iri, key",  # An id only where nothing is called one.
+        "code": "code, uri, iri, key, notation",  # An id only where nothing is called one.
         "item": "name, item",  # An id or a text.
         "name": "name, term, title, pref label, preferred label",
         "other name": "child, text, query, label, item, category, source",
@@ -16,11 +16,18 @@ HEADINGS = {  # For each role, the likeliest heading first.
         "utterance, question, query, abstract, message, caption",
         "description": "description, definition, def, desc, gloss",
         "synonyms": "synonyms, synonym, aliases, alt labels, alt label",
-        "parent": "parent, parents, broader",
-        "path": "path, paths, category, categories, category path, full path, taxonomy",
+        "parent": "parent, parents, broader, supercategory",
+        "depth": "level, depth, lvl, tier, indent",
+        "path": "path, paths, category, categories, category path, full path, taxonomy, "
+        "breadcrumb, breadcrumbs, hierarchy",
         "list": "source, target, query, candidate, id, item, name, text, sentence, queries, "
         "candidates, items, names",
         "remark": "note, notes, remark, remarks, comment, comments",
+        "verdict": "label, match, matched, matches, same, duplicate, related, correct, valid, "
+        "accepted, approved, verdict, decision, status, score, probability, prob, confidence, "
+        "similarity",
+        "left": "left, ltable, l, source, a, 1",
+        "right": "right, rtable, r, target, b, 2",
         # One of these words settles the direction of a table that has only two columns.
         "source": "source, child, children, hyponym, narrower, subclass, premise, query",
         "target": "target, parent, parents, hypernym, broader, superclass, hypothesis",
@@ -45,7 +52,9 @@ ENDS = [  # The usual names of a source and its target.
     ("term", "broader"),
 ]
 FILLERS = {"id", "name", "term", "text", "node", "concept", "code", "word"}  # As in "Child ID".
-KNOWN = {"split"}.union(*HEADINGS.values(), *ENDS)
+HINTS = ("verdict", "left", "right")  # Too common as words to show that a row is a header.
+KNOWN = {"split"}.union(*(found for role, found in HEADINGS.items() if role not in HINTS), *ENDS)
+LEVEL = re.compile(r"(?:level|lvl|l|tier|cat|category|niveau|nivel|ebene|livello) ?(\d)\b")
 # What pandas, R, Spark, Polars and people call the column of row numbers.
 INDEX = re.compile(
     r"|unnamed: \d+(\.\d+)*|__index_level_\d+__|level_\d|\.\.\.\d+|_c0|#|index|idx"
@@ -83,7 +92,15 @@ def mentions(heading: str, role: str) -> bool:
 def is_heading(cell: str) -> bool:
     """Whether a cell reads like the name of a column."""
     found = words(cell)
-    return " ".join(found) in KNOWN or (1 < len(found) < 4 and found[-1] in FILLERS)
+    if " ".join(found) in KNOWN or (len(found) > 1 and LEVEL.fullmatch(" ".join(found))):
+        return True
+    return 1 < len(found) < 4 and found[-1] in FILLERS
+
+
+def level_of(heading: str) -> int | None:
+    """2 for ``Level 2``, ``L2 code`` or ``category_2``."""
+    found = re.search(rf"\b{LEVEL.pattern}", " ".join(words(heading)))
+    return int(found[1]) if found else None
 
 
 def find(header: Sequence[str], *roles: str) -> int | None:

@@ -1,5 +1,6 @@
 """A pair's label, which is 1 if it is related and 0 if not, and a row's split."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
@@ -10,13 +11,21 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
 from pairlab.io.cells import as_text
-from pairlab.io.columns import Column, Roles
-from pairlab.io.headings import words
+from pairlab.io.columns import Column, Roles, argument
+from pairlab.io.headings import is_like, mentions, words
 from pairlab.io.numbers import as_number, word_of
 from pairlab.io.reading import Reading
 from pairlab.io.table import Table
 
-LABELS = {"0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
+LABELS = dict.fromkeys(
+    ["0", "false", "no", "n", "non-match", "no match", "nonmatch", "unrelated"], 0
+)
+LABELS |= dict.fromkeys(["1", "true", "yes", "y", "match", "related"], 1)
+# Words that show a column to be verdicts, though only --positive can say what all of it means.
+REJECTION = re.compile(
+    r"0|-1|f|false|no?|nein|non|(?:no[nt]?|mis|un)[ _-]?(?:a )?(?:match|related|dup|same|link).*"
+    r"|reject(?:ed)?|different|distinct|wrong|incorrect|negative"
+)
 SPLITS = {"train": 0, "training": 0, "test": 2, "testing": 2}
 SPLITS |= dict.fromkeys(["val", "valid", "validation", "dev"], 1)
 
@@ -33,11 +42,35 @@ def read_splits(table: Table, roles: Roles) -> np.ndarray | None:
     return np.array([SPLITS[text.lower()] for text in texts])
 
 
-def looks_like_labels(table: Table, column: Column) -> bool:
-    """Whether a column may say which pairs are related."""
-    values = set(map(word_of, set(map(as_text, table.cells(column.index))))) - {""}
-    is_binary = len(values) > 1 and values <= {*LABELS, "-1"}
-    return is_binary or words(column.name)[-1:] == ("label",)
+def verdict_advice(table: Table, column: Column) -> str | None:
+    """How to use a column that may say which pairs are related. None for any other column."""
+    if is_like(column.name, "id") or mentions(column.name, "depth") or column.is_index:
+        return None
+    spellings = Counter(map(as_text, table.cells(column.index)))
+    values = {word_of(text) for text in spellings if text}
+    numbers = [number for number in map(as_number, values) if number is not None]
+    is_named = mentions(column.name, "verdict") and not is_like(column.name, "name")
+    option = f"pass --label {argument([column.name])}"
+    if not values or (
+        values <= LABELS.keys() and all(map(LABELS.get, values)) and "" not in spellings
+    ):
+        return None
+    if len(numbers) == len(values) and 0 <= min(numbers) <= max(numbers) <= 1:
+        if "" in spellings:
+            return f"fill in its empty cells, and {option}" if is_named or "0" in values else None
+        return option if min(numbers) < 0.5 and (is_named or len(values) > 1) else None
+    if (
+        len(values) <= 5
+        and any(map(REJECTION.fullmatch, values))
+        and not (len(values) > 3 and column.counts)
+    ):
+        is_plain = values <= LABELS.keys()
+        return option if is_plain else f"{option} --positive={_likely_positive(spellings)}"
+    if words(column.name)[-1:] == ("label",) or (is_named and 1 < len(spellings) <= 5):
+        return f"{option} --positive={_likely_positive(spellings)}"
+    if is_named and len(numbers) == len(values) > 1:
+        return "turn it into a column 'label' of 1 and 0"
+    return None
 
 
 def read_labels(table: Table, column: int, reading: Reading) -> np.ndarray | None:
@@ -52,6 +85,16 @@ def read_labels(table: Table, column: int, reading: Reading) -> np.ndarray | Non
         return None
     texts, at = table.names(column)
     plain = {text: word_of(text) for text in spellings}
+    numbers = [as_number(text) for text in spellings]
+    are_chances = all(number is not None and 0 <= number <= 1 for number in numbers)
+    if (
+        reading.label
+        and reading.positive is None
+        and are_chances
+        and not {*plain.values()} <= {"0", "1"}
+    ):
+        log.warning(f"{table.name}: pairs count as related where {name} is at least 0.5")
+        return np.array([int((as_number(text) or 0) >= 0.5) for text in texts])
     if reading.positive is None:
         for row, text in enumerate(texts):
             if plain[text] not in LABELS:
@@ -88,10 +131,16 @@ def _positive(option: Any, present: set[str]) -> set[str]:
 
 def _unknown(fault: str, spellings: Counter[str]) -> PairlabError:
     values = [text for text, _ in spellings.most_common()]
-    usual = (text for text in values if LABELS.get(word_of(text)) or text.lower() == "entailment")
-    example = next(usual, values[0])[:60]
     return PairlabError(
         f"{fault}; it must be 0 or 1. The column holds {listing(values, 6)}. Say which labels "
-        f"mean related with --positive, as in --positive={shlex.quote(example)}. "
+        f"mean related with --positive, as in --positive={_likely_positive(spellings)}. "
         "If all pairs are related, pass --label none"
     )
+
+
+def _likely_positive(spellings: Counter[str]) -> str:
+    """An example for ``--positive``, as it would be typed."""
+    values = [text for text, _ in spellings.most_common() if text]
+    usual = [text for text in values if LABELS.get(word_of(text)) or text.lower() == "entailment"]
+    others = [text for text in values if not REJECTION.fullmatch(word_of(text))]
+    return shlex.quote([*usual, *others, *values][0][:60])

@@ -1,6 +1,7 @@
 """A file of pairs of records: known matches, labelled pairs, or pairs to be judged."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote, suggestion
 from pairlab.io.cells import Names
 from pairlab.io.columns import Roles
-from pairlab.io.headings import is_like, words
+from pairlab.io.headings import is_like, mentions, words
 from pairlab.io.labels import read_splits
 from pairlab.io.pairs import pair_labels, pair_roles, pair_table
 from pairlab.io.reading import AS_FOUND, Columns, Reading
@@ -98,7 +99,7 @@ def _read(
             table.mention_header()
         usual = zip(table.header, ("source", "target", "label", "split"), strict=False)
         table.rename([name and role for name, role in usual] + table.header[4:])
-    roles = pair_roles(table, reading, _id_headings(table))
+    roles = pair_roles(table, reading, _id_headings(table, sources, targets))
     first, second = table.names(*roles["source"]), table.names(*roles["target"])
 
     def fit(source_ids: Names, target_ids: Names) -> bool:
@@ -108,15 +109,55 @@ def _read(
     if not is_chosen and not fit(first, second) and fit(second, first):
         log.warning(f"{table.name}: its first id column names the records of {targets.name}")
         first, second = second, first
+    for ids, records in ((first, sources), (second, targets)):
+        _refuse_ids_of_a_field(ids, records)
     rows = find_records(first, sources, targets), find_records(second, targets, sources)
     return table, roles, np.stack(rows, axis=1)
 
 
-def _id_headings(table: Table) -> Columns | None:
-    """The two columns that are named like ids. Beside them, a bare ``id`` numbers the pairs."""
-    found = [name for name in table.header if is_like(name, "id") or name.lower().endswith("id")]
-    if len(found) > 2:
-        found = [name for name in found if words(name) != ("id",)]
-    if len(found) != 2 or table.has("source") or table.has("target"):
+def _id_headings(table: Table, sources: Records, targets: Records) -> Columns | None:
+    """The columns that are named after the two tables or their ids, or else like ids."""
+    if table.has("source") or table.has("target"):
         return None
+    header = [name for name in table.header if name]
+    ids = [name for name in header if is_like(name, "id") or name.lower().endswith("id")]
+    if len(ids) > 2:  # Beside two others, a bare ``id`` numbers the pairs.
+        ids = [name for name in ids if words(name) != ("id",)]
+    own = [(records.id_column or "").lower() for records in (sources, targets)]
+    found = [name for name in header if name.lower() in own]
+    if len(found) != 2 or own[0] == own[1]:
+        found = ids if len(ids) == 2 or len(header) != 2 else header
+    if len(found) != 2:
+        return None
+    first, second = (
+        _stems(records.id_column or "", Path(records.name).name.partition(".")[0])
+        for records in (sources, targets)
+    )
+
+    def side(name: str) -> tuple[int, int, int]:
+        """Lower for the source's column. The surest sign comes first."""
+        stems = _stems(name)
+        return (
+            (name.lower() == own[1]) - (name.lower() == own[0]),
+            bool(stems & (second - first)) - bool(stems & (first - second)),
+            mentions(name, "right") - mentions(name, "left"),
+        )
+
+    found.sort(key=side)
     return {"source": found[:1], "target": found[1:]}
+
+
+def _stems(*names: str) -> set[str]:
+    """``guests.csv`` goes with ``guest_id``."""
+    return {word.removesuffix("s") for name in names for word in words(name)} - {"id"}
+
+
+def _refuse_ids_of_a_field(ids: Names, records: Records) -> None:
+    """A column of ids with a repeat or a gap is a field, and its ids are not the row numbers."""
+    for i, (name, cells) in enumerate(records.cells.items()):
+        may_be_ids = records.id_column is None and (i == 0 or is_like(name, "id"))
+        if may_be_ids and set(ids.names) <= set(cells):
+            raise PairlabError(
+                f"{ids.at(0)}: {quote(ids.names[0])} refers to the column {quote(name)} of "
+                f"{records.name}, which has repeated or empty cells. Give each record its own id"
+            )

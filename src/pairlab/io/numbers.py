@@ -15,13 +15,16 @@ from pairlab.common.messages import count, log, quote
 from pairlab.io.cells import MISSING, is_list, key
 
 BRACKETS = {"[": "]", "(": ")", "{": "}"}
-CURRENCY = r"(?:[a-z]{0,2}[$£¥€₹₩₽]|usd|eur|gbp|chf|jpy|cny|cad|aud|inr|sek|nok|dkk|pln|kr\.?|zł)"
+CURRENCY = (
+    r"(?:[a-z]{0,3}[$£¥€₠-₿฿]|usd|eur|gbp|chf|jpy|cny|cad|aud|nzd|inr|sek|nok|dkk|pln|czk|huf|brl"
+    r"|mxn|zar|hkd|sgd|krw|rub|euros?|kr\.?|rs\.?|fr\.|zł|kč|元|円)"
+)
 AMOUNT = re.compile(
     rf"(?P<sign>[-−+]?)\s*{CURRENCY}?\s*(?P<inner_sign>[-−]?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,']|\s(?=\d{3}\b))*)(?P<power>e[-+]\d+)?"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’]|\s(?=\d{3}\b))*)(?:(?<=[.,])[-–]+)?(?P<power>e[-+]\d+)?"
     rf"\s*(?:{CURRENCY}|%)?"
 )
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])(?:\d\d\1)*\d{3}(\1\d{3})*")  # India has 1,23,456.
 MOSTLY = 0.9  # The share of its filled cells that makes a column one of numbers.
 
 
@@ -76,7 +79,7 @@ def amounts(cells: Sequence[str]) -> np.ndarray:
     >>> amounts(["1.299,00 €", "7,5", "n/a"]).tolist()
     [1299.0, 7.5, nan]
     """
-    return _amounts(cells)[0]
+    return _amounts(cells, ".")[0]
 
 
 def are_amounts(cells: Sequence[str]) -> bool:
@@ -86,34 +89,64 @@ def are_amounts(cells: Sequence[str]) -> bool:
     (True, False)
     """
     filled = [cell for cell in cells if cell.lower() not in MISSING]
+    filled = filled[:: 1 + len(filled) // 20_000]
     codes = sum(bool(re.fullmatch(r"0\d+|\+?\d[\d ]{6,}", cell)) for cell in filled)
     return codes < len(filled) / 2 and bool(np.isfinite(amounts(filled)).mean() >= MOSTLY)
 
 
-def mention_doubts(cells: Sequence[str], where: str) -> None:
-    """Say which cells of a column are no numbers, and how an ambiguous comma is read."""
-    values, guessed = _amounts(cells)
-    unread = (cells[row] for row in np.flatnonzero(np.isnan(values)).tolist())
-    if words := [cell for cell in unread if cell.lower() not in MISSING]:
-        what = count(len(words), "cell holds no number and counts", "cells hold none and count")
-        log.warning(f"{where} holds numbers; {what} as empty, such as {quote(words[0])}")
-    if guessed is not None:
-        log.warning(f"{where}: read {quote(cells[guessed])} as {values[guessed]:.15g}")
+def plain_amounts(
+    columns: dict[str, list[str]], delimiter: str, where: str
+) -> dict[str, list[str]]:
+    """The columns with each number in one spelling, so that equal values are equal texts.
+
+    Where a column leaves its decimal mark open, the others of a CSV file decide. If they do not
+    either, a comma is one only where semicolons part the cells.
+    """
+    distinct = {name: list(dict.fromkeys(cells)) for name, cells in columns.items()}
+    marks = [decimal_mark(_digits(c)) for cells in distinct.values() for c in cells[:1000]]
+    plain = {}
+    for name, cells in distinct.items():
+        usual = "," if delimiter == ";" and any("," in cell for cell in cells) else "."
+        if delimiter and any(marks):
+            usual = max(".,", key=marks.count)
+        values, guessed = _amounts(cells, usual)
+        texts = {
+            c: f"{v + 0.0:.15g}" for c, v in zip(cells, values.tolist(), strict=True) if v == v
+        }
+        plain[name] = [texts.get(cell, cell) for cell in columns[name]]
+        if words := [cell for cell in columns[name] if cell and cell not in texts]:
+            what = count(len(words), "cell holds no number and counts", "cells hold none and count")
+            log.warning(
+                f"{where}: {quote(name)} holds numbers; {what} as empty, such as {quote(words[0])}"
+            )
+        if guessed:
+            log.warning(f"{where}: {quote(name)}: read {quote(guessed)} as {texts.get(guessed)}")
+    return plain
 
 
-def _amounts(cells: Sequence[str]) -> tuple[np.ndarray, int | None]:
-    """The numbers, and a row that was read by a guess."""
-    found = [AMOUNT.fullmatch(cell.lower()) for cell in cells]
-    digits = [re.sub(r"[\s']", "", match["digits"]) if match else "" for match in found]
-    marks = [decimal_mark(text) for text in digits]
-    usual = "," if marks.count(",") > marks.count(".") else "."
-    values = np.full(len(cells), np.nan)
-    for row, (match, text, mark) in enumerate(zip(found, digits, marks, strict=True)):
-        if match:
-            values[row] = _value(match, text, mark or usual)
+def _amounts(cells: Sequence[str], usual: str) -> tuple[np.ndarray, str | None]:
+    """The numbers, and a cell that only the ``usual`` mark could settle."""
+    found = {
+        cell: (match, _digits(cell))
+        for cell in set(cells)
+        if (match := AMOUNT.fullmatch(cell.lower()))
+    }
+    marks = [decimal_mark(digits) for _, digits in found.values()]
     if any(marks):
-        return values, None
-    return values, next((row for row, text in enumerate(digits) if "," in text), None)
+        usual = max(".,", key=marks.count)
+    values = {
+        cell: _value(match, digits, mark or usual)
+        for (cell, (match, digits)), mark in zip(found.items(), marks, strict=True)
+    }
+    unsettled = () if any(marks) else (cell for cell in cells if cell in found and "," in cell)
+    return np.array([values.get(cell, np.nan) for cell in cells], float), next(
+        iter(unsettled), None
+    )
+
+
+def _digits(cell: str) -> str:
+    match = AMOUNT.fullmatch(cell.lower())
+    return re.sub(r"[\s'’]", "", match["digits"]) if match else ""
 
 
 def _value(match: re.Match[str], digits: str, mark: str) -> float:

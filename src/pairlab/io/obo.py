@@ -29,6 +29,7 @@ QUOTED = re.compile(
     r'"((?:[^"\\]++|\\.|"(?!(?:\s++[A-Z][\w:]*+(?:\s++[\w:-]++)?)?\s*+(?:[\[{!]|$)))*+)"'
 )
 STRICTLY_QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
+CONDITIONAL = re.compile(r"\{[^}]*\bgci_(?:relation|filler)\s*=")  # Holds for some members only.
 ESCAPE = re.compile(r"\\(.)")
 ESCAPES = {"n": "\n", "t": "\t", "W": " "}
 
@@ -92,7 +93,15 @@ def read_obo(
 
 def obo_taxonomy(file: File) -> Taxonomy:
     """The live terms and their ``is_a`` edges."""
-    return _draft(_parse(file.lines(), file.name)[0], file.name, ("is_a",)).finish(TaxonomyKind.OBO)
+    draft = _draft(_parse(file.lines(), file.name)[0], file.name, ("is_a",))
+    taxonomy = draft.finish(TaxonomyKind.OBO)
+    lost = [edge.parent for edge in draft.outside if edge.parent.startswith((*taxonomy.prefixes,))]
+    if lost and not file.text().endswith("\n"):
+        raise PairlabError(
+            f"{file.name} seems to be cut short: it ends within a line, and lacks the parent "
+            f"{quote(lost[0])}. If it is whole, end it with a line break"
+        )
+    return taxonomy
 
 
 def _draft(stanzas: dict[str, _Stanza], name: str, relations: Sequence[str]) -> Draft:
@@ -165,6 +174,10 @@ def _add_stanza(
             term.alt_ids.append(_identifier(value))
         elif tag == "replaced_by":
             term.replaced_by.append(_identifier(value))
+        elif CONDITIONAL.search(value):
+            continue
+        elif tag == "intersection_of" and len(genus := _identifier(value).split()) == 1:
+            term.links.append(("is_a", genus[0], line))
         elif tag in ("is_a", "relationship"):
             link = _identifier(f"is_a {value}" if tag == "is_a" else value).split(None, 1)
             if len(link) < 2:

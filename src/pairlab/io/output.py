@@ -15,6 +15,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.files import atomic
 from pairlab.common.messages import quote
 from pairlab.io.cells import is_unicode
+from pairlab.io.delimited import FORMULA, guarded
 from pairlab.io.frames import frame_rows
 from pairlab.io.xlsx import check_xlsx, write_xlsx
 
@@ -91,4 +92,9 @@ def _delimited(frame: "pd.DataFrame", texts: set[str], file: IO[str], delimiter:
     # With "\n" as the line end, Python before 3.13 leaves a lone "\r" unquoted.
     quoting = csv.QUOTE_ALL if any("\r" in text for text in texts) else csv.QUOTE_MINIMAL
     options = {"float_format": "%.8g", "lineterminator": "\n", "quoting": quoting}
+    if any(map(FORMULA.match, texts)):
+        frame = frame.rename(columns=guarded)
+        for i, (_, column) in enumerate(frame.items()):
+            if column.dtype.kind not in "biuf":
+                frame.isetitem(i, np.array([*map(guarded, column), None], object)[:-1])
     frame.to_csv(file, sep=delimiter, index=False, **options)

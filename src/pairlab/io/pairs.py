@@ -11,7 +11,6 @@ from pairlab.common.messages import log, quote
 from pairlab.io.cells import Names, key, mention_twins, refuse_images
 from pairlab.io.columns import (
     Roles,
-    argument,
     columns_of,
     label_and_split,
     mention_ignored,
@@ -21,7 +20,7 @@ from pairlab.io.columns import (
     remaining_ends,
 )
 from pairlab.io.headings import names_in
-from pairlab.io.labels import LABELS, looks_like_labels, read_labels, read_splits
+from pairlab.io.labels import LABELS, read_labels, read_splits, verdict_advice
 from pairlab.io.numbers import word_of
 from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.table import Table
@@ -104,7 +103,8 @@ def pairs_of(
         columns = named(table, {"source": [source], "target": [target]})
         return Pairs(sources, targets, table.name, columns=columns)
 
-    labels = pair_labels(table, roles, reading, ask=not is_chosen and ends[0].lower() != "source")
+    # A model is also evaluated on its own output, in which a person has corrected the targets.
+    labels = pair_labels(table, roles, reading, ask=fitted is None or ends[0].lower() != "source")
     if labels is None:
         roles.pop("label", None)
     mention_ignored(table, [c for c in columns_of(table) if not c.is_index], roles)
@@ -144,11 +144,10 @@ def pair_labels(table: Table, roles: Roles, reading: Reading, ask: bool) -> np.n
             f"--positive needs labels. Name their column in {table.name} with --label"
         )
     for column in columns_of(table, but=positions(roles)):
-        if reading.label is None and not column.is_index and looks_like_labels(table, column):
+        if reading.label is None and (advice := verdict_advice(table, column)):
             message = (
                 f"{table.name}: the column {quote(column.name)} looks like labels. If it says "
-                f"which pairs are related, pass --label {argument([column.name])}. "
-                "If all are related, pass --label none"
+                f"which pairs are related, {advice}. If all are related, pass --label none"
             )
             if ask:
                 raise PairlabError(message)

@@ -1,20 +1,32 @@
-"""A path list: lines such as ``A > B > C``, ``id - A > B`` or ``id : A > B``."""
+"""A path list: lines such as ``A > B > C``, ``id - A > B`` or ``id : A > B``, or such a column."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
 from pairlab.io.cells import key
-from pairlab.io.headings import is_exactly
+from pairlab.io.columns import Roles, columns_of
+from pairlab.io.headings import is_exactly, is_like
+from pairlab.io.table import Table
+from pairlab.io.term_table import term_roles, with_texts
 from pairlab.io.terms import Draft, Taxonomy, TaxonomyKind, Term
 
 SPACED = re.compile(r"(?<!\S)>(?!\S)")
 WITH_ID = re.compile(r"(\S+)\s++[-:]\s++(.+)")
 QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 HEADER = re.compile(r'[\t;,|]\s*"?(source|target|child|parent|category)\b', re.IGNORECASE)
+SEPARATORS = (" > ", ">", "»", "›", "→", "::", " / ", "/", "|", "\\")
+
+
+class Step(NamedTuple):
+    """A term on a path."""
+
+    name: str
+    id: str = ""
 
 
 def entries(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -68,45 +80,122 @@ def path_taxonomy(rows: Sequence[tuple[int, str]], name: str, at: Callable[[int]
     # A root called "Audio - Video" starts many lines, and an id starts one.
     has_ids = 2 * len(numbered) > max(2, len(rows))
 
-    paths: list[tuple[int, list[str]]] = []
-    ids: dict[str, tuple[str, int]] = {}
+    paths = []
     for (place, text), found in zip(rows, matches, strict=True):
         if has_ids and not found:
             raise PairlabError(f"{at(place)}: {quote(text)} has no id, though other lines do")
-        steps = [part.strip() for part in step.split(found[2] if has_ids and found else text)]
-        if not all(steps):
-            raise PairlabError(f"{at(place)}: {quote(text)} has a step with no name")
-        paths.append((place, steps))
-        if has_ids and found:
-            id_, first = ids.setdefault(key(" > ".join(steps)), (found[1], place))
-            if id_ != found[1]:
-                raise PairlabError(
-                    f"{at(place)}: this path has the id {quote(found[1])}, and {quote(id_)} at "
-                    f"{at(first)}"
-                )
-    return _draft(paths, ids, Draft(name, at)).finish(TaxonomyKind.PATHS, has_ids)
+        id_, path = found.groups() if has_ids and found else ("", text)
+        paths.append((place, _steps(step.split(path), id_, text, at(place))))
+    return taxonomy_of_paths(paths, name, at)[0]
 
 
-def _draft(
-    paths: list[tuple[int, list[str]]], ids: dict[str, tuple[str, int]], draft: Draft
-) -> Draft:
-    """``ids`` maps a path to its id and place. An id on two paths is a term with two parents."""
-    seen: set[str] = set()
+def _steps(parts: list[str], id_: str, text: str, place: str) -> list[Step]:
+    *upper, own = names = [part.strip() for part in parts]
+    if not all(names):
+        raise PairlabError(f"{place}: {quote(text)} has a step with no name")
+    return [*map(Step, upper), Step(own, id_)]
+
+
+def path_roles(table: Table) -> Roles | None:
+    """The one column in which each row has its own ``path``, and the row's id, name and texts."""
+    columns = [column for column in columns_of(table, whole=True) if column.texts]
+    found = []
+    for column in columns:
+        texts, is_named = (
+            column.texts,
+            is_like(column.name, "path") and "categor" not in column.name.lower(),
+        )
+        separator = separator_of(texts)
+        if separator is None or 2 * len(set(texts)) <= len(texts):
+            continue
+        is_only = len(columns) == 1 and not table.delimiter
+        plain = [text.strip(separator).replace(separator, ">") for text in texts]
+        if lists_its_parents(plain) or ((is_named or is_only) and "/" not in separator):
+            found.append(column)
+    if len(found) != 1 or (
+        len(columns) == 2
+        and set(columns[0].texts) & set(columns[1].texts)
+        and not is_like(found[0].name, "path")
+    ):
+        return None
+    at = found[0].index
+    roles = term_roles(["" if i == at else heading for i, heading in enumerate(table.header)])
+    ids = [c.index for c in columns if c.index != at and c.is_keys and not c.is_index]
+    if "id" not in roles and len(columns) == 2 and ids:
+        roles["id"] = ids
+    return roles | {"path": [at]}
+
+
+def separator_of(paths: Sequence[str]) -> str | None:
+    """The first usual mark that parts many of these paths into steps."""
+    many = (s for s in SEPARATORS if 3 * sum(s in path[1:] for path in paths) >= len(paths))
+    return next(many, None)
+
+
+def path_table_taxonomy(table: Table, roles: Roles) -> Taxonomy:
+    """A column of names, if there is one, names the last step. The steps may then be ids."""
+    texts = table.names(*roles["path"]).names
+    separator = separator_of(texts) or ">"
+    ids = table.names(*roles["id"]).names if "id" in roles else [""] * len(texts)
+    paths = [
+        (line, _steps(text.strip(separator).split(separator), id_, text, table.at(line)))
+        for line, text, id_ in zip(table.lines, texts, ids, strict=True)
+    ]
+    taxonomy, terms = taxonomy_of_paths(paths, table.name, table.at)
+    for term, name in zip(
+        terms, table.texts(roles["name"][0]) if "name" in roles else (), strict=False
+    ):
+        taxonomy.terms.names[term] = name or taxonomy.terms.names[term]
+    return with_texts(taxonomy, table, roles, dict(enumerate(terms)))
+
+
+def taxonomy_of_paths(
+    paths: Sequence[tuple[int, list[Step]]], name: str, at: Callable[[int], str]
+) -> tuple[Taxonomy, list[int]]:
+    """And the term that each path ends in. An id on two paths is a term with two parents."""
+    coded = all(step.id for _, steps in paths for step in steps)  # Then names may repeat or lack.
+    known: dict[str, tuple[Step, int]] = {}
     for place, steps in paths:
-        path = parent = ""
-        for own_name in steps:
-            path = f"{path} > {own_name}" if path else own_name
-            id_, own_place = ids.get(key(path), (path, place))
-            if key(path) not in seen:
-                seen.add(key(path))
-                draft.add_term(Term(id_, own_name), own_place)
-                draft.aliases[path] = id_
-                if parent:
-                    draft.add_edge(id_, parent, own_place)
-            parent = id_
-    if ids and (unlisted := sorted(seen - ids.keys())):
+        for path, step in _beginnings(steps, coded):
+            first, line = known.setdefault(key(path), (step, place))
+            if step.id and first.id and step.id != first.id:
+                raise PairlabError(
+                    f"{at(place)}: this path has the id {quote(step.id)}, and {quote(first.id)} "
+                    f"at {at(line)}"
+                )
+            if (step.id and not first.id) or (step.name and not first.name):
+                known[key(path)] = step, place
+
+    draft, ends = Draft(name, at), []
+    ids: dict[str, str] = {}
+    for _, steps in paths:
+        parent, trail = "", ""
+        for path, _ in _beginnings(steps, coded):
+            step, line = known[key(path)]
+            trail = f"{trail} > {step.name}" if trail else step.name
+            if key(path) not in ids:
+                id_ = ids[key(path)] = step.id or path
+                draft.add_term(Term(id_, step.name or id_), line)
+                draft.aliases[trail] = id_
+                if parent and not (coded and parent == id_):
+                    draft.add_edge(id_, parent, line)
+            parent = ids[key(path)]
+        ends.append(parent)
+    unlisted = sorted(path for path, (step, _) in known.items() if not step.id)
+    has_ids = len(unlisted) < len(known)
+    if has_ids and unlisted:
         log.warning(
-            f"{draft.name}: no line gives an id to {count(len(unlisted), 'ancestor')}, such as "
+            f"{name}: no line gives an id to {count(len(unlisted), 'ancestor')}, such as "
             f"{quote(unlisted[0])}. The path serves as the id"
         )
-    return draft
+    taxonomy = draft.finish(TaxonomyKind.PATHS, has_ids)
+    rows = {key(id_): row for row, id_ in enumerate(taxonomy.terms.keys)}
+    return taxonomy, [rows[key(id_)] for id_ in ends]
+
+
+def _beginnings(steps: list[Step], coded: bool) -> Iterator[tuple[str, Step]]:
+    path = ""
+    for step in steps:
+        own = step.id if coded else step.name
+        path = f"{path} > {own}" if path else own
+        yield path, step

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -18,6 +18,8 @@ from pairlab.common.messages import count, listing, log, quote
 from pairlab.io.terms import Draft, Taxonomy, TaxonomyKind, Term
 
 XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
+ISO = Namespace("http://purl.org/iso25964/skos-thes#")
+XKOS = Namespace("http://rdf-vocabulary.ddialliance.org/xkos#")
 OBO = Namespace("http://purl.obolibrary.org/obo/")
 OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
 
@@ -28,6 +30,9 @@ SCOPES = ("Exact", "Narrow", "Broad", "Related")
 SYNONYMS = (SKOS.altLabel, XL.altLabel, *(OBO_IN_OWL[f"has{scope}Synonym"] for scope in SCOPES))
 OTHER_IDS = (OBO_IN_OWL.id, OBO_IN_OWL.hasAlternativeId)
 REPLACEMENTS = (DCTERMS.isReplacedBy, OBO.IAO_0100001)
+KINDS = ("Generic", "Partitive", "Instantial")
+BROADER = (SKOS.broader, XKOS.specializes, XKOS.isPartOf, *(ISO[f"broader{k}"] for k in KINDS))
+NARROWER = (SKOS.narrower, XKOS.generalizes, XKOS.hasPart, *(ISO[f"narrower{k}"] for k in KINDS))
 BUILT_IN = {OWL.Thing, OWL.Nothing, RDFS.Resource, SKOS.Concept}
 
 BASE = "file:///"  # For relative ids, which would otherwise get the current folder.
@@ -89,27 +94,48 @@ def _hierarchy(graph: Graph, name: str) -> tuple[set[tuple[Any, Any]], list[URIR
 
 
 def _broader(graph: Graph) -> set[tuple[Any, Any]]:
-    """Exports often add every ancestor as ``broaderTransitive``, so that is the last resort."""
+    """Exports often add every ancestor as ``broaderTransitive``. Only the nearest are parents."""
 
-    def stated(up: URIRef, down: URIRef) -> set[tuple[Any, Any]]:
-        return {*graph.subject_objects(up), *(pair[::-1] for pair in graph.subject_objects(down))}
+    def stated(properties: Sequence[URIRef]) -> set[tuple[Any, Any]]:
+        kinds = {
+            k for each in properties for k in graph.transitive_subjects(RDFS.subPropertyOf, each)
+        }
+        return {edge for kind in kinds for edge in graph.subject_objects(kind)}
 
-    direct = stated(SKOS.broader, SKOS.narrower)
-    return direct or stated(SKOS.broaderTransitive, SKOS.narrowerTransitive)
+    direct = stated(BROADER) | {edge[::-1] for edge in stated(NARROWER)}
+    loose = {*graph.subject_objects(SKOS.broaderTransitive)}
+    loose |= {edge[::-1] for edge in graph.subject_objects(SKOS.narrowerTransitive)}
+    above = defaultdict(set)
+    for child, parent in direct | loose:
+        if child != parent:
+            above[child].add(parent)
+    for child in {child for child, _ in loose - direct}:
+        further: set[Any] = set()
+        step = above[child]
+        while step := {parent for node in step for parent in above[node]} - further:
+            further |= step
+        direct |= {(child, parent) for parent in above[child] - further}
+    return direct
 
 
 def _subclasses(graph: Graph) -> Iterator[tuple[Any, Any]]:
     """A class that is defined as "a pizza that has cheese" is a subclass of pizza too."""
-    yield from graph.subject_objects(RDFS.subClassOf)
-    for relation in (RDFS.subClassOf, OWL.equivalentClass):
-        for child, expression in graph.subject_objects(relation):
-            for members in graph.objects(expression, OWL.intersectionOf):
-                cell: Any = members
-                seen = set()
-                while cell is not None and cell not in seen:  # A damaged list may be a ring.
-                    seen.add(cell)
-                    yield child, graph.value(cell, RDF.first)
-                    cell = graph.value(cell, RDF.rest)
+    stated = list(graph.subject_objects(RDFS.subClassOf))
+    yield from stated
+    equal = list(graph.subject_objects(OWL.equivalentClass))
+    own = [(node, node) for node in graph.subjects(OWL.intersectionOf)]
+    for child, expression in [*stated, *equal, *(pair[::-1] for pair in equal), *own]:
+        if expression != child and _is_term(expression):
+            continue
+        cells, seen = list(graph.objects(expression, OWL.intersectionOf)), set()
+        while cells:
+            if (cell := cells.pop()) not in seen:  # A damaged list may be a ring.
+                seen.add(cell)
+                cells += graph.objects(cell, RDF.rest)
+                for member in graph.objects(cell, RDF.first):
+                    yield child, member
+                    if not _is_term(member):
+                        cells += graph.objects(member, OWL.intersectionOf)
 
 
 class _Texts:
@@ -141,8 +167,9 @@ class _Texts:
             texts = []
             for value in map(self._literal, self.graph.objects(node, property_)):
                 if isinstance(value, Literal) and value.strip():
-                    texts.append(((value.language or "").lower().split("-")[0], value.strip()))
-            found += sorted(texts, key=lambda text: (not text[0], text))
+                    language, _, region = (value.language or "").lower().partition("-")
+                    texts.append((not language, language, region, value.strip()))
+            found += [(language, text) for _, language, _, text in sorted(texts)]  # en, then en-GB.
         return found
 
     def _literal(self, value: Any) -> Any:

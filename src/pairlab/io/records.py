@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
@@ -25,9 +25,14 @@ from pairlab.io.cells import (
 )
 from pairlab.io.columns import columns_of
 from pairlab.io.columns import id_column as usual_id
-from pairlab.io.numbers import are_amounts, mention_doubts
+from pairlab.io.file import is_parquet_folder
+from pairlab.io.headings import is_like
+from pairlab.io.numbers import are_amounts, plain_amounts
 from pairlab.io.reading import Reading
 from pairlab.io.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 IMAGE = "image"  # The one field of a folder's records.
 SUFFIXES = frozenset(
@@ -94,27 +99,65 @@ def read_records(
     like: Records | None = None,
 ) -> Records:
     """Read a table or a folder. With ``like``, its fields are read as those were."""
-    if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+    if _is_image_folder(source):
         return _folder(Path(source), like)
-    table = Table(source, ["id"], Reading(header=True, charset=charset))
-    at_id = _id_column(table, id_column, like)
-    ids = table.names(at_id)
-    _require_distinct(ids, table.header[at_id])
-    if like:
+    return _from_table(_table(source, charset), id_column, like)
+
+
+def read_records_and_rows(
+    source: Any,
+    id_column: str | None = None,
+    charset: str | None = None,
+    like: Records | None = None,
+) -> "tuple[Records, pd.DataFrame]":
+    """:func:`read_records`, and each record's row as it was, with all of the table's columns."""
+    import pandas as pd
+
+    if _is_image_folder(source):
+        records = _folder(Path(source), like)
+        return records, pd.DataFrame({"id": records.ids})
+    table = _table(source, charset)
+    records = _from_table(table, id_column, like)
+    if isinstance(source, pd.DataFrame):
+        return records, source.iloc[table.lines]
+    kept = [i for i, name in enumerate(table.header) if name or any(map(as_text, table.cells(i)))]
+    cells = {i: [c.shown if isinstance(c, Spoiled) else c for c in table.cells(i)] for i in kept}
+    rows = pd.DataFrame(cells, dtype=object)
+    return records, rows.set_axis([table.header[i] for i in kept], axis=1)
+
+
+def _is_image_folder(source: Any) -> bool:
+    is_path = isinstance(source, str | os.PathLike)
+    return is_path and Path(source).is_dir() and not is_parquet_folder(Path(source))
+
+
+def _table(source: Any, charset: str | None) -> Table:
+    return Table(source, ["id"], Reading(header=True, charset=charset))
+
+
+def _from_table(table: Table, id_column: str | None, like: Records | None) -> Records:
+    at_id, is_field = _id_column(table, id_column, like)
+    if at_id is None:
+        ids = Names([str(row + 1) for row in range(len(table.cells(0)))], table.places())
+    else:
+        ids = table.names(at_id)
+        _require_distinct(ids, table.header[at_id])
+    if like is not None:
         columns = _same_columns(table, like)
     else:
-        fields = [name for i, name in enumerate(table.header) if name and i != at_id]
+        fields = [name for i, name in enumerate(table.header) if name and (is_field or i != at_id)]
         columns = {name: table.chosen(name) for name in fields}
-        if are_images(ids.names):
+        if at_id is not None and are_images(ids.names):
             columns[table.header[at_id]] = at_id
-    cells = {name: list(map(_cell, table.cells(at))) for name, at in columns.items()}
-    kinds = like.kinds if like else _kinds(table.name, cells)
+    cells = {name: _field(table, at) for name, at in columns.items()}
+    kinds = _kinds(table.name, cells) if like is None else like.kinds
+    numbers = {name: cells[name] for name, kind in kinds.items() if kind == FieldKind.NUMBER}
+    cells |= plain_amounts(numbers, table.delimiter, table.name)
     for name, kind in kinds.items():
-        if kind == FieldKind.NUMBER:
-            mention_doubts(cells[name], f"{table.name}: {quote(name)}")
-        elif kind == FieldKind.IMAGE:
+        if kind == FieldKind.IMAGE:
             cells[name] = _image_paths(table, name, cells[name])
-    return _records(table.name, ids.names, cells, kinds, table.header[at_id] or None)
+    heading = None if at_id is None else table.header[at_id]
+    return _records(table.name, ids.names, cells, kinds, heading)
 
 
 def id_columns(option: str | None) -> tuple[str | None, str | None]:
@@ -123,19 +166,28 @@ def id_columns(option: str | None) -> tuple[str | None, str | None]:
     return first or None, (second if has_two else first) or None
 
 
-def _id_column(table: Table, name: str | None, like: Records | None) -> int:
+def _id_column(table: Table, name: str | None, like: Records | None) -> tuple[int | None, bool]:
+    """None if no column tells the records apart; and whether the ids are content as well."""
     if name:
-        return table.chosen(name)
-    for usual in filter(None, [like.id_column if like else None, "id"]):
+        return table.chosen(name), False
+    before = like.id_column if like is not None and like.id_column not in like.cells else None
+    for usual in filter(None, [before, "id"]):
         if (found := table.column(usual)) is not None:
-            return found
-    column = usual_id(table, columns_of(table), may_be_words=False)
-    found = column.index if column else 0
-    log.warning(
-        f"{table.name} has no column 'id', so the ids are read from "
-        f"{quote(table.header[found] or 'column 1')}. Choose another column with --id"
-    )
-    return found
+            return found, False
+    columns = columns_of(table)
+    for column in (usual_id(table, columns, may_be_words=False), columns[0]):
+        if column and len({key(as_text(c)) for c in table.cells(column.index)} - {""}) == len(
+            table.lines
+        ):
+            log.warning(
+                f"{table.name} has no column 'id', so the ids are read from "
+                f"{quote(column.name or 'column 1')}. Choose another column with --id"
+            )
+            is_named = column.is_index or is_like(column.name, "id") or is_like(column.name, "code")
+            is_content = not column.is_codes or column.fractional or "@" in column.texts[0]
+            return column.index, is_content and not is_named
+    log.warning(f"{table.name} has no column of distinct ids, so its records are numbered from 1")
+    return None, False
 
 
 def _require_distinct(ids: Names, column: str) -> None:
@@ -165,15 +217,25 @@ def _same_columns(table: Table, like: Records) -> dict[str, int]:
     return columns
 
 
+def _field(table: Table, column: int) -> list[str]:
+    """A column as text. A missing value or a spreadsheet's error is empty."""
+    cells = table.cells(column)
+    cleaned = {cell: _cell(cell) for cell in {cell for cell in cells if isinstance(cell, str)}}
+    for row, cell in enumerate(cells):
+        if isinstance(cell, Spoiled) and not cell.shown:
+            table.text(cell, row, column)
+    return [cleaned[cell] if isinstance(cell, str) else _cell(cell) for cell in cells]
+
+
 def _cell(cell: Any) -> str:
-    if isinstance(cell, Spoiled):
-        return cell.shown
     if is_list(cell):
         return ", ".join(map(_cell, cell))
-    text = as_text(cell).encode(errors="replace").decode()
+    text = as_text(cell.shown if isinstance(cell, Spoiled) else cell)
     if isinstance(cell, float):  # One empty cell makes pandas read 1999 as 1999.0.
         return text.removesuffix(".0")
-    return "" if text.lower() in MISSING or SPREADSHEET_ERROR.fullmatch(text) else key(text)
+    if text.lower() in MISSING or SPREADSHEET_ERROR.fullmatch(text):
+        return ""
+    return key(text.encode(errors="replace").decode())
 
 
 def _kinds(table: str, cells: Mapping[str, list[str]]) -> dict[str, FieldKind]:
@@ -224,7 +286,7 @@ def _image_paths(table: Table, field: str, cells: list[str]) -> list[str]:
 
 def _folder(folder: Path, like: Records | None) -> Records:
     """Every image below the folder. Its id is its path from there."""
-    if like and list(like.kinds.values()) != [FieldKind.IMAGE]:
+    if like is not None and list(like.kinds.values()) != [FieldKind.IMAGE]:
         raise PairlabError(
             f"{folder} is a folder, and the model reads a table with {listing(list(like.cells))}"
         )
@@ -236,7 +298,7 @@ def _folder(folder: Path, like: Records | None) -> Records:
     if others := [path for path in files if path.suffix.lower() not in SUFFIXES]:
         what = count(len(others), "file that is no image", "files that are no images")
         log.warning(f"{folder}: ignored {what}: {listing(others, 3)}")
-    field = next(iter(like.cells)) if like else IMAGE
+    field = IMAGE if like is None else next(iter(like.cells))
     cells = {field: [str((folder / path).absolute()) for path in images]}
     return _records(str(folder), [p.as_posix() for p in images], cells, {field: FieldKind.IMAGE})
 

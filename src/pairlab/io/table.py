@@ -1,6 +1,7 @@
 """A table in any format: its header, and its cells with their line numbers."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from itertools import chain, islice
@@ -23,7 +24,17 @@ from pairlab.io.cells import (
 from pairlab.io.delimited import read_delimited
 from pairlab.io.file import PARQUET, ZIP, File, load
 from pairlab.io.frames import read_frame, read_json, read_list, read_parquet
-from pairlab.io.header import find_header, first_full, is_header, is_rule, names_an_item
+from pairlab.io.header import (
+    TOTAL,
+    find_header,
+    first_full,
+    is_footnote,
+    is_header,
+    is_rule,
+    is_total,
+    names_an_item,
+    template_headings,
+)
 from pairlab.io.headings import POSITION
 from pairlab.io.limits import LIMITS, within
 from pairlab.io.reading import AS_FOUND, Reading
@@ -57,8 +68,6 @@ class Table:
             file = load(source, reading.charset)
             self.name, self.folder = file.name, file.path.parent
             grid = _grid(file, wanted, of_vectors)
-            if grid.names is None and not grid.delimiter:
-                self._if_empty = ", or holds a formula that was never calculated"
         elif hasattr(source, "itertuples"):
             self.name, grid = "the DataFrame", read_frame(source, keep_index=of_vectors)
             self._if_empty = (
@@ -66,7 +75,8 @@ class Table:
             )
         else:
             self.name, grid, self.is_list = "the list", read_list(source), True
-        self.unit, self.delimiter = grid.unit, grid.delimiter
+        self.unit, self.delimiter, self.sheet = grid.unit, grid.delimiter, grid.sheet
+        self.separator: str | None = None  # Between several parents, if the file states it.
         self.has_header, self.guessed = True, False
         self.header_line = 0  # Of the first row, where the format does not name the columns.
         self.lines: list[int] = []  # Of the rows that have been read.
@@ -95,6 +105,14 @@ class Table:
             raise PairlabError(f"{self.name} is empty")
         within("columns in a table", max(len(cells) for _, cells in top), self.name)
         texts = [(line, list(map(as_text, cells))) for line, cells in top]
+        if not self.delimiter:  # A sheet does not store the empty cells at the end of a row.
+            width = max(len(row) for _, row in texts)
+            texts = [(line, row + [""] * (width - len(row))) for line, row in texts]
+        if len(top) > 2 and (header := template_headings(texts[0][1], texts[1][1])):
+            stated = re.search(r"C % SPLIT=(\S+)", " ".join(texts[1][1]))
+            self.separator = stated[1] if stated else None
+            texts[0] = texts[0][0], header
+            del top[1], texts[1]
         at = first_full(texts) if given is False else find_header(texts, wanted, self.at)
         if at:
             title = quote(next(filter(None, texts[0][1])))
@@ -109,7 +127,7 @@ class Table:
             found = not names_an_item(self._first, self.peek(200_000 // len(self.header)), known)
         if not found:
             self._rows, self.has_header = chain([top[at]], self._rows), False
-            rows = self.peek(50)
+            rows = self.peek(max(50, 200_000 // len(self.header)))
             filled = (any(as_text(row[i]) for row in rows) for i in range(len(self.header)))
             self.rename([f"column {i}" if used else "" for i, used in enumerate(filled, 1)])
 
@@ -187,21 +205,44 @@ class Table:
         named = [i for i, name in enumerate(self.header) if name]
         width, found = max(named, default=-1) + 1, False
         may_repeat = self.header_line and self.has_header and len(named) > 1
+        foot: list[tuple[int, Sequence[Any]]] = []  # Held back until a row of data follows.
+        last = self.header_line
         for line, cells in self._rows:
             # Cells past the last name are the pieces of a cell that held the delimiter.
-            if len(cells) > width and any(map(as_text, cells[width:])):
-                fault = f"{self.at(line)}: has more cells than the table's {count(width, 'column')}"
-                if self.delimiter:
-                    fault += f". Put quotes around a cell that holds {self.delimiter!r}"
-                raise PairlabError(fault)
+            is_longer = len(cells) > len(self.header) or not self.has_header
+            if self.delimiter and is_longer and any(map(as_text, cells[width:])):
+                raise PairlabError(
+                    f"{self.at(line)}: has more cells than the table's {count(width, 'column')}. "
+                    f"Put quotes around a cell that holds {self.delimiter!r}"
+                )
             cells = self._padded(cells)
             if may_repeat and all(as_text(cells[i]) == self.header[i] for i in named):
                 log.warning(f"{self.at(line)}: skipped a repeat of the header")
-                continue
-            found = True
-            yield line, cells
+            elif (
+                found
+                and len(named) > 1
+                and self._is_foot(cells, named, line > last + 1 or bool(foot))
+            ):
+                foot.append((line, cells))
+            else:
+                yield from foot
+                yield line, cells
+                found, foot, last = True, [], line
+        if foot:
+            first = quote(next(filter(None, map(as_text, foot[0][1]))))
+            log.warning(
+                f"{self.name}: skipped {count(len(foot), self.unit)} below the table: {first}"
+            )
         if not found:
             raise PairlabError(f"{self.name} has no rows below its header")
+
+    def _is_foot(self, cells: Sequence[Any], named: list[int], after_gap: bool) -> bool:
+        first = as_text(cells[named[0]]) or as_text(cells[named[1]])
+        if self.is_list or not first or (as_text(cells[named[-1]]) and not TOTAL.fullmatch(first)):
+            return False
+        texts = [as_text(cells[i]) for i in named]
+        above = {at: self._cells[i] for at, i in enumerate(named) if i in self._cells}
+        return is_footnote(texts, after_gap) or is_total(texts, above)
 
     def stream(self, columns: Sequence[int]) -> Rows:
         """Each row's cells in these columns, which are too many to keep. The others are kept."""

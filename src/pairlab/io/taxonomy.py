@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Container
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,14 +12,23 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log, quote
 from pairlab.io.cells import as_text, key, split
+from pairlab.io.columns import columns_of, is_remark
 from pairlab.io.file import File, load
+from pairlab.io.headings import mentions, usual_ends
+from pairlab.io.levels import level_roles, level_taxonomy
 from pairlab.io.obo import obo_taxonomy
 from pairlab.io.pairs import Pairs, pair_table, pairs_of
-from pairlab.io.parent_table import parent_roles, parent_taxonomy
-from pairlab.io.paths import entries, is_path_list, lists_its_parents, path_taxonomy
-from pairlab.io.reading import AS_FOUND, Reading
+from pairlab.io.parent_table import code_roles, code_taxonomy, parent_roles, parent_taxonomy
+from pairlab.io.paths import (
+    entries,
+    is_path_list,
+    path_roles,
+    path_table_taxonomy,
+    path_taxonomy,
+)
+from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.table import Table
-from pairlab.io.term_table import described, read_terms
+from pairlab.io.term_table import described, read_terms, term_roles
 from pairlab.io.terms import Taxonomy, TaxonomyKind, Terms
 
 RDF_SUFFIXES = (".owl", ".rdf", ".rdfs", ".skos", ".ttl", ".n3", ".nt", ".jsonld", ".xml", ".ofn")
@@ -47,10 +57,8 @@ def read_taxonomy(
         if separator:
             log.warning(f"{taxonomy.name}: ignored --separator, which is for tables")
     else:
-        table, by_id = pair_table(data, reading), by_id or items is not None
-        taxonomy = _with_columns(table, separator, reading) or _from_pairs(
-            pairs_of(table, reading, by_id=by_id), separator
-        )
+        table = pair_table(data, reading)
+        taxonomy = table_taxonomy(table, separator, reading, by_id or items is not None)
     if items is None:
         return taxonomy
     if isinstance(items, str):
@@ -67,7 +75,7 @@ def read_hierarchy(
     """
     if taxonomy := _without_columns(data, reading):
         return taxonomy
-    return _with_columns(pair_table(data, reading), separator, reading, outside)
+    return _with_columns(pair_table(data, reading), separator, reading, False, outside)
 
 
 def _without_columns(data: Any, reading: Reading) -> Taxonomy | None:
@@ -105,24 +113,76 @@ def _is_rdf(file: File, top: list[str]) -> bool:
     return RDF_START.match(first) is not None
 
 
+def table_taxonomy(table: Table, separator: str | None, reading: Reading, by_id: bool) -> Taxonomy:
+    """A table of any shape. Its ``columns`` tell which."""
+    if taxonomy := _with_columns(table, separator, reading, by_id):
+        return taxonomy
+    if not (reading.source or reading.target) and _lists_terms(table):
+        raise PairlabError(
+            f"{table.name} lists terms, but neither a column nor their codes give their parents. "
+            "Add a column 'parent'. If its rows are pairs, pass --source and --target"
+        )
+    taxonomy = _from_pairs(pairs_of(table, reading, by_id=by_id), separator)
+    return taxonomy if by_id else _with_names(taxonomy, table)
+
+
 def _with_columns(
-    table: Table, separator: str | None, reading: Reading, outside: Container[str] = ()
+    table: Table, separator: str | None, reading: Reading, by_id: bool, outside: Container[str] = ()
 ) -> Taxonomy | None:
-    """A table of terms and their parents, or of paths. ``None`` for a table of pairs."""
-    if roles := parent_roles(table, reading):
-        return parent_taxonomy(table, roles, separator, outside)
-    if (column := _column_of_paths(table)) is not None:
-        paths = table.names(column).names
-        return path_taxonomy(list(zip(table.lines, paths, strict=True)), table.name, table.at)
+    """``None`` for a table of pairs."""
+    is_labelled = reading.label not in (None, "none") or reading.positive is not None
+    if is_labelled or table.is_list or (table.has("source") and table.has("target")):
+        return None
+    if roles := parent_roles(table, reading, by_id):
+        return parent_taxonomy(table, roles, separator or table.separator, outside)
+    if reading.source or reading.target or table.has("split"):
+        return None
+    if roles := path_roles(table):
+        return path_table_taxonomy(table, roles)
+    if found := code_roles(table):
+        return code_taxonomy(table, *found)
+    if not table.has("label") and (roles := level_roles(table)):
+        return level_taxonomy(table, roles)
     return None
 
 
-def _column_of_paths(table: Table) -> int | None:
-    """The only column of a sheet or a DataFrame, if it holds paths."""
-    named = [column for column, heading in enumerate(table.header) if heading]
-    if len(named) != 1 or table.delimiter:
-        return None
-    return named[0] if any(">" in as_text(row[named[0]]) for row in table.peek(2000)) else None
+def _lists_terms(table: Table) -> bool:
+    """Whether each row only gives an id its own name."""
+    own = term_roles(table.header)
+    if (
+        "id" not in own
+        or usual_ends(table.header)
+        or not 1 < len(own) == sum(map(bool, table.header))
+    ):
+        return False
+    names = table.texts(own.get("name", own.get("description", own["id"]))[0])
+    return 2 * len(set(names)) > len(names)
+
+
+def _with_names(taxonomy: Taxonomy, table: Table) -> Taxonomy:
+    """Pairs of codes take their names from the columns of words beside them."""
+    used = [table.chosen(name) for names in taxonomy.columns.values() for name in names]
+    columns = columns_of(table, whole=True)
+    free = [c for c in columns if c.name and c.index not in used and c.is_text and not c.is_keys]
+    names: dict[str, str] = {}
+    roles: Columns = {}
+    for end, role in zip(used, ("name", "parent name"), strict=False):
+        codes = [key(as_text(cell)) for cell in columns[end].cells]
+        for column in (
+            sorted(free, key=lambda c: not mentions(c.name, "name")) * columns[end].is_keys
+        ):
+            pairs = {(a, b) for a, b in zip(codes, map(as_text, column.cells), strict=True) if b}
+            is_other = mentions(column.name, "target" if role == "name" else "source")
+            is_varied = 3 * len({name for _, name in pairs}) > len(set(codes))
+            if len(dict(pairs)) == len(pairs) and is_varied and not (is_other or is_remark(column)):
+                names, roles[role] = dict(pairs) | names, [column.name]
+                free.remove(column)
+                break
+    if not names:
+        return taxonomy
+    found = [names.get(key(id_), id_) for id_ in taxonomy.terms.keys]
+    terms = replace(taxonomy.terms, names=found, has_ids=True)
+    return replace(taxonomy, terms=terms, columns=taxonomy.columns | roles)
 
 
 def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
@@ -137,7 +197,7 @@ def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
         for parent in parents:
             rows.append(row)
             cells += source, parent
-    _mention_other_readings(pairs, separator)
+    _mention_lists(pairs, separator)
 
     first: dict[str, int] = {}
     for place, cell in enumerate(cells):
@@ -156,14 +216,9 @@ def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
     )
 
 
-def _mention_other_readings(pairs: Pairs, separator: str | None) -> None:
-    """Two kinds of taxonomy pass for pairs, and would be learned as nonsense."""
+def _mention_lists(pairs: Pairs, separator: str | None) -> None:
+    """A cell that lists several parents passes for one name."""
     targets = pairs.targets.names
-    if len(set(targets)) == len(targets) and lists_its_parents(targets):
-        log.warning(
-            f"{pairs.name}: read as pairs, though the targets are paths. To learn the paths' own "
-            "hierarchy, give them one a line, as 'A > B' or 'id - A > B'"
-        )
     if separator:
         return
     known = {*pairs.sources.names, *targets}

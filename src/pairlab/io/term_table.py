@@ -10,9 +10,9 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
 from pairlab.io.cells import as_text, key, split
-from pairlab.io.columns import Roles, named
+from pairlab.io.columns import Column, Roles, columns_of, mention_ignored, named, positions
 from pairlab.io.file import File, load
-from pairlab.io.headings import HEADINGS, find, is_exactly, mentions
+from pairlab.io.headings import HEADINGS, find, is_exactly, mentions, words
 from pairlab.io.names import is_file_name, is_table, read_names
 from pairlab.io.table import Table
 from pairlab.io.terms import Taxonomy, TaxonomyKind, Term, Terms
@@ -32,6 +32,9 @@ def read_terms(data: Any, charset: str | None = None) -> Terms:
         return Terms.named(*read_names(data, "term", by_id=True))
     table = Table(data, WANTED)
     roles = term_roles(table.header)
+    if "name" not in roles and table.has_header and "id" not in roles:
+        codes = [c.index for c in columns_of(table)[:1] if c.is_keys and c.distinct and c.name]
+        roles = ({"id": codes} if codes else {}) | roles
     filled = [i for i, heading in enumerate(table.header) if heading]
     if len(filled) == 1:
         roles, heading = {"name": filled}, table.header[filled[0]]
@@ -39,7 +42,9 @@ def read_terms(data: Any, charset: str | None = None) -> Terms:
             log.warning(f"{table.name}: read {quote(heading)} as the column's name")
     elif "name" not in roles and len(filled) == 2 and "id" in roles:
         roles = {"id": roles["id"], "name": [i for i in filled if [i] != roles["id"]]}
-    elif "name" not in roles and not {"id", "description"} <= roles.keys():
+    elif "id" in roles:
+        roles = with_names(roles, columns_of(table))
+    if "name" not in roles and not {"id", "description"} <= roles.keys():
         raise PairlabError(
             f"{table.name} has the columns {listing(table.header)}. Call the one with the terms "
             "'name', and any others 'id', 'description' and 'synonyms'"
@@ -61,15 +66,52 @@ def term_roles(header: list[str]) -> Roles:
     return {role: [column] for role, column in found.items() if column is not None}
 
 
+def with_names(roles: Roles, columns: list[Column]) -> Roles:
+    """Terms are never known by their codes alone while a column of words could name them."""
+    named_by = [c for c in columns if [c.index] == roles.get("name")]
+    if named_by and not named_by[0].is_keys:
+        return roles
+    taken = positions({role: found for role, found in roles.items() if role != "description"})
+    free = [
+        c for c in columns if c.index not in taken and c.is_names and not mentions(c.name, "parent")
+    ]
+
+    def rank(column: Column) -> tuple[bool, ...]:
+        is_english = not {"en", "eng", "english"}.isdisjoint(words(column.name))
+        is_name = mentions(column.name, "name") or "label" in words(column.name)
+        return is_name, is_english, mentions(column.name, "description")
+
+    if not free:
+        return roles
+    name = [max(free, key=rank).index]
+    rest = {role: found for role, found in roles.items() if found != name}
+    return ({"id": roles["name"]} if named_by else {}) | rest | {"name": name}
+
+
 def term_rows(table: Table, roles: Roles) -> list[Term]:
     """Each row's term. An id and a name stand in for each other."""
     ends = [table.names(*roles[role]).names for role in ("id", "name") if role in roles]
+    return list(map(Term, ends[0], ends[-1], *_texts(table, roles)))
+
+
+def _texts(table: Table, roles: Roles) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Each row's description and synonyms."""
     none: list[list[str]] = [[]] * len(table.lines)
     descriptions, synonyms = (
         table.lists(*roles[role]) if role in roles else none for role in ("description", "synonyms")
     )
     synonyms = [split(s[0], "|" if "|" in s[0] else ";") if len(s) == 1 else s for s in synonyms]
-    return list(map(Term, ends[0], ends[-1], map("".join, descriptions), map(tuple, synonyms)))
+    return list(map("".join, descriptions)), list(map(tuple, synonyms))
+
+
+def with_texts(taxonomy: Taxonomy, table: Table, roles: Roles, terms: dict[int, int]) -> Taxonomy:
+    """Give the term of each row that row's description and synonyms, and note the other columns."""
+    descriptions, synonyms = _texts(table, roles)
+    for row, term in reversed(terms.items()):
+        taxonomy.terms.descriptions[term] = descriptions[row] or taxonomy.terms.descriptions[term]
+        taxonomy.terms.synonyms[term] = synonyms[row] or taxonomy.terms.synonyms[term]
+    mention_ignored(table, [column for column in columns_of(table) if column.name], roles)
+    return replace(taxonomy, columns=named(table, roles))
 
 
 def described(taxonomy: Taxonomy, items: Terms) -> Taxonomy:
@@ -100,7 +142,8 @@ def described(taxonomy: Taxonomy, items: Terms) -> Taxonomy:
         item = found[order[row]]
         return terms.at(order[row]) if item is None else items.at(item)
 
-    has_ids = terms.has_ids or (items.has_ids and taxonomy.kind is not TaxonomyKind.PATHS)
+    by_path = taxonomy.kind in (TaxonomyKind.PATHS, TaxonomyKind.LEVELS)
+    has_ids = terms.has_ids or (items.has_ids and not by_path)
     return replace(
         taxonomy,
         terms=Terms.of((joined[row] for row in order), at, has_ids),

@@ -69,6 +69,8 @@ class TaxonomyKind(StrEnum):
 
     PAIRS = "pair table"
     PARENTS = "table of terms and their parents"
+    CODES = "classification by codes or levels"
+    LEVELS = "table with a column for each level"
     PATHS = "path list"
     OBO = "OBO ontology"
     RDF = "SKOS or OWL ontology"
@@ -83,6 +85,7 @@ class Taxonomy:
     edge's place in the file. ``aliases`` maps a term's other spellings, such as an alternative
     id, to its row. ``obsolete`` maps a retired id to its replacements, and ``prefixes`` says
     how an ontology's ids start. ``columns`` maps a role to the columns that were read for it.
+    ``lines`` holds the line or row that defines each term, where the format has such.
     """
 
     name: str
@@ -95,6 +98,7 @@ class Taxonomy:
     aliases: Mapping[str, int] = field(default_factory=dict)
     obsolete: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     prefixes: list[str] = field(default_factory=list)
+    lines: Sequence[int] = ()
     columns: Columns = field(default_factory=dict)
 
 
@@ -153,6 +157,7 @@ class Draft:
             np.array(list(edges), np.int64).reshape(-1, 2),
             lambda edge: at(edge_places[edge]),
             aliases=aliases,
+            lines=() if kind is TaxonomyKind.RDF else places,
             obsolete={id_: new for id_, new in self.obsolete.items() if key(id_) not in rows},
             prefixes=prefixes_of([*self._terms, *self.obsolete]) if is_ontology else [],
         )

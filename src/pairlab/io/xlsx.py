@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -18,6 +19,13 @@ from pairlab.io.limits import LIMITS, within
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 ESCAPE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x0041_ as A.
+ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
+# openpyxl streams a sheet without its merged ranges, and with either formulas or their values.
+MERGED = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+FORMULA = re.compile(
+    r"<(?:\w+:)?c (?P<attributes>[^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)"
+    r"\s*(?:<(?:\w+:)?v>(?P<value>[^<]*))?"
+)
 
 
 def read_xlsx(file: File, wanted: Collection[str]) -> Grid:
@@ -44,7 +52,55 @@ def read_xlsx(file: File, wanted: Collection[str]) -> Grid:
         raise PairlabError(f"{file.name} has tables on the sheets {titles}. Save one on its own")
     if len(tables or filled) > 1:
         log.warning(f"{file.name}: read only the sheet {quote(sheets[0].title)}")
-    return Grid(_rows(file, sheets[0]), "row")
+    return Grid(_as_shown(file, sheets[0]), "row", sheet=sheets[0].title)
+
+
+def _as_shown(file: File, sheet: Any) -> Rows:
+    """A merged cell holds for each row that it spans, and ``_x000D_`` is a character."""
+    from openpyxl.utils import range_boundaries
+
+    with _parsing(file), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        source = archive.read(sheet._worksheet_path).decode(errors="replace")
+        parts = (
+            n for n in archive.namelist() if re.search(r"(sharedStrings|workbook)\d*\.xml$", n)
+        )
+        shared = b"".join(map(archive.read, parts)).decode(errors="replace")
+        merged = defaultdict(list)
+        for column, top, _, bottom in map(range_boundaries, MERGED.findall(source)):
+            merged[top].append((column - 1, bottom))
+        missing = _uncomputed(source, never_opened='fullCalcOnLoad="1"' in shared)
+    # openpyxl has undone the escape of an escape, so only the file tells which ones are real.
+    escapes = {*ESCAPED.findall(source), *ESCAPED.findall(shared)}
+    del source, shared
+
+    def character(found: re.Match[str]) -> str:
+        return chr(int(found[1], 16)) if found[1] in escapes else found[0]
+
+    spanning: dict[int, tuple[Any, int]] = {}
+    for number, found in _rows(file, sheet):
+        cells = [ESCAPED.sub(character, c) if escapes and isinstance(c, str) else c for c in found]
+        given = {i: cell for i, (cell, bottom) in spanning.items() if number <= bottom}
+        for i, cell in (given | missing.get(number, {})).items():
+            cells += [None] * (i + 1 - len(cells))
+            cells[i] = cell
+        spanning |= {i: (cells[i], end) for i, end in merged.get(number, ()) if i < len(cells)}
+        yield number, cells
+
+
+def _uncomputed(source: str, never_opened: bool) -> dict[int, dict[int, Spoiled]]:
+    """By row and column, the formulas for which a program has saved no value, or a mere 0."""
+    from openpyxl.utils import coordinate_to_tuple
+
+    found: dict[int, dict[int, Spoiled]] = defaultdict(dict)
+    for attributes, value in FORMULA.findall(source):
+        lacks_value = never_opened if value == "0" else not value and 't="str"' not in attributes
+        if lacks_value and (cell := re.search(r'\br="(\w+)"', attributes)):
+            row, column = coordinate_to_tuple(cell[1])
+            found[row][column - 1] = Spoiled(
+                f"holds a formula that was never calculated (cell {cell[1]}). Open the workbook in "
+                "a spreadsheet program, and save it"
+            )
+    return found
 
 
 @contextmanager
@@ -74,12 +130,16 @@ def _value(cell: Any) -> Any:
     if value is None:
         return None
     if cell.data_type == "e":
-        return Spoiled(f"holds the error {value}")
+        return Spoiled(f"holds the error {value}", value)
     if cell.is_date:  # As happens to the gene SEPT2.
         why = f"holds a date ({value}). Format the column as text, and enter it again"
         return Spoiled(why, str(value).removesuffix(" 00:00:00"))
-    if type(value) is int and set(cell.number_format) == {"0"}:
-        return str(value).zfill(len(cell.number_format))  # 7, shown as 007.
+    if type(value) in (int, float) and (
+        padded := re.fullmatch(r"00+(?:\.(0+))?", cell.number_format)
+    ):
+        decimals = len(padded[1] or "")
+        if round(value, decimals) == value:  # A code: 7 shown as 007, or 1.1 as 01.10.
+            return f"{value:0{len(padded[0])}.{decimals}f}"
     return value
 
 

@@ -1,0 +1,107 @@
+"""Every shape of one classification gives the same names and edges."""
+
+import io
+import random
+
+import pandas as pd
+import pytest
+import taxonomy_shapes as shapes
+from taxonomy_shapes import EDGES, NAMES, SHAPES, named_edges, saved, table, workbook
+
+from pairlab import PairlabError
+from pairlab.io import Reading, TaxonomyKind, read_taxonomy
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_shape_gives_the_same_tree(tmp_path, shape):
+    found = read_taxonomy(saved(tmp_path, SHAPES[shape]))
+    assert (sorted(found.terms.names), named_edges(found)) == (NAMES, EDGES)
+
+
+@pytest.mark.parametrize(
+    "shape", ["codes", "id and path", "levels", "levels with codes", "outline"]
+)
+def test_a_dataframe_or_a_sheet_is_read_as_its_file(tmp_path, shape):
+    frame = pd.read_csv(io.StringIO(SHAPES[shape]))
+    for data in (frame, saved(tmp_path, workbook("A title\n\n" + SHAPES[shape]))):
+        assert named_edges(read_taxonomy(data)) == EDGES
+
+
+def test_chosen_columns_of_codes_still_get_their_names(tmp_path, caplog):
+    path = saved(tmp_path, SHAPES["descriptions as names"])
+    assert named_edges(read_taxonomy(path, reading=Reading("tariff_no", "parent"))) == EDGES
+    assert "Dropped 3 edges to a term outside the file" in caplog.text
+
+
+def test_labelled_pairs_of_codes_get_their_names(tmp_path):
+    text = "source,target,label,title\n11,1,1,Saws\n12,1,1,Drills\n1,9,1,Tools\n11,12,0,Saws\n"
+    found = read_taxonomy(saved(tmp_path, text))
+    assert found.terms.names == ["Tools", "Saws", "Drills", "9"] and found.labels.sum() == 3
+
+
+def test_an_outline_counts_past_nine(tmp_path):
+    codes = ["1", *(f"1.{n}" for n in range(1, 13)), "1.1.1", "2"]
+    text = table("No,Heading", lambda code: [code, f"Topic {code}"], codes)
+    edges = dict(named_edges(read_taxonomy(saved(tmp_path, text.replace("No,", "Code,")))))
+    assert (edges["Topic 1.12"], edges["Topic 1.1.1"]) == ("Topic 1", "Topic 1.1")
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        range(1, 200),
+        range(100, 300),
+        [f"T{n:04}" for n in range(1, 200)],
+        sorted(random.Random(0).sample(range(11, 300), 170) + list(range(1, 9))),
+        random.Random(0).sample(range(10**6), 200),
+    ],
+    ids=range(5),
+)
+def test_ids_that_spell_nothing_are_no_hierarchy_and_no_pairs(tmp_path, ids):
+    path = saved(tmp_path, table("id,name", lambda id_: [id_, f"thing {id_}"], ids))
+    with pytest.raises(PairlabError, match="neither a column nor their codes give their parents"):
+        read_taxonomy(path)
+    assert read_taxonomy(path, reading=Reading("id", "name")).kind is TaxonomyKind.PAIRS
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("genre,premise,hypothesis", lambda p: p),
+        ("category,subcategory", lambda p: p[1:]),
+        ("thing,kind,Notes", lambda p: p[::-1]),
+        ("sku,category", lambda p: [f"k{shapes.serial(p)}", " > ".join(p[:2])]),
+    ],
+)
+def test_pairs_beside_other_columns_stay_pairs(tmp_path, header, row):
+    found = read_taxonomy(saved(tmp_path, table(header, row, shapes.LEAVES)))
+    assert found.kind is TaxonomyKind.PAIRS
+
+
+def test_levels_keep_namesakes_apart_and_may_skip_one(tmp_path):
+    text = "L1,L2,L3,Description\nA,B,Other,rest of B\nA,B,C,\nA,,D,\nE,Other,,\n"
+    found = read_taxonomy(saved(tmp_path, text))
+    assert found.terms.keys == [
+        "A",
+        "A > B",
+        "A > B > Other",
+        "A > B > C",
+        "A > D",
+        "E",
+        "E > Other",
+    ]
+    assert found.terms.descriptions[2] == "rest of B"
+
+
+def test_a_formula_that_was_never_computed_is_refused_with_its_cell(tmp_path):
+    path = saved(tmp_path, workbook(shapes.PARENTS.replace("Saws,1", "Saws,=A2", 1)))
+    with pytest.raises(PairlabError, match=r"row 3: 'parent' .*never calculated \(cell C3\)"):
+        read_taxonomy(path)
+
+
+def test_a_folder_of_parquet_parts_is_one_table(tmp_path):
+    frame = pd.read_csv(io.StringIO(shapes.PARENTS), dtype=str)
+    for start in (0, 10, 20):
+        frame[start : start + 10].to_parquet(tmp_path / f"part-{start}.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    assert named_edges(read_taxonomy(tmp_path)) == EDGES
