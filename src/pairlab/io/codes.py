@@ -70,8 +70,8 @@ def _is_outline(codes: Sequence[str]) -> bool:
     for code in codes:
         stem, _, step = code.rstrip(".").rpartition(".")
         steps[stem].add(step)
-    counts_on = ({"9", "10"} <= found for found in steps.values() if any(len(s) > 1 for s in found))
-    return any("." in code for code in codes) and all(counts_on)
+    counts_on = [{"9", "10"} <= found for found in steps.values() if max(map(len, found)) > 1]
+    return len(steps) > 1 and (not counts_on or 2 * sum(counts_on) > len(counts_on))
 
 
 def _by_padding(digits: list[str]) -> list[int | None]:

@@ -113,7 +113,8 @@ def plain_amounts(
         texts = {
             c: f"{v + 0.0:.15g}" for c, v in zip(cells, values.tolist(), strict=True) if v == v
         }
-        plain[name] = [texts.get(cell, cell) for cell in columns[name]]
+        # Bare digits stay, for the sake of a postcode such as 0832.
+        plain[name] = [c if c.isdigit() else texts.get(c, c) for c in columns[name]]
         if words := [cell for cell in columns[name] if cell and cell not in texts]:
             what = count(len(words), "cell holds no number and counts", "cells hold none and count")
             log.warning(

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pairlab.common.messages import listing
+from pairlab.common.errors import PairlabError
+from pairlab.common.messages import listing, quote
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,14 @@ class Reading:
     """The labels of related pairs. Any other label then means unrelated."""
     header: bool | None = None
     charset: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.charset or "utf-8")
+        except LookupError:
+            raise PairlabError(
+                f"--charset is {quote(self.charset)}, which is no encoding. Examples: utf-8, cp1251"
+            ) from None
 
 
 AS_FOUND = Reading()

@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -61,6 +61,8 @@ class Records:
     kinds: dict[str, FieldKind]
     digests: list[int]
     id_column: str | None = None
+    plain_numbers: bool = False
+    """Whether each number has one spelling. Older models learned from numbers as written."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -152,12 +154,14 @@ def _from_table(table: Table, id_column: str | None, like: Records | None) -> Re
     cells = {name: _field(table, at) for name, at in columns.items()}
     kinds = _kinds(table.name, cells) if like is None else like.kinds
     numbers = {name: cells[name] for name, kind in kinds.items() if kind == FieldKind.NUMBER}
-    cells |= plain_amounts(numbers, table.delimiter, table.name)
+    plain = plain_amounts(numbers, table.delimiter, table.name)
+    if is_plain := like is None or like.plain_numbers:
+        cells |= plain
     for name, kind in kinds.items():
         if kind == FieldKind.IMAGE:
             cells[name] = _image_paths(table, name, cells[name])
     heading = None if at_id is None else table.header[at_id]
-    return _records(table.name, ids.names, cells, kinds, heading)
+    return replace(_records(table.name, ids.names, cells, kinds, heading), plain_numbers=is_plain)
 
 
 def id_columns(option: str | None) -> tuple[str | None, str | None]:
