@@ -105,3 +105,11 @@ def test_a_folder_of_parquet_parts_is_one_table(tmp_path):
         frame[start : start + 10].to_parquet(tmp_path / f"part-{start}.parquet")
     (tmp_path / "_SUCCESS").touch()
     assert named_edges(read_taxonomy(tmp_path)) == EDGES
+
+
+def test_a_level_that_a_sheet_first_uses_far_down_is_read(tmp_path):
+    rows = [f"{n},Tools,Group {n // 9},Kind {n}" for n in range(60)] + [
+        "99,Tools,Group 6,Kind 59,Deep"
+    ]
+    found = read_taxonomy(saved(tmp_path, workbook("\n".join(rows))))
+    assert ("Deep", "Kind 59") in named_edges(found)

@@ -1,5 +1,6 @@
 """Users' files, in and out. The rest of pairlab uses only the names that stand here."""
 
+from pairlab.io.additions import NewTerm
 from pairlab.io.cells import Names, as_text, key
 from pairlab.io.file import load
 from pairlab.io.labelled import Labelled, read_all_labelled, read_labelled
@@ -17,6 +18,7 @@ from pairlab.io.taxonomy import read_hierarchy, read_taxonomy
 from pairlab.io.term_table import read_terms
 from pairlab.io.terms import Taxonomy, TaxonomyKind, Terms, prefixes_of, stray_id
 from pairlab.io.vectors import Vectors, read_vectors
+from pairlab.io.write_back import Written, write_taxonomy
 
 __all__ = [
     "AS_FOUND",
@@ -26,6 +28,7 @@ __all__ = [
     "Labelled",
     "Matches",
     "Names",
+    "NewTerm",
     "Pairs",
     "Reading",
     "Records",
@@ -34,6 +37,7 @@ __all__ = [
     "TaxonomyKind",
     "Terms",
     "Vectors",
+    "Written",
     "amounts",
     "as_file",
     "as_text",
@@ -62,4 +66,5 @@ __all__ = [
     "stray_id",
     "within",
     "write_table",
+    "write_taxonomy",
 ]

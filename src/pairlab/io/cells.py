@@ -34,7 +34,10 @@ class Grid(NamedTuple):
     unit: str = "line"
     names: list[str] | None = None
     delimiter: str = ""
+    has_quotes: bool = True
+    """Whether quotes enclose cells, and are not mere text."""
     sheet: str = ""
+    """The name of a sheet's XML within its workbook."""
 
 
 class Spoiled(NamedTuple):

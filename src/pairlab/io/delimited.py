@@ -38,7 +38,7 @@ def read_delimited(file: File, wanted: Collection[str]) -> Grid:
         except BadQuote:  # Many TSV files quote nothing, and hold bare quotes.
             log.warning(f"{file.name} has stray quotes, so every quote is read as part of a name")
             rows = (line.rstrip("\r\n").split("\t") for line in file.table_lines())
-            return Grid(enumerate(rows, 1), delimiter=delimiter)
+            return Grid(enumerate(rows, 1), delimiter=delimiter, has_quotes=False)
     found = _quoted_rows(file, delimiter, width)
     if b"'" in file.data:
         found = ((line, list(map(_unguarded, cells))) for line, cells in found)
@@ -59,7 +59,7 @@ def _unguarded(cell: str) -> str:
 
 
 @contextmanager
-def _long_cells() -> Iterator[None]:
+def long_cells() -> Iterator[None]:
     """The csv module's limit is global, so it is raised only while we parse."""
     before = csv.field_size_limit(LIMITS["characters in a line"])
     try:
@@ -76,7 +76,7 @@ def _shape(sample: list[str], wanted: Collection[str]) -> tuple[str, int]:
     fits = {}
     for delimiter in DELIMITERS:
         try:
-            with _long_cells():
+            with long_cells():
                 rows = [r for r in csv.reader(sample, delimiter=delimiter) if "".join(r).strip()]
         except csv.Error:
             continue
@@ -113,7 +113,7 @@ def _quoted_rows(file: File, delimiter: str, width: int) -> Rows:
 
     found = rows()
     while True:
-        with _long_cells():
+        with long_cells():
             batch = list(islice(found, 100))
         if not batch:
             return

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import quote
 from pairlab.io.cells import as_text, key
-from pairlab.io.columns import Column, Roles, columns_of, is_remark
+from pairlab.io.columns import Column, Roles, columns_of, is_remark, positions
 from pairlab.io.headings import is_like, level_of, mentions, usual_ends, words
 from pairlab.io.numbers import is_number
 from pairlab.io.paths import Step, taxonomy_of_paths
@@ -16,60 +16,46 @@ from pairlab.io.term_table import term_roles, with_texts
 from pairlab.io.terms import Taxonomy, TaxonomyKind
 
 MOSTLY = 0.8  # Names such as "Other" stand under several parents.
+TEXTS = ("description", "synonyms")
 
 
 def level_roles(table: Table) -> Roles | None:
     """``levels`` and ``codes`` from the top down, and a row's own ``id``, ``name`` and texts."""
-    columns = [
-        c
-        for c in columns_of(table, whole=True)
-        if (c.texts and not mentions(c.name, "depth")) or level_of(c.name) is not None
-    ]
-    numbered = sorted(
-        (c for c in columns if level_of(c.name) is not None), key=lambda c: level_of(c.name) or 0
-    )
-    is_numbered = len({level_of(c.name) for c in numbered}) > 1
-    ends = [table.header[j] for _, j in usual_ends(table.header)]
-    if not is_numbered and any("category" not in words(heading) for heading in ends):
+    every = columns_of(table, whole=True)
+    numbers = {c: number for c in every if (number := level_of(c.name)) is not None}
+    numbered = sorted(numbers, key=numbers.__getitem__)
+    others = [c for c in every if c not in numbers and c.texts and not is_remark(c)]
+    others = [column for column in others if not mentions(column.name, "depth")]
+    is_numbered = len(set(numbers.values())) > 1 and min(numbers.values()) < 2
+    targets = [table.header[target] for _, target in usual_ends(table.header)]
+    if not is_numbered and any("category" not in words(heading) for heading in targets):
         return None
-    own = term_roles(["" if is_numbered and level_of(h) is not None else h for h in table.header])
-    usable = numbered if is_numbered else [c for c in columns if not is_remark(c)]
-    codes = [c for c in usable if c.is_keys and not (c is columns[0] and c.distinct)]
-    names = [c for c in usable if not (c.is_keys or c.mostly(is_number))]
+    own = term_roles(["" if column in numbers else column.name for column in every])
+    keys = [column for column in others + numbered if column.is_keys]
+    codes = [column for column in keys if column.index or not column.distinct]
+    names = numbered if is_numbered else others + numbered
+    names = [column for column in names if not (column.is_keys or column.mostly(is_number))]
+    titles = [column.index for column in others if column.is_names]
 
-    levels = _coded_levels(codes, names)
-    if levels:
-        roles = {
-            "levels": [name.index for _, name in levels],
-            "codes": [c.index for c, _ in levels],
-        }
-    elif (
-        len(codes) > 1
-        and len(named := [c for c in columns if c.is_names])
-        and _fills(codes, named[0])
-    ):
-        roles = {
-            "codes": [column.index for column in codes],
-            "name": own.get("name", [named[0].index]),
-        }
+    if levels := _coded_levels(sorted(codes, key=lambda c: c.index), names):
+        roles = {"levels": [n.index for _, n in levels], "codes": [c.index for c, _ in levels]}
+    elif len(codes) > 1 and titles and _have_own_rows(codes):
+        roles = {"codes": [column.index for column in codes], "name": own.get("name", titles[:1])}
     else:
-        texts = [
-            c for c in names if not (is_like(c.name, "description") or is_like(c.name, "synonyms"))
-        ]
-        found = (texts or numbered) if is_numbered else _nested(texts)
-        has_gaps = ends and any(len(c.texts) < len(c.cells) for c in found)
-        if len(found) < (2 if is_numbered or has_gaps else 3):
+        found = [c for c in names if not any(is_like(c.name, role) for role in TEXTS)]
+        if not is_numbered:
+            upper = _nested([column for column in found if column not in numbers])
+            found = upper + [column for column in found if column in numbers]
+        found = found or numbered
+        has_gaps = targets and any(len(column.texts) < len(column.cells) for column in found)
+        if len(found) < (2 if numbers or has_gaps else 3):
             return None
         roles = {"levels": [column.index for column in found]}
-        ids = [
-            c.index for c in columns if c.is_keys and c.distinct and not (c.is_index or c in found)
-        ]
-        if ids and (ids[0] == columns[0].index or [ids[0]] == own.get("id")):
+        ids = [c.index for c in keys if c.distinct and not (c.is_index or c in found)]
+        if ids and (ids[0] < found[0].index or ids[:1] == own.get("id")):
             roles["id"] = ids[:1]
-    used = {i for found in roles.values() for i in found}
-    return roles | {
-        r: own[r] for r in ("description", "synonyms") if r in own and own[r][0] not in used
-    }
+    used = positions(roles)
+    return roles | {role: own[role] for role in TEXTS if role in own and own[role][0] not in used}
 
 
 def _coded_levels(codes: list[Column], names: list[Column]) -> list[tuple[Column, Column]]:
@@ -83,20 +69,15 @@ def _coded_levels(codes: list[Column], names: list[Column]) -> list[tuple[Column
                 levels.append((code, name))
                 free.remove(name)
                 break
-    return (
-        levels
-        if len(levels) > 1 and len(_nested([code for code, _ in levels])) == len(levels)
-        else []
-    )
+    is_nested = len(_nested([code for code, _ in levels])) == len(levels)
+    return levels if len(levels) > 1 and is_nested else []
 
 
-def _fills(codes: list[Column], name: Column) -> bool:
-    """Whether each level has rows of its own, which one column names."""
-    deepest = {
-        max(i for i, cell in enumerate([1, *row]) if as_text(cell))
-        for row in zip(*(c.cells for c in codes), strict=True)
-    }
-    return deepest - {0} == set(range(1, len(codes) + 1)) and len(_nested(codes)) == len(codes)
+def _have_own_rows(codes: list[Column]) -> bool:
+    """Whether each level is the deepest in some rows, so that one column can name them all."""
+    rows = zip(*(column.cells for column in codes), strict=True)
+    deepest = {max((i for i, cell in enumerate(row) if as_text(cell)), default=0) for row in rows}
+    return len(deepest) == len(_nested(codes)) == len(codes)
 
 
 def _nested(columns: list[Column]) -> list[Column]:
@@ -140,28 +121,9 @@ def level_taxonomy(table: Table, roles: Roles) -> Taxonomy:
         own = Step(titles[row] if titles else own.name, ids[row] if ids else own.id)
         paths.append((line, [*upper, own]))
         rows.append(row)
-    taxonomy, found = taxonomy_of_paths(_whole_codes(paths), table.name, table.at)
-    return with_texts(
-        replace(taxonomy, kind=TaxonomyKind.LEVELS),
-        table,
-        roles,
-        dict(zip(rows, found, strict=True)),
-    )
-
-
-def _whole_codes(paths: list[tuple[int, list[Step]]]) -> list[tuple[int, list[Step]]]:
-    """Where each level numbers from 1 again, a code is an id only after those above it."""
-    named = {step for _, steps in paths for step in steps if step.id and step.name}
-    is_coded = all(step.id for _, steps in paths for step in steps)
-    if not is_coded or len({step.id for step in named}) >= MOSTLY * len(named):
-        return paths
-    return [
-        (
-            line,
-            [Step(s.name, ".".join(up.id for up in steps[: i + 1])) for i, s in enumerate(steps)],
-        )
-        for line, steps in paths
-    ]
+    taxonomy, found = taxonomy_of_paths(paths, table.name, table.at)
+    terms = dict(zip(rows, found, strict=True))
+    return with_texts(replace(taxonomy, kind=TaxonomyKind.LEVELS), table, roles, terms)
 
 
 def repeats_cells(cells: Sequence[object]) -> bool:

@@ -6,7 +6,6 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote
 from xml.parsers import expat
@@ -15,6 +14,7 @@ from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Dataset, Graph, Literal, Names
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
+from pairlab.io.reading import quiet
 from pairlab.io.terms import Draft, Taxonomy, TaxonomyKind, Term
 
 XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
@@ -214,7 +214,8 @@ def parse_rdf(text: str, name: str) -> Graph:
         raise PairlabError(f"{name} is in OWL's functional or Manchester syntax. {CONVERT}")
     else:
         syntax, title = "turtle", "Turtle"  # N-Triples is a part of Turtle.
-    with _quiet():
+    # rdflib logs a traceback for each ill-formed date or number, and we read neither.
+    with quiet(logging.getLogger("rdflib.term")), warnings.catch_warnings(action="ignore"):
         dataset, graph = Dataset(), Graph()
         try:
             if syntax != "json-ld":
@@ -227,22 +228,6 @@ def parse_rdf(text: str, name: str) -> Graph:
         for *triple, _ in dataset.quads():  # JSON-LD may hold several named graphs.
             graph.add(tuple(triple))  # type: ignore[arg-type]
     return graph
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """rdflib logs a traceback for each ill-formed date or number, and we read neither."""
-
-    def drop(record: logging.LogRecord) -> bool:
-        return False
-
-    logger = logging.getLogger("rdflib.term")
-    logger.addFilter(drop)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logger.removeFilter(drop)
 
 
 def _check_xml(text: str, name: str) -> None:

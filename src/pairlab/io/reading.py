@@ -1,6 +1,8 @@
 """What a user may say about a file, and what a reader says back."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pairlab.common.errors import PairlabError
@@ -45,3 +47,13 @@ Columns = dict[str, list[str]]
 def describe_columns(columns: Columns) -> str:
     """For a report: ``source 'child'; target 'parent'``."""
     return "; ".join(f"{role} {listing(names, 6)}" for role, names in columns.items())
+
+
+@contextmanager
+def quiet(logger: logging.Logger) -> Iterator[None]:
+    """Drop a logger's notes for a while."""
+    before, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = before

@@ -75,7 +75,8 @@ class Table:
             )
         else:
             self.name, grid, self.is_list = "the list", read_list(source), True
-        self.unit, self.delimiter, self.sheet = grid.unit, grid.delimiter, grid.sheet
+        self.unit, self.sheet = grid.unit, grid.sheet
+        self.delimiter, self.has_quotes = grid.delimiter, grid.has_quotes
         self.separator: str | None = None  # Between several parents, if the file states it.
         self.has_header, self.guessed = True, False
         self.header_line = 0  # Of the first row, where the format does not name the columns.
@@ -105,9 +106,6 @@ class Table:
             raise PairlabError(f"{self.name} is empty")
         within("columns in a table", max(len(cells) for _, cells in top), self.name)
         texts = [(line, list(map(as_text, cells))) for line, cells in top]
-        if not self.delimiter:  # A sheet does not store the empty cells at the end of a row.
-            width = max(len(row) for _, row in texts)
-            texts = [(line, row + [""] * (width - len(row))) for line, row in texts]
         if len(top) > 2 and (header := template_headings(texts[0][1], texts[1][1])):
             stated = re.search(r"C % SPLIT=(\S+)", " ".join(texts[1][1]))
             self.separator = stated[1] if stated else None

@@ -20,7 +20,8 @@ from pairlab.io.limits import LIMITS, within
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 ESCAPE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x0041_ as A.
 ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
-# openpyxl streams a sheet without its merged ranges, and with either formulas or their values.
+# openpyxl streams a sheet without its width and merged ranges, and with either formulas or their values.
+FILLED = re.compile(r'<(?:\w+:)?c r="([A-Z]{1,2})\d+"[^>]*(?<!/)>')
 MERGED = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 FORMULA = re.compile(
     r"<(?:\w+:)?c (?P<attributes>[^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)"
@@ -52,12 +53,12 @@ def read_xlsx(file: File, wanted: Collection[str]) -> Grid:
         raise PairlabError(f"{file.name} has tables on the sheets {titles}. Save one on its own")
     if len(tables or filled) > 1:
         log.warning(f"{file.name}: read only the sheet {quote(sheets[0].title)}")
-    return Grid(_as_shown(file, sheets[0]), "row", sheet=sheets[0].title)
+    return Grid(_as_shown(file, sheets[0]), "row", sheet=sheets[0]._worksheet_path)
 
 
 def _as_shown(file: File, sheet: Any) -> Rows:
     """A merged cell holds for each row that it spans, and ``_x000D_`` is a character."""
-    from openpyxl.utils import range_boundaries
+    from openpyxl.utils import column_index_from_string, range_boundaries
 
     with _parsing(file), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
         source = archive.read(sheet._worksheet_path).decode(errors="replace")
@@ -71,6 +72,7 @@ def _as_shown(file: File, sheet: Any) -> Rows:
         missing = _uncomputed(source, never_opened='fullCalcOnLoad="1"' in shared)
     # openpyxl has undone the escape of an escape, so only the file tells which ones are real.
     escapes = {*ESCAPED.findall(source), *ESCAPED.findall(shared)}
+    width = max(map(column_index_from_string, set(FILLED.findall(source))), default=0)
     del source, shared
 
     def character(found: re.Match[str]) -> str:
@@ -79,6 +81,7 @@ def _as_shown(file: File, sheet: Any) -> Rows:
     spanning: dict[int, tuple[Any, int]] = {}
     for number, found in _rows(file, sheet):
         cells = [ESCAPED.sub(character, c) if escapes and isinstance(c, str) else c for c in found]
+        cells += [None] * (width - len(cells))
         given = {i: cell for i, (cell, bottom) in spanning.items() if number <= bottom}
         for i, cell in (given | missing.get(number, {})).items():
             cells += [None] * (i + 1 - len(cells))
