@@ -78,7 +78,7 @@ def _delimited(file: File, table: Table, new: NewRows) -> bytes:
     def text(cells: Iterable[Any]) -> str:
         if not table.has_quotes:
             return table.delimiter.join(map(guarded, cells))
-        quoting = csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
         csv.writer(out := io.StringIO(), delimiter=table.delimiter, quoting=quoting).writerow(
             map(guarded, cells)
         )

@@ -227,9 +227,9 @@ def code_taxonomy(table: Table, roles: Roles, parents: list[int | None]) -> Taxo
         if parent is not None:
             draft.add_edge(terms[row].key, terms[parent].key, line)
     taxonomy = _finished(draft, TaxonomyKind.CODES, table, roles)
-    child, parent = (quote(taxonomy.terms.keys[term]) for term in taxonomy.edges[-1])
+    lower, upper = (quote(taxonomy.terms.keys[term]) for term in taxonomy.edges[-1])
     column = quote(table.header[roles.get("depth", roles.get("id", []))[0]])
-    log.warning(f"{table.name}: took the parents from {column}, such as {parent} for {child}")
+    log.warning(f"{table.name}: took the parents from {column}, such as {upper} for {lower}")
     return taxonomy
 
 

@@ -26,7 +26,7 @@ from pairlab.io.reading import AS_FOUND, Reading, quiet
 from pairlab.io.taxonomy import read_taxonomy
 from pairlab.io.terms import Taxonomy, TaxonomyKind
 
-PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
+PACKERS: dict[str, Any] = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 
 
 class Written(NamedTuple):
@@ -81,6 +81,10 @@ def write_taxonomy(
     elif out:
         write_table(result, out)
     added = extended.additions.values()
+    if by_id and added:
+        log.warning(
+            "Add the new terms to the file of --items or --vectors too, before the next fit"
+        )
     counts = sum(a.is_new for a in added), sum(len(a.parents) for a in added)
     return Written(keys, *counts, None if isinstance(data, File) else result)
 

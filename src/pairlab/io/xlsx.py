@@ -20,7 +20,7 @@ from pairlab.io.limits import LIMITS, within
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 ESCAPE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x0041_ as A.
 ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
-# openpyxl streams a sheet without its width and merged ranges, and with either formulas or their values.
+# openpyxl streams a sheet without its width and merged ranges, and with formulas or their values.
 FILLED = re.compile(r'<(?:\w+:)?c r="([A-Z]{1,2})\d+"[^>]*(?<!/)>')
 MERGED = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 FORMULA = re.compile(
