@@ -11,14 +11,16 @@ import sys
 import time
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from pandas.testing import assert_frame_equal
-from support import ROOT, TINY, read_runs, start, sweep
+from support import ROOT, TINY, read_runs, settings, start, sweep
 
 from pairlab.cli.main import main
-from pairlab.experiments import job, records
+from pairlab.experiments import job, logs, records
 from pairlab.experiments.training import Training
+from pairlab.tasks import build
 
 GRID = [*TINY, "head=bilinear,role_bregman", "seed=0,1", "trainer.max_steps=12"]
 RUNS = 4
@@ -139,36 +141,100 @@ def test_two_processes_share_one_folder(tmp_path, same_as_undisturbed, capfd):
 
 
 @pytest.mark.skipif(not find_spec("submitit"), reason="needs the `slurm` extra")
-def test_submitit_gives_the_same_rows(tmp_path, same_as_undisturbed):
-    # Its local executor starts a fresh process for each job, so one job is enough.
+def test_submitit_gives_the_same_rows_and_keeps_a_failed_jobs_log(tmp_path, same_as_undisturbed):
+    # Its local executor starts a fresh process for each job, so there are few.
     one = ["seed=1", "head=role_bregman", "hydra/launcher=slurm_local"]
-    process = start("run", f"out_dir={tmp_path}", *GRID, *one)
-    assert (process.communicate(), process.returncode)[1] == 0
+    with pytest.raises(SystemExit, match=r"1 run\(s\) failed(?s:.*)Their logs are in"):
+        sweep(tmp_path, *GRID, *one, "data._target_=pairlab.data.readers.taxonomy.read,no.reader")
+    assert len(list(tmp_path.glob("records/sweeps/*/.submitit/*/*.err"))) == 2
     resumes(tmp_path, same_as_undisturbed)
 
 
-@pytest.mark.skipif(not find_spec("ray"), reason="needs the `ray` extra")
-def test_ray_gives_the_same_table(tmp_path, same_as_undisturbed):
-    # Ray probes cloud metadata addresses on start, so it gets a network with loopback alone.
+def without_a_network(home, *command):
+    """Run Python where only loopback exists, and with what keeps Ray from asking who it is."""
     isolate = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     if not shutil.which("unshare") or subprocess.run([*isolate, "true"]).returncode:
         pytest.skip("cannot make a private network here")
-    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
-    environment = {
-        "HOME": str(tmp_path),
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "PYTHONPATH": str(ROOT / "src"),
-    }
-    command = [sys.executable, "-m", "pairlab", "run", f"out_dir={tmp_path}", *GRID]
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    own = {"HOME": str(home), "RAY_USAGE_STATS_ENABLED": "0", "PYTHONPATH": str(ROOT / "src")}
+    command = [*isolate, sys.executable, *command]
     done = subprocess.run(
-        [*isolate, *command, "hydra/launcher=ray_local"],
-        env=os.environ | environment,
-        capture_output=True,
-        text=True,
-        timeout=300,
+        command, env=os.environ | own, capture_output=True, text=True, timeout=300
     )
     assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.skipif(not find_spec("ray"), reason="needs the `ray` extra")
+def test_a_private_ray_gives_the_same_rows(tmp_path, same_as_undisturbed):
+    one = ["seed=1", "head=role_bregman", "hydra/launcher=ray_local"]
+    without_a_network(tmp_path, "-m", "pairlab", "run", f"out_dir={tmp_path}", *GRID, *one)
+    resumes(tmp_path, same_as_undisturbed)
+
+
+def test_a_private_ray_is_told_to_keep_to_itself(tmp_path):
+    before = dict(os.environ)
+    with job.private_ray(tmp_path):  # No Ray starts here.
+        assert Path("~/ray_bootstrap_config.yaml").expanduser().is_relative_to(tmp_path)
+        assert Path("~/ray_bootstrap_config.yaml").expanduser().read_text() == "{}\n"
+        assert os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
+        assert os.environ["RAY_USAGE_STATS_ENABLED"] == "0"
+    assert dict(os.environ) == before
+
+
+TWO_NODES = """
+import os, sys
+import ray
+from ray.cluster_utils import Cluster
+from pairlab.cli.sweep import main
+
+cluster = Cluster()
+try:
+    for _ in range(2):
+        cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
+    os.environ["RAY_ADDRESS"] = cluster.address
+    main([*sys.argv[1:], "+hydra.launcher.ray.init._node_ip_address=127.0.0.1"])
+    print("nodes:", sum(node["Alive"] for node in ray.nodes()))
+finally:
+    ray.shutdown()
+    cluster.shutdown()
+"""
+
+
+@pytest.mark.skipif(not find_spec("ray"), reason="needs the `ray` extra")
+def test_a_ray_cluster_of_two_nodes_gives_the_same_table(tmp_path, same_as_undisturbed):
+    grid = [f"out_dir={tmp_path}", *GRID, "hydra/launcher=ray_cluster"]
+    assert "nodes: 2" in without_a_network(tmp_path, "-c", TWO_NODES, *grid)
     same_as_undisturbed(tmp_path)
+
+
+def test_wandb_works_offline_with_one_run_a_job(tmp_path, monkeypatch):
+    monkeypatch.delenv("WANDB_API_KEY", raising=False)
+    sweep(tmp_path, *TINY, "head=bilinear", "seed=0")  # This one then comes from its record.
+    grid = [f"out_dir={tmp_path}", *TINY, "head=bilinear", "seed=0,1", "logger=wandb"]
+    without_a_network(tmp_path, "-m", "pairlab", "run", *grid)
+    assert len({path.name for path in tmp_path.rglob("run-*.wandb")}) == 2
+
+
+@pytest.mark.parametrize(
+    ("offline", "variables", "expected"),
+    [
+        ("true", {}, ("offline", "false")),
+        ("false", {"WANDB_MODE": "offline"}, ("offline", "false")),
+        ("false", {"PAIRLAB_OFFLINE": "1", "WANDB_MODE": "online"}, ("offline", "false")),
+        ("false", {}, (None, None)),
+    ],
+)
+def test_wandb_offline_reports_no_errors(tmp_path, monkeypatch, offline, variables, expected):
+    def stand_in(node, **_):
+        seen.append((node.get("mode"), os.environ.get("WANDB_ERROR_REPORTING")))
+        return Mock()
+
+    seen, config = [], settings("logger=wandb", f"logger.offline={offline}")
+    monkeypatch.setattr(os, "environ", dict(variables))
+    monkeypatch.setattr(build, "instantiate", stand_in)
+    with logs.logger_for(config, tmp_path / "record.json"):
+        assert seen == [expected]
 
 
 def test_a_record_of_format_1_opens_whole():

@@ -15,6 +15,7 @@ from pairlab import PairlabError
 from pairlab.cli.main import main
 from pairlab.data.readers import taxonomy
 from pairlab.heads import Bilinear
+from pairlab.tasks.outside import outside_source
 
 FILES = {
     "theirs/__init__.py": "",
@@ -89,6 +90,16 @@ def test_an_edit_gives_new_numbers_and_no_edit_the_old_record(tmp_path):
     (tmp_path / "their_norms.py").write_text("def norm(x):\n    return x.relu()\n")
     third = run()
     assert len({first[0], second[0], third[0]}) == 3 and (first[1], third[1]) == (1, 3)
+
+
+def test_code_that_was_edited_after_its_import_does_not_take_the_edits_name(tmp_path):
+    importlib.import_module("theirs.heads")
+    (tmp_path / "their_norms.py").write_text("def norm(x):\n    return x.relu()\n")
+    names = []
+    for _ in range(3):
+        names.append(outside_source({"_target_": PATH}))
+        forget()
+    assert names[0] != names[1] == names[2]
 
 
 def test_a_reader_and_an_encoder_run_and_are_saved(tmp_path):

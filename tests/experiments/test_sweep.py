@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 from support import TINY, read_runs, settings, sweep
 
 from pairlab.cli.sweep import main
@@ -91,6 +92,17 @@ def test_an_experiment_without_its_package_line_is_refused(tmp_path):
         sweep(tmp_path, "+experiment=mine", f"--config-dir={tmp_path}")
 
 
+def test_a_method_without_a_trainer_does_not_claim_a_gpu(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(SystemExit, match="PyTorch finds none"):
+        sweep(tmp_path, *TINY, "method=signals", "trainer=gpu")
+
+
+def test_hydra_prints_a_config(capsys):
+    main(["+experiment=hyperlex", "--cfg", "job"])
+    assert "max_steps:" in capsys.readouterr().out
+
+
 def test_an_unwritable_out_dir_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(SystemExit, match=r"Cannot write to out_dir '.*file/below'"):
@@ -141,7 +153,7 @@ def test_a_name_stays_text_and_a_repeated_value_is_one_run(tmp_path):
     assert runs["seed"].tolist() == [0, 1] and (tmp_path / "a, (b)/2024.10/table.md").exists()
 
 
-def test_a_sweep_drops_no_row_that_it_cannot_restore(tmp_path):
+def test_a_sweep_drops_no_row_that_it_cannot_restore(tmp_path, monkeypatch):
     full = [*TINY, "head=cosine,euclidean"]
     expected = sweep(tmp_path, *full)
     assert len(sweep(tmp_path, *TINY, "head=cosine")) == 1
@@ -150,6 +162,12 @@ def test_a_sweep_drops_no_row_that_it_cannot_restore(tmp_path):
     for other in ("head=cosine", "task.queries=7"):
         with pytest.raises(SystemExit, match=r"holds \d runs? that this sweep would drop"):
             sweep(tmp_path, *full, other)
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(SystemExit, match=r"(?s)failed.*holds 2 runs"),
+    ):
+        patch.setattr(build, "task", None)
+        sweep(tmp_path, *full)
     assert read_runs(tmp_path).equals(expected)
     assert len(sweep(tmp_path, *full, "seed=0,1")) == 4
 

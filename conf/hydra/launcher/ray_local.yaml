@@ -1,4 +1,4 @@
-# A private Ray on this machine, with one core a job.
+# A private Ray on this machine, with one core a job. It listens on loopback alone.
 defaults: [ray, _self_]
 ray:
   init:

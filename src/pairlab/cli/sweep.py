@@ -1,24 +1,19 @@
 """``run.py`` and ``pairlab run``: plan a sweep, launch its jobs, and write its table."""
 
 import argparse
-import shutil
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import hydra
 from hydra.errors import CompactHydraException
+from omegaconf import DictConfig
 
 from pairlab.cli import process
 from pairlab.common.errors import PairlabError, Terminated, describe
-from pairlab.common.files import conf_dir, lock
+from pairlab.common.files import conf_dir
 from pairlab.common.temporary import attribute
-from pairlab.common.wording import called_from
-from pairlab.experiments import collect, job, protocol
-from pairlab.experiments.beside import Beside
-from pairlab.experiments.plan import Plan, Run
-from pairlab.experiments.stored import Stored
+from pairlab.experiments.plan import Plan
 
 RESUME = "Finished runs are kept: the same command resumes."
 # Hydra answers these itself, and runs nothing.
@@ -30,7 +25,7 @@ def main(arguments: Sequence[str]) -> None:
     process.use_utf8()
     if any(text.partition("=")[0] in QUESTIONS for text in arguments):
         with attribute(sys, "argv", [sys.argv[0], *arguments]):
-            return hydra.main(str(conf_dir()), "config", version_base="1.3")(job.job)()
+            return hydra.main(str(conf_dir()), "config", version_base="1.3")(_never_called)()
     options = _parser().parse_intermixed_args(arguments)
     advice = ""
     try:
@@ -38,16 +33,13 @@ def main(arguments: Sequence[str]) -> None:
             if options.config_dir and not options.config_dir.is_dir():
                 raise PairlabError(f"--config-dir is '{options.config_dir}', which is no folder")
             plan = Plan(options.overrides, options.config_dir)
-            with called_from("experiment"):
-                beside = Beside(plan) if plan.config.beside else None
-                runs = beside.runs if beside else plan.runs
-                _refuse_losses(plan, runs)
-                if plan.config.dry_run:
-                    from pairlab.experiments.preview import preview
+            from pairlab.experiments.sweep import Sweep  # Slow, so after the plan's own errors.
 
-                    return print(preview(plan, runs))
+            sweep = Sweep(plan)
+            if plan.config.dry_run:
+                return print(sweep.preview())
             advice = f"\n{RESUME}"
-            _run(plan, runs, beside)
+            failures = sweep.run(then=lambda: _report(plan))
     except KeyboardInterrupt:
         print(f"\nInterrupted.{advice}", file=sys.stderr)
         sys.exit(130)
@@ -58,6 +50,8 @@ def main(arguments: Sequence[str]) -> None:
         sys.exit(f"error: {str(error).partition('Config search path')[0].strip()}")
     except Exception as error:
         sys.exit(f"error: {describe(error)}{advice}")
+    if failures:
+        sys.exit(failures)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -68,25 +62,12 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _refuse_losses(plan: Plan, runs: Sequence[Run]) -> None:
-    if earlier := Stored.read(plan.folder):
-        earlier.refuse_losses(runs, Path(plan.config.out_dir, "records"))
-
-
-def _run(plan: Plan, runs: Sequence[Run], beside: Beside | None) -> None:
-    config, folder = plan.config, plan.folder
-    jobs = job.new_folder(config.out_dir)
-    rows = job.launch(runs, config, jobs)
-    if beside:
-        beside.check_results(rows)
+def _report(plan: Plan) -> None:
     from pairlab.report import Experiment
 
-    with lock(Path(config.out_dir, "records", config.name)):
-        collect.write_csvs(runs, rows, folder, config.report.curve_seeds, beside and beside.table)
-        protocol.write(beside.protocols if beside else protocol.shared_by(runs), folder)
-        print(Experiment.of_sweep(folder, config).write())
-    print(f"Wrote {folder}", file=sys.stderr)
-    if errors := Counter(row["error"] for row in rows if "error" in row):
-        lines = [f"error: {count} run(s) failed: {text}" for text, count in errors.items()]
-        sys.exit("\n".join([*lines, f"Their logs are in {jobs}"]))
-    shutil.rmtree(jobs, ignore_errors=True)
+    print(Experiment.of_sweep(plan.folder, plan.config).write())
+    print(f"Wrote {plan.folder}", file=sys.stderr)
+
+
+def _never_called(_: DictConfig) -> None:
+    """``hydra.main`` wants a task, even to answer a question."""

@@ -6,13 +6,14 @@ nothing. Each job leaves its row beside them, since it may run on another machin
 
 import json
 import os
+import site
 import sys
 import threading
 import traceback
 import uuid
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import chdir, contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,8 @@ def launch(runs: Sequence[Run], config: DictConfig, folder: Path) -> list[Row]:
     # A worker on a cluster has neither the driver's environment nor its working folder.
     variables = {name: os.environ[name] for name in FORWARDED if name in os.environ}
     shared = {"cwd": str(Path.cwd()), "environment": variables, "folder": str(folder)}
+    if is_private_ray := OmegaConf.select(config, "hydra.launcher.ray.init.address") == "local":
+        variables["HOME"] = str(Path.home())
     files = [folder.resolve() / f"{number}.job" for number in range(len(runs))]
     for run, file in zip(runs, files, strict=True):
         own = {"settings": run.settings, "pinned": list(run.labels), "cell": digest(run.cell)}
@@ -61,7 +64,7 @@ def launch(runs: Sequence[Run], config: DictConfig, folder: Path) -> list[Row]:
     launcher = Plugins.instance().instantiate_launcher(context, job, config)
     cause = "Every worker must see out_dir at the same path"
     try:
-        with _progress_of(runs, folder):
+        with _progress_of(runs, folder), private_ray(folder) if is_private_ray else nullcontext():
             for result in launcher.launch([[str(file)] for file in files], initial_job_idx=0):
                 result.return_value  # noqa: B018 - raises what the job raised
     except Exception as error:
@@ -74,6 +77,28 @@ def launch(runs: Sequence[Run], config: DictConfig, folder: Path) -> list[Row]:
             "was written:\n  " + "\n  ".join([*missing[:MOST_NAMED], *rest]) + f"\n{cause}"
         )
     return [json.loads(row.read_bytes()) for row in rows]
+
+
+@contextmanager
+def private_ray(folder: Path) -> Iterator[None]:
+    """A Ray that starts in this block listens on loopback alone, and contacts nobody.
+
+    Even with usage statistics off, Ray asks cloud metadata addresses which cloud it is on, unless
+    it finds ``~/ray_bootstrap_config.yaml``. So it gets a home folder of its own.
+    """
+    home = folder.resolve() / "home"
+    write_text(home / "ray_bootstrap_config.yaml", "{}\n")
+    with environment(
+        HOME=str(home),
+        PYTHONUSERBASE=site.getuserbase(),  # Workers still find what `pip --user` installed.
+        RAY_USAGE_STATS_ENABLED="0",
+        RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # Or 127.0.0.1 becomes the LAN address.
+    ):
+        try:
+            yield
+        finally:
+            if ray := sys.modules.get("ray"):
+                ray.shutdown()
 
 
 class _JobConfigs:
@@ -102,14 +127,14 @@ def job(config: DictConfig) -> None:
 
 
 def _row(given: dict[str, Any], file: Path) -> Row:
-    from pairlab.experiments.run import run
-
     def on_tried(number: int) -> None:
         file.with_name(f"{given['cell']}-{number}.tried").touch()
 
     try:
         with called_from("experiment"):
             validate.check(given["settings"])
+            from pairlab.experiments.run import run  # Only a worker needs Lightning.
+
             return {"record": run(given["settings"], given["pinned"], on_tried)}
     except Exception as error:
         write_text(log := file.with_suffix(".log"), "".join(traceback.format_exception(error)))

@@ -25,10 +25,9 @@ def logger_for(settings: build.Settings, record: Path) -> Iterator[Any]:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PairlabError(f"Cannot write to {folder}: {error.strerror}") from error
-    node, variables = settings["logger"], {"WANDB_SILENT": os.environ.get("WANDB_SILENT", "true")}
-    if node["_target_"].endswith(".WandbLogger") and _is_offline(node):
-        # Offline, W&B would still send reports of its own errors.
-        node, variables["WANDB_ERROR_REPORTING"] = node | {"offline": True}, "false"
+    node, variables = settings["logger"], {}
+    if node["_target_"].endswith(".WandbLogger"):
+        node, variables = _for_wandb(node)
     with environment(**variables):
         logger = build.instantiate(node, save_dir=str(folder))
         logger.log_hyperparams({k: v for k, v in settings.items() if k not in records.BOOKKEEPING})
@@ -66,10 +65,15 @@ def find(record: Path) -> str | None:
     return str(max(tables, key=os.path.getmtime, default=folder)) if folder.exists() else None
 
 
-def _is_offline(wandb: dict[str, Any]) -> bool:
-    mode = wandb.get("mode") or os.environ.get("WANDB_MODE")
-    is_asked = wandb.get("offline") or mode in ("offline", "dryrun", "disabled")
-    return is_asked or os.environ.get("PAIRLAB_OFFLINE", "0") not in ("", "0")
+def _for_wandb(node: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """Its config and its environment. Offline, W&B would still send reports of its own errors."""
+    variables = {"WANDB_SILENT": os.environ.get("WANDB_SILENT", "true")}
+    mode = node.get("mode") or os.environ.get("WANDB_MODE")
+    is_forbidden = os.environ.get("PAIRLAB_OFFLINE", "0") not in ("", "0")
+    if is_forbidden or node.get("offline") or mode in ("offline", "dryrun", "disabled"):
+        node = node | {"mode": "disabled" if mode == "disabled" else "offline"}
+        variables["WANDB_ERROR_REPORTING"] = "false"
+    return node, variables
 
 
 def _folder(record: Path) -> Path:

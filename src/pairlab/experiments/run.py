@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 
+from pairlab.common.errors import PairlabError
 from pairlab.common.files import lock
 from pairlab.data.dataset import Dataset
 from pairlab.encoders import encoding_on
@@ -33,6 +34,11 @@ def run(
 
     ``pinned`` keys are not tuned. ``on_tried`` follows the tuning, as in :class:`Tuning`.
     """
+    # Lightning checks this too, but a method or an encoder may never come to a Trainer.
+    if build.device_of(settings) != "cpu" and not (
+        settings["dry_run"] or torch.cuda.is_available()
+    ):
+        raise PairlabError("The trainer is to use a GPU, but PyTorch finds none. Use trainer=cpu")
     if settings["check"]:
         return _once(settings | {"logger": None}, "", _check)
     if settings["pipeline"]:

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count
 from pairlab.experiments.plan import Run
 
 # These say where a run was computed, and do not make it another run.
@@ -44,20 +43,15 @@ class Stored:
         is_same = self.runs["changed"].map(lambda text: _changes(text) == changed)
         return with_labels(self.runs[is_same & (self.runs["status"] == "ok")], run, whatever)
 
-    def refuse_losses(self, runs: Sequence[Run], records: Path) -> None:
-        """Refuse to write over rows that ``runs`` do not make again and no record can restore."""
+    def lost_by(self, runs: Sequence[Run], records: Path) -> int:
+        """The number of rows that ``runs`` do not make again and that no record can restore."""
         rows = self.runs.reindex(columns=["status", "record", "beside"], fill_value="")
         has_record = rows["record"].map(lambda key: (records / f"{key}.json").exists())
         has_source = rows["beside"].map(lambda name: bool(name) and Path(name, "runs.csv").exists())
         lost = set(rows.index[(rows["status"] == "ok") & ~has_record & ~has_source])
         for run in runs if lost else ():
             lost -= set(self.rows_of(run).index)
-        if lost:
-            raise PairlabError(
-                f"{self.folder} holds {count(len(lost), 'run')} that this sweep would drop, and "
-                f"{records} has no record of them. Choose another name= or out_dir=, or delete "
-                "the folder if you no longer need its table"
-            )
+        return len(lost)
 
 
 def read_text_table(source: Path | str) -> pd.DataFrame:
@@ -88,5 +82,4 @@ def is_same(cell: str, value: Any) -> bool:
 
 
 def _changes(changed: str) -> set[str]:
-    words: Iterable[str] = changed.split()
-    return {word for word in words if word.partition("=")[0] not in HARDWARE}
+    return {word for word in changed.split() if word.partition("=")[0] not in HARDWARE}

@@ -101,7 +101,7 @@ def _partial(node: Any) -> partial:
 def device_of(settings: Settings) -> str:
     """``cpu``, ``cuda`` or ``cuda:N``: where the ``trainer`` of these settings runs."""
     trainer = settings["trainer"]
-    if trainer["accelerator"] == "cpu":
+    if trainer["accelerator"] not in ("gpu", "cuda"):
         return "cpu"
     return f"cuda:{trainer['devices'][0]}" if isinstance(trainer["devices"], list) else "cuda"
 

@@ -18,7 +18,14 @@ from pairlab.tasks.tuning import highest
 LEVEL = 0.001  # A validation score that gains no more than this has levelled off.
 
 
-class Selection(Callback):
+class _Lean(Callback):
+    """Lightning times each hook of each callback on every step, unless the hook is ``None``."""
+
+    on_train_batch_start = on_train_batch_end = on_before_zero_grad = None  # type: ignore[assignment]
+    on_before_backward = on_after_backward = on_before_optimizer_step = None  # type: ignore[assignment]
+
+
+class Selection(_Lean):
     """Validates after each round, keeps the best weights, and stops when the monitor has settled.
 
     A metric has settled after the task's ``patience`` in rounds without a gain, or once it is
@@ -118,7 +125,7 @@ def _log(trainer: Trainer, row: dict[str, Any]) -> None:
         logger.log_metrics({k: v for k, v in row.items() if k != "step"}, row["step"])
 
 
-class Checkpoints(Callback):
+class Checkpoints(_Lean):
     """Saves the run between two rounds, at most once in ``seconds``, and perhaps ``at_end``."""
 
     def __init__(self, path: Path, seconds: float, at_end: bool = False) -> None:
@@ -156,7 +163,7 @@ class Checkpoints(Callback):
         task.history = checkpoint["history"]
 
 
-class Progress(Callback):
+class Progress(_Lean):
     """A bar for runs that take a while."""
 
     def on_train_start(self, trainer: Trainer, task: Any) -> None:

@@ -1,6 +1,7 @@
 """Code that a config names and that is not pairlab's: a researcher's head, reader or encoder."""
 
 import ast
+import marshal
 import site
 import sys
 import sysconfig
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any
 
 from pairlab.common.files import digest, sha256
@@ -49,10 +51,36 @@ def _source_hash(package: str, _loaded: Any) -> str:
         name = waiting.pop()
         if name not in hashes:
             files = _files(name)
-            hashes[name] = [sha256(file) for file in files]
+            hashes[name] = [*map(sha256, files), *_edited_since_import(files)]
             imported = {other for file in files if not _installed(file) for other in _imports(file)}
             waiting += [other for other in imported - FRAMEWORK if _is_local(other)]
     return digest(hashes)
+
+
+def _edited_since_import(files: list[Path]) -> list[str]:
+    """The functions in memory that their file no longer has, as after an edit in a notebook.
+
+    What they compute must not be kept under the name of the edited source.
+    """
+    stale, own = [], {str(file) for file in files if not _installed(file)}
+    for module in list(sys.modules.values()) if own else ():
+        if (file := getattr(module, "__dict__", {}).get("__file__")) in own:
+            written = set(
+                _with_inner(compile(_parsed(Path(file)), file, "exec", dont_inherit=True))
+            )
+            classes = [value for value in vars(module).values() if isinstance(value, type)]
+            for value in (value for owner in (module, *classes) for value in vars(owner).values()):
+                code = value.__code__ if isinstance(value, FunctionType) else None
+                if code and code.co_filename == file and code not in written:
+                    stale.append(marshal.dumps(code).hex())
+    return sorted(stale)
+
+
+def _with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner(constant)
 
 
 def _places(name: str) -> list[Path]:
@@ -84,12 +112,15 @@ def _installed(path: Path) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
 
 
-def _imports(file: Path) -> Iterator[str]:
+def _parsed(file: Path) -> ast.Module:
     try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):  # A file that cannot be run imports nothing.
-        return
-    for node in ast.walk(tree):
+        return ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):  # A file that cannot be run defines and imports nothing.
+        return ast.Module([], [])
+
+
+def _imports(file: Path) -> Iterator[str]:
+    for node in ast.walk(_parsed(file)):
         if isinstance(node, ast.Import):
             yield from (alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

@@ -10,7 +10,6 @@ from omegaconf import OmegaConf
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import conf_dir
 from pairlab.common.messages import suggestion
-from pairlab.heads.lookup import head_class
 from pairlab.tasks import build
 from pairlab.tasks.devices import trainer_on
 
@@ -50,6 +49,8 @@ class Recipe:
     def check(self, head: HeadChoice) -> HeadChoice:
         """``head``, if this task has it or it is a head of the user's own."""
         if _is_outside(head):
+            from pairlab.heads.lookup import head_class  # A wrong name is refused without torch.
+
             head_class(head)
             return head
         known = self.heads + self.controls
