@@ -165,8 +165,16 @@ def test_the_example_in_the_docs_runs(tmp_path, monkeypatch, capsys):
         "pairs.csv", header=["source", "target"], index=False
     )
     training = ["--encoder", "hashing", "--steps", "1"]
-    quick = {"run": [*TINY, "seed=0"], "compare": training, "fit": training, "score": []}
-    for command in map(str.split, re.findall(r"^pairlab (.*)", page, re.MULTILINE)):
-        main(command + quick.pop(command[0]))
+    small = [*TINY, "data=taxonomy", "seed=0,1", "~tune.datamodule"]
+    main(["run", "+experiment=hyperlex", "head=cosine", "out_dir=results", *small])
+    quick = {"run": small, "compare": training, "fit": training, "score": []}
+    commands = [line.split() for line in re.findall(r"^pairlab (.*)", page, re.MULTILINE)]
+    for command in commands:
+        main(command + quick[command[0]])
     printed = capsys.readouterr().out
-    assert not quick and "| manhattan" in printed and "source,target,score" in printed
+    assert {command[0] for command in commands} == set(quick)
+    assert "2 runs, 0 done" in printed and "source,target,score" in printed
+    table = Path("outputs/hyperlex/table.md").read_text()
+    assert re.search(r"(?s)\| cosine.*\| manhattan.*paired.*\| manhattan[^|]*\| cosine", table)
+    for name in re.findall(r"^\| `(\S+)` \|", page, re.MULTILINE):
+        assert Path("outputs/hyperlex", name).exists()

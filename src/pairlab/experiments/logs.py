@@ -25,9 +25,8 @@ def logger_for(settings: build.Settings, record: Path) -> Iterator[Any]:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PairlabError(f"Cannot write to {folder}: {error.strerror}") from error
-    node, variables = settings["logger"], {}
-    if node["_target_"].endswith(".WandbLogger"):
-        node, variables = _for_wandb(node)
+    node = settings["logger"]
+    node, variables = _for_wandb(node) if node["_target_"].endswith(".WandbLogger") else (node, {})
     with environment(**variables):
         logger = build.instantiate(node, save_dir=str(folder))
         logger.log_hyperparams({k: v for k, v in settings.items() if k not in records.BOOKKEEPING})

@@ -21,8 +21,12 @@ LEVEL = 0.001  # A validation score that gains no more than this has levelled of
 class _Lean(Callback):
     """Lightning times each hook of each callback on every step, unless the hook is ``None``."""
 
-    on_train_batch_start = on_train_batch_end = on_before_zero_grad = None  # type: ignore[assignment]
-    on_before_backward = on_after_backward = on_before_optimizer_step = None  # type: ignore[assignment]
+    on_train_batch_start: Any = None
+    on_train_batch_end: Any = None
+    on_before_zero_grad: Any = None
+    on_before_backward: Any = None
+    on_after_backward: Any = None
+    on_before_optimizer_step: Any = None
 
 
 class Selection(_Lean):
