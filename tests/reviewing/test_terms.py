@@ -99,6 +99,38 @@ def test_answers_train_the_judge_but_do_not_measure_it(model, answers):
     assert "(95% interval 0.61 to 1.00)" in report and "Another round" in report
 
 
+def test_accepted_and_approved_terms_are_written_back_once(again, answers, caplog):
+    table = described(range(KNOWN)).assign(parent=["", *edges(range(1, KNOWN)).parent], note="x")
+    before = table.copy()
+    placed = again.place(NEW)
+    wanted = pairs_of(placed[placed.accepted == 1])
+    longer = again.place(NEW, into=table)
+    assert table.equals(before) and longer[:KNOWN].equals(table)
+    added = longer[KNOWN:]
+    assert set(zip(added.id, added.parent, strict=True)) == wanted > {("t259", "t2")}
+    assert added.name.tolist() == [WORDS[int(id_[1:])] for id_ in added.id]
+    assert again.place(NEW, into=longer).equals(longer) and "has already" in caplog.text
+
+
+def test_a_term_that_was_written_back_is_not_added_again_by_a_later_model(tmp_path):
+    paths = [f"{WORDS[PARENT[i]]} > {WORDS[i]}" for i in range(16, 60)]
+    new = pd.DataFrame({"id": ["n1"], "name": ["quite new"]})
+    said = pd.DataFrame([("n1", WORDS[5], "yes", "quite new")])
+    options = {"encoder": HashingEncoder(32), "steps": 2}
+    options["reviewed"] = said.set_axis(["source", "target", "label", "source_name"], axis=1)
+    pairlab.fit(paths, **options).save(tmp_path / "model")
+    (old := tmp_path / "old.txt").write_text("\n".join(paths) + "\n")
+    new.to_csv(tmp_path / "new.csv", index=False)
+    command = ["place", str(tmp_path / "model"), str(tmp_path / "new.csv"), "--into", str(old)]
+    with pytest.raises(SystemExit, match="--into needs --out"):
+        main(command)
+    main([*command, "--out", str(tmp_path / "later.txt")])
+    later = (tmp_path / "later.txt").read_text().splitlines()
+    assert set(later) - set(paths) == {f"{WORDS[5]} > quite new"}
+    model = pairlab.fit(later, **options)
+    assert "n1" not in model.items and model.place(new, into=later) == later
+
+
 def test_the_command_writes_a_workbook_and_never_over_answers(model, tmp_path):
     model.save(tmp_path / "model")
     NEW.to_csv(tmp_path / "new.csv", index=False)

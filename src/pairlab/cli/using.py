@@ -9,6 +9,7 @@ from typing import Any
 
 import pairlab
 from pairlab.cli.arguments import add_command, add_options, add_output, keywords
+from pairlab.common.errors import PairlabError
 from pairlab.model.destination import check_is_model
 
 PAIR_COLUMNS = ("source", "target", "header", "charset")
@@ -27,13 +28,16 @@ def add_commands(commands: Any) -> None:
         return parser
 
     text = "find new terms' parents: source,rank,target,confidence,accepted"
-    place = command("place", text, "charset")
+    place = command("place", text, "separator", "charset")
     add = place.add_argument
     text = "one name a line, or a table of id, name, description and synonyms; - for stdin"
     add("new", type=Path, metavar="NEW", help=text)
     add("--top", type=int, default=1, metavar="K", help="parents for each term (default: 1)")
     text = "accept a first pick where held-out picks were right this often (default: 0.9)"
     add("--precision", type=float, default=0.9, metavar="P", help=text)
+
+    text = "write this taxonomy to --out, in its own form, with the accepted and approved terms"
+    add("--into", type=Path, metavar="TAXONOMY", help=text)
 
     text = "list the edges, the most doubtful first: source,target,confidence,suggested"
     audit = command("audit", text)
@@ -94,11 +98,15 @@ def _call(method: str, given: Namespace) -> Any:
     arguments = keywords(given, "model", "encoder", "head", "out", "json")
     from pairlab.io import check_output
 
-    check_output(getattr(given, "out", None))
+    out, is_taxonomy = getattr(given, "out", None), arguments.get("into") is not None
+    if not is_taxonomy:
+        check_output(out)
+    elif out is None:
+        raise PairlabError("--into needs --out, since the taxonomy that is read is never changed")
     check_is_model(given.model)
     model = pairlab.load(given.model, given.encoder, head=given.head)
-    if method == "review" and given.out:  # A workbook is more than a table.
-        model.review(**arguments, out=given.out)
+    if out and (is_taxonomy or method == "review"):  # These write more than a plain table.
+        getattr(model, method)(**arguments, out=out)
         return None
     result = getattr(model, method)(**arguments)
     if getattr(given, "json", False):

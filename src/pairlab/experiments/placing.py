@@ -11,6 +11,7 @@ from pairlab.data.pairs import PairData
 from pairlab.data.taxonomy import TaxonomyData
 from pairlab.experiments.models import model_of
 from pairlab.placing.candidates import LIKELY
+from pairlab.tasks.build import device_of
 from pairlab.tasks.base import Outcome
 from pairlab.tasks.directed.baseline import SignalsBaseline
 from pairlab.tasks.directed.evaluate import Evaluation
@@ -47,8 +48,7 @@ def run(
             f"method={method} places terms, so it needs a taxonomy: data=mesh, data=texeval_food "
             "or data=file"
         )
-    seed, trainer = settings["seed"], settings["trainer"]
-    device = "cpu" if trainer["accelerator"] == "cpu" else "cuda"
+    seed, device = settings["seed"], device_of(settings)
     if method == "judge" and tuned:
         return tuned_if_better(placing.fit_frozen_and_tuned(data, settings | tuned))
     if method == "judge":

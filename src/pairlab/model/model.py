@@ -16,7 +16,7 @@ from pairlab.common.arguments import check_count
 from pairlab.common.errors import PairlabError
 from pairlab.common.wording import called_from
 from pairlab.encoders.items import ItemEncoder
-from pairlab.io import Names, Reading, read_names
+from pairlab.io import Names, Reading, read_names, write_table
 from pairlab.matching import Matcher, MatchExplanation
 from pairlab.model import explanation, ranking, store
 from pairlab.model.explanation import Explanation
@@ -160,18 +160,29 @@ class Model:
         top: int = 1,
         precision: float = 0.9,
         *,
+        into: Any = None,
+        out: str | os.PathLike[str] | None = None,
         vectors: Any = None,
+        separator: str | None = None,
         charset: str | None = None,
-    ) -> pd.DataFrame:
+    ) -> Any:
         """``source, rank, target, confidence, accepted``: each term's ``top`` likeliest parents.
 
         ``new`` is names, or a table of ``id``, ``name``, ``description`` and ``synonyms``, whose
         columns follow these. ``confidence`` is the chance that the target is a true parent. A first
         pick is accepted if held-out picks as confident support ``precision``.
+
+        With ``into``, a taxonomy, the result is instead that taxonomy with the accepted terms. A
+        DataFrame or a list comes back as a longer copy, and a file is written again as ``out``.
+        ``separator`` is as for :func:`pairlab.fit`.
         """
-        return placing.place(
-            self._placer("place"), new, top, precision, vectors, Reading(charset=charset)
-        )
+        placer, reading = self._placer("place"), Reading(charset=charset)
+        if into is not None:
+            return placing.place_into(placer, new, into, out, precision, vectors, separator, reading)
+        placed = placing.place(placer, new, top, precision, vectors, reading)
+        if out is not None:
+            write_table(placed, Path(out))
+        return placed
 
     @called_from("python")
     def audit(self) -> pd.DataFrame:

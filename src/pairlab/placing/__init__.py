@@ -8,6 +8,7 @@ from pairlab.placing.answer_file import evaluate_file
 from pairlab.placing.evaluation import Evaluation, evaluate
 from pairlab.placing.explanation import Placement, explain
 from pairlab.placing.folds import TrainingTaxonomy
+from pairlab.placing.into import place_into
 from pairlab.placing.place import audit, place, propose
 from pairlab.placing.placer import Placer
 from pairlab.placing.training import TrainedJudge, fit
@@ -26,5 +27,6 @@ __all__ = [
     "fit",
     "fit_frozen_and_tuned",
     "place",
+    "place_into",
     "propose",
 ]

@@ -1,0 +1,56 @@
+"""``place --into``: the taxonomy with its accepted and approved new terms."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pairlab.common.messages import count, listing, log
+from pairlab.io import NewTerm, Reading, TaxonomyKind, key, read_taxonomy, read_terms, write_taxonomy
+from pairlab.placing.place import propose
+from pairlab.placing.placer import Placer
+
+
+def place_into(
+    placer: Placer,
+    new: Any,
+    into: Any,
+    out: str | os.PathLike[str] | None,
+    precision: float,
+    vectors: Any,
+    separator: str | None,
+    reading: Reading,
+) -> Any:
+    """See :meth:`pairlab.Model.place`."""
+    terms, reading = read_terms(new, reading.charset), _as_fitted(placer, reading)
+    by_id = placer.keys != placer.names or not placer.items.encoder
+    taxonomy = read_taxonomy(into, None, separator, reading, by_id=by_id)
+    there = {key(name).casefold() for name in taxonomy.terms.names}
+    found = propose(placer, terms, precision, vectors, reading)
+    added, namesakes = [], []
+    for row in found.accepted.any(1).nonzero()[0]:
+        id_, name = terms.keys[row], terms.names[row]
+        # It may be that very term, so only a person may give the taxonomy a second of that name.
+        if not found.approved[row].any() and there & {key(name).casefold(), key(id_).casefold()}:
+            namesakes.append(name)
+            continue
+        parents = [placer.keys[parent] for parent in found.parents[row, found.accepted[row]]]
+        words = terms.descriptions[row], terms.synonyms[row]
+        added.append(NewTerm(name, parents, id_ if terms.has_ids else "", *words))
+    path = None if out is None else Path(out)
+    written = write_taxonomy(into, added, path, separator, reading, by_id=by_id)
+
+    log.info(f"Added {count(written.terms, 'term')} and {count(written.edges, 'edge')}")
+    if namesakes:
+        log.warning(f"Left out {listing(namesakes, 4)}, which {taxonomy.name} has already")
+    if left := int((~found.accepted.any(1)).sum()):
+        log.warning(f"Left out {count(left, 'term')} with no accepted parent. See `pairlab review`")
+    return written.data
+
+
+def _as_fitted(placer: Placer, reading: Reading) -> Reading:
+    """A table's columns have the roles that they had in training, unless the user says others."""
+    fitted = {role: placer.items.columns.get(role, []) for role in ("source", "target")}
+    if reading.source or reading.target or any(len(names) != 1 for names in fitted.values()):
+        return reading
+    return replace(reading, source=fitted["source"][0], target=fitted["target"][0])
