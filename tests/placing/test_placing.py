@@ -132,18 +132,19 @@ def test_evaluate_reads_a_later_taxonomy_a_table_of_new_terms_and_a_review(model
 def test_the_guide_runs(tmp_path, monkeypatch, capsys):
     """Numbers vary by machine, so only the start of each output is compared."""
     monkeypatch.chdir(tmp_path)
-    page, printed = (ROOT / "docs" / "place.md").read_text("utf-8"), ""
+    page, printed = (ROOT / "docs" / "place.md").read_text("utf-8"), {}
     for kind, block in re.findall(r"```(python|console)\n(.*?)```", page, re.DOTALL):
         if kind == "python":
             exec(block, {})
             continue
         command, _, shown = block.partition("\n")
         main(shlex.split(command)[2:])
-        printed = capsys.readouterr().out
-        assert printed.split()[0] == shown.split()[0]
-    assert "Pruning Saws" in printed.splitlines()[1]
-    assert pd.read_csv("accepted.csv").target_name.tolist() == ["Bowls", "Saws"]
-    assert pd.read_csv("review.csv").source.tolist() == ["n3"] * 3
+        printed[command.split()[2]] = capsys.readouterr().out
+        assert printed[command.split()[2]].split()[:1] == shown.split()[:1]
+    assert "Pruning Saws" in printed["audit"].splitlines()[1]
+    before, after = (set(Path(f).read_text().splitlines()) for f in ("shop.txt", "shop-2.txt"))
+    new = {"Kitchen > Bowls > Rice Bowls", "Workshop > Saws > Bow Saws", "Garden > Secateurs"}
+    assert after == before | new
     later = [*Path("shop.txt").read_text().splitlines(), "Workshop > Saws > Bow Saws"]
     assert "Test on 1 source" in str(pairlab.load("model").evaluate(later))
 

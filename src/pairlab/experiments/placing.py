@@ -11,8 +11,8 @@ from pairlab.data.pairs import PairData
 from pairlab.data.taxonomy import TaxonomyData
 from pairlab.experiments.models import model_of
 from pairlab.placing.candidates import LIKELY
-from pairlab.tasks.build import device_of
 from pairlab.tasks.base import Outcome
+from pairlab.tasks.build import device_of
 from pairlab.tasks.directed.baseline import SignalsBaseline
 from pairlab.tasks.directed.evaluate import Evaluation
 from pairlab.tasks.recipe import Recipe

@@ -178,7 +178,9 @@ class Model:
         """
         placer, reading = self._placer("place"), Reading(charset=charset)
         if into is not None:
-            return placing.place_into(placer, new, into, out, precision, vectors, separator, reading)
+            return placing.place_into(
+                placer, new, into, out, precision, vectors, separator, reading
+            )
         placed = placing.place(placer, new, top, precision, vectors, reading)
         if out is not None:
             write_table(placed, Path(out))

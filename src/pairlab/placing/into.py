@@ -1,12 +1,22 @@
 """``place --into``: the taxonomy with its accepted and approved new terms."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log
-from pairlab.io import NewTerm, Reading, TaxonomyKind, key, read_taxonomy, read_terms, write_taxonomy
+from pairlab.io import (
+    NewTerm,
+    Reading,
+    Taxonomy,
+    key,
+    read_taxonomy,
+    read_terms,
+    write_taxonomy,
+)
 from pairlab.placing.place import propose
 from pairlab.placing.placer import Placer
 
@@ -22,9 +32,9 @@ def place_into(
     reading: Reading,
 ) -> Any:
     """See :meth:`pairlab.Model.place`."""
-    terms, reading = read_terms(new, reading.charset), _as_fitted(placer, reading)
+    terms = read_terms(new, reading.charset)
     by_id = placer.keys != placer.names or not placer.items.encoder
-    taxonomy = read_taxonomy(into, None, separator, reading, by_id=by_id)
+    taxonomy, reading = _read_as_fitted(placer, into, separator, reading, by_id)
     there = {key(name).casefold() for name in taxonomy.terms.names}
     found = propose(placer, terms, precision, vectors, reading)
     added, namesakes = [], []
@@ -48,9 +58,13 @@ def place_into(
     return written.data
 
 
-def _as_fitted(placer: Placer, reading: Reading) -> Reading:
-    """A table's columns have the roles that they had in training, unless the user says others."""
-    fitted = {role: placer.items.columns.get(role, []) for role in ("source", "target")}
-    if reading.source or reading.target or any(len(names) != 1 for names in fitted.values()):
-        return reading
-    return replace(reading, source=fitted["source"][0], target=fitted["target"][0])
+def _read_as_fitted(
+    placer: Placer, into: Any, separator: str | None, reading: Reading, by_id: bool
+) -> tuple[Taxonomy, Reading]:
+    """A table that has the columns of the training file is read by them, as ``fit`` read that."""
+    ends = [*placer.items.columns.get("source", []), *placer.items.columns.get("target", [])]
+    if len(ends) == 2:
+        fitted = replace(reading, source=ends[0], target=ends[1])
+        with suppress(PairlabError):
+            return read_taxonomy(into, None, separator, fitted, by_id=by_id), fitted
+    return read_taxonomy(into, None, separator, reading, by_id=by_id), reading
