@@ -90,6 +90,8 @@ SHAPES = {
     "parents": PARENTS,
     "parents by name": table("id,name,parent", lambda p: [serial(p), p[-1], "".join(p[-2:-1])]),
     "names and parents": table("name,parent", lambda p: [p[-1], "".join(p[-2:-1])]),
+    "names under any headings": table("Begriff,Oberbegriff", lambda p: [p[-1], "".join(p[-2:-1])]),
+    "ids under any headings": PARENTS.replace("id,name,parent", "Nr,Bezeichnung,Oberbegriff"),
     "pairs": table("child,parent", lambda p: p[:-3:-1], [p for p in TREE if len(p) > 1]),
     "pairs of codes with names": table(
         "source,target,source_name,target_name",
@@ -126,6 +128,10 @@ SHAPES = {
         [f"C{row}:C{row + 2}" for row in range(11, 29, 3)],
     ),
     "codes": table("code,title", coded),
+    "codes saved as floats": table("code,title", lambda p: [f"{plain(p)}.0", p[-1]]),
+    "codes of letters": table(
+        "code,heading", lambda p: ["".join("ABC"[n - 1] for n in TREE[p]), p[-1]]
+    ),
     "codes by level": table("code,title", coded, BY_DEPTH),
     "codes without a header": table("", coded),
     "codes with points": table("Code;Bezeichnung", lambda p: [f"0{code(p, between='.')};{p[-1]}"]),

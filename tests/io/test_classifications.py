@@ -113,3 +113,9 @@ def test_a_level_that_a_sheet_first_uses_far_down_is_read(tmp_path):
     ]
     found = read_taxonomy(saved(tmp_path, workbook("\n".join(rows))))
     assert ("Deep", "Kind 59") in named_edges(found)
+
+
+@pytest.mark.parametrize("rows", ["x,b\n,c\ny,e\n,f\n", "x,\nx,b\nx,c\ny,\ny,e\ny,f\n"])
+def test_two_levels_with_empty_cells(tmp_path, rows):
+    found = read_taxonomy(saved(tmp_path, "Department,Aisle\n" + rows))
+    assert named_edges(found) == [("b", "x"), ("c", "x"), ("e", "y"), ("f", "y")]

@@ -19,6 +19,8 @@ ODD = 'Bow saws, "fine" & <small> é'
 # The ids of a new child of Saws and of Small Pans, where a code must spell its parent.
 CODES = {
     "codes with points": ("01.1.9", "02.1.1.1"),
+    "codes saved as floats": ("1019.0", "20111.0"),
+    "codes of letters": ("AAZ", "BAAA"),
     "sections": ("019", "0311"),
     "codes among other numbers": ("019", "0311"),
     "ranges": ("1119", "22111"),

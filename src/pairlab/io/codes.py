@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 RANGE = re.compile(r"(\w+)\s?[-–]\s?(\w+)")
-CHECK_DIGIT = re.compile(r"\d{8}-\d")  # As the EU's procurement codes have.
+NO_PART = re.compile(r"\d{8}-\d|\d+\.0")  # Ends in a check digit, or as pandas writes a number.
 MOST = 0.75
 
 
@@ -17,7 +17,7 @@ def parents_by_code(codes: Sequence[str]) -> list[int | None] | None:
     >>> parents_by_code(["1000", "1100", "1110", "1200", "2000"])
     [None, 0, 1, 0, None]
     """
-    if all(map(CHECK_DIGIT.fullmatch, codes)):
+    if all(map(NO_PART.fullmatch, codes)):
         codes = [code[:-2] for code in codes]
     digits = [re.sub(r"[\W_]", "", code) for code in codes]
     if _are_serial(digits) and not any("." in code for code in codes):
@@ -131,7 +131,7 @@ def _by_prefix(codes: Sequence[str], digits: list[str]) -> list[int | None]:
 def _under_sections(codes: Sequence[str], parents: list[int | None]) -> list[int | None]:
     """Lettered sections, each followed by its numbered divisions, which do not spell it."""
     roots = [row for row, parent in enumerate(parents) if parent is None]
-    sections = {row for row in roots if codes[row].isalpha()}
+    sections = {row for row in roots if not re.search(r"\d", codes[row])}
     if 0 not in sections or 2 * sum(row + 1 in sections for row in sections) >= len(sections):
         return parents
     found, section = list(parents), 0

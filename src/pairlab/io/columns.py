@@ -49,8 +49,8 @@ class Column:
     @cached_property
     def is_text(self) -> bool:
         """Most rows hold something that is not a number."""
-        others = sum(bool(as_text(cell)) for cell in self.cells if not is_number(cell))
-        return 2 * others > len(self.cells)
+        cells = self.cells[:: 1 + len(self.cells) // 1000]
+        return 2 * sum(bool(as_text(cell)) for cell in cells if not is_number(cell)) > len(cells)
 
     @cached_property
     def is_prose(self) -> bool:
@@ -65,7 +65,8 @@ class Column:
     @cached_property
     def is_keys(self) -> bool:
         """Codes of a classification, among which some are letters: ``A``, ``01.1``, ``XIV``."""
-        return self.mostly(KEY.fullmatch)
+        is_lettered = is_like(self.name, "code") and self.mostly(str.isupper)
+        return self.mostly(KEY.fullmatch) or (is_lettered and not self.is_prose)
 
     @property
     def is_names(self) -> bool:

@@ -8,9 +8,9 @@ import zipfile
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from html import escape
 from numbers import Real
 from typing import Any
-from xml.sax.saxutils import escape
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import quote
@@ -230,7 +230,7 @@ def _workbook(file: File, table: Table, new: NewRows) -> bytes:
             if isinstance(cell, int):
                 xml += f"<c {place}><v>{cell}</v></c>"
             else:
-                text = escape(re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", cell))
+                text = escape(re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", cell), quote=False)
                 xml += f'<c {place} t="inlineStr"><is><t>{text}</t></is></c>'
         return re.sub(r"<(/?)", rf"<\1{space}", xml)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import quote
 from pairlab.io.cells import as_text, key
-from pairlab.io.columns import Column, Roles, columns_of, is_remark, positions
+from pairlab.io.columns import Column, Roles, is_remark, positions
 from pairlab.io.headings import is_like, level_of, mentions, usual_ends, words
 from pairlab.io.numbers import is_number
 from pairlab.io.paths import Step, taxonomy_of_paths
@@ -19,9 +19,8 @@ MOSTLY = 0.8  # Names such as "Other" stand under several parents.
 TEXTS = ("description", "synonyms")
 
 
-def level_roles(table: Table) -> Roles | None:
+def level_roles(table: Table, every: list[Column]) -> Roles | None:
     """``levels`` and ``codes`` from the top down, and a row's own ``id``, ``name`` and texts."""
-    every = columns_of(table, whole=True)
     numbers = {c: number for c in every if (number := level_of(c.name)) is not None}
     numbered = sorted(numbers, key=numbers.__getitem__)
     others = [c for c in every if c not in numbers and c.texts and not is_remark(c)]
@@ -47,8 +46,7 @@ def level_roles(table: Table) -> Roles | None:
             upper = _nested([column for column in found if column not in numbers])
             found = upper + [column for column in found if column in numbers]
         found = found or numbered
-        has_gaps = targets and any(len(column.texts) < len(column.cells) for column in found)
-        if len(found) < (2 if numbers or has_gaps else 3):
+        if len(found) < 2 or not (len(found) > 2 or numbers or _is_outline(*found)):
             return None
         roles = {"levels": [column.index for column in found]}
         ids = [c.index for c in keys if c.distinct and not (c.is_index or c in found)]
@@ -56,6 +54,13 @@ def level_roles(table: Table) -> Roles | None:
             roles["id"] = ids[:1]
     used = positions(roles)
     return roles | {role: own[role] for role in TEXTS if role in own and own[role][0] not in used}
+
+
+def _is_outline(upper: Column, lower: Column) -> bool:
+    """Two columns are pairs, unless each upper term is written once, or has a row of its own."""
+    rows = zip(map(as_text, upper.cells), map(as_text, lower.cells), strict=True)
+    alone = {first for first, second in rows if not second}
+    return 3 * len(upper.texts) <= 2 * len(upper.cells) or alone >= set(upper.texts)
 
 
 def _coded_levels(codes: list[Column], names: list[Column]) -> list[tuple[Column, Column]]:

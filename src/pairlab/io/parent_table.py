@@ -23,9 +23,10 @@ from pairlab.io.terms import PREFIX, Draft, Taxonomy, TaxonomyKind, Term
 NO_PARENT = {"0", "0.0", "-1", "-1.0", "nil", *MISSING}
 
 
-def parent_roles(table: Table, reading: Reading, by_id: bool) -> Roles | None:
+def parent_roles(
+    table: Table, columns: list[Column], reading: Reading, by_id: bool
+) -> Roles | None:
     """``None`` for a table of pairs: one that has no root, and says nothing about its terms."""
-    columns = columns_of(table, whole=True)
     upward = [column for column in columns if mentions(column.name, "parent")]
     upward.sort(
         key=lambda c: (not mentions(c.name, "id") and not is_like(c.name, "code"), len(c.name))
@@ -63,7 +64,7 @@ def parent_roles(table: Table, reading: Reading, by_id: bool) -> Roles | None:
         return None
 
     has_root = any(is_list(cell) or not as_text(cell) for cell in parent.cells)
-    if has_root and (parent in upward or len(described) > 1):
+    if has_root and (parent in upward or len(described) > 1 or not reading.target):
         return roles
     is_chosen = reading.source or reading.target
     if len(described) == 1 or (is_chosen and (by_id or table.has("split") or "id" not in roles)):
@@ -91,16 +92,18 @@ def _referred(parent: Column, columns: list[Column], roles: Roles) -> Column | N
 
 
 def _referring(table: Table, columns: list[Column]) -> Column | None:
-    """Under any heading, a column that repeats the codes of other rows, beside one of names."""
-    if len(columns) < 3 or usual_ends(table.header) or not any(c.is_names for c in columns):
-        return None
-    for column in columns:
-        if column.is_keys and not column.distinct and not mentions(column.name, "depth"):
-            own = _referred(column, columns, {})
-            if own and own.distinct and not own.counts:  # Any small number is some row's.
-                rows = zip(map(as_text, column.cells), own.texts, strict=True)
-                if not any(parent == id_ for parent, id_ in rows):
-                    return column
+    """Under any heading, a column that repeats the codes or the names of other rows."""
+    for column in [] if usual_ends(table.header) else columns:
+        if column.distinct or mentions(column.name, "depth") or level_of(column.name):
+            continue
+        if not ((own := _referred(column, columns, {})) and own.distinct):
+            continue
+        has_root = len(column.texts) < len(column.cells)
+        # Any small number is some row's, and two columns without a root are pairs.
+        is_clear = own.is_keys and not own.counts and len(columns) > 2
+        is_loop = any(map(str.__eq__, map(as_text, column.cells), own.texts))
+        if not is_loop and (is_clear or (has_root and len(columns) <= 3)):
+            return column
     return None
 
 
@@ -185,9 +188,8 @@ def _refuse_a_list(parent: str, listed: Container[str], place: str) -> None:
             )
 
 
-def code_roles(table: Table) -> tuple[Roles, list[int | None]] | None:
+def code_roles(table: Table, columns: list[Column]) -> tuple[Roles, list[int | None]] | None:
     """For a table with no column of parents: its roles, and the row of each row's parent."""
-    columns = columns_of(table, whole=True)
     own = term_roles(table.header)
     depths = [c for c in columns if mentions(c.name, "depth") and level_of(c.name) is None]
     depths = [

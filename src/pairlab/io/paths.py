@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
 from pairlab.io.cells import key
-from pairlab.io.columns import Roles, columns_of
+from pairlab.io.columns import Column, Roles
 from pairlab.io.headings import is_exactly, is_like
 from pairlab.io.table import Table
 from pairlab.io.term_table import term_roles, with_texts
@@ -96,9 +96,9 @@ def _steps(parts: list[str], id_: str, text: str, place: str) -> list[Step]:
     return [*map(Step, upper), Step(own, id_)]
 
 
-def path_roles(table: Table) -> Roles | None:
+def path_roles(table: Table, columns: list[Column]) -> Roles | None:
     """The one column in which each row has its own ``path``, and the row's id, name and texts."""
-    columns = [column for column in columns_of(table, whole=True) if column.texts]
+    columns = [column for column in columns if column.texts]
     found = []
     for column in columns:
         texts, is_named = (
@@ -128,6 +128,7 @@ def path_roles(table: Table) -> Roles | None:
 
 def separator_of(paths: Sequence[str]) -> str | None:
     """The first usual mark that parts many of these paths into steps."""
+    paths = paths[:: 1 + len(paths) // 1000]
     many = (s for s in SEPARATORS if 3 * sum(s in path[1:] for path in paths) >= len(paths))
     return next(many, None)
 

@@ -264,8 +264,9 @@ class Table:
 
     def names(self, *columns: int) -> Names:
         """Each row's name. Several columns are joined, and all but one of them may be empty."""
-        parts = [self.texts(column, required=len(columns) == 1) for column in columns]
-        names = [" ".join(filter(None, row)) for row in zip(*parts, strict=True)]
+        if len(columns) == 1:
+            return Names(self.texts(columns[0], required=True), self.places())
+        names = [" ".join(filter(None, row)) for row in zip(*map(self.texts, columns), strict=True)]
         if "" in names:
             self.text("", names.index(""), columns[0])
         return Names(names, self.places())

@@ -133,30 +133,27 @@ def _with_columns(
     is_labelled = reading.label not in (None, "none") or reading.positive is not None
     if is_labelled or table.is_list or (table.has("source") and table.has("target")):
         return None
-    if roles := parent_roles(table, reading, by_id):
+    columns = columns_of(table, whole=True)
+    if roles := parent_roles(table, columns, reading, by_id):
         return parent_taxonomy(table, roles, separator or table.separator, outside)
     if reading.source or reading.target or table.has("split"):
         return None
-    if roles := path_roles(table):
+    if roles := path_roles(table, columns):
         return path_table_taxonomy(table, roles)
-    if found := code_roles(table):
+    if found := code_roles(table, columns):
         return code_taxonomy(table, *found)
-    if not table.has("label") and (roles := level_roles(table)):
+    if not table.has("label") and (roles := level_roles(table, columns)):
         return level_taxonomy(table, roles)
     return None
 
 
 def _lists_terms(table: Table) -> bool:
     """Whether each row only gives an id its own name."""
-    own = term_roles(table.header)
-    if (
-        "id" not in own
-        or usual_ends(table.header)
-        or not 1 < len(own) == sum(map(bool, table.header))
-    ):
+    own, filled = term_roles(table.header), [i for i, name in enumerate(table.header) if name]
+    if "id" not in own or usual_ends(table.header) or len(filled) not in (2, max(2, len(own))):
         return False
-    names = table.texts(own.get("name", own.get("description", own["id"]))[0])
-    return 2 * len(set(names)) > len(names)
+    names = table.texts(next(i for i in filled if [i] != own["id"]))
+    return 2 * len(set(names)) > len(names) and set(names).isdisjoint(table.texts(own["id"][0]))
 
 
 def _with_names(taxonomy: Taxonomy, table: Table) -> Taxonomy:
