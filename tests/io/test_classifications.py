@@ -68,6 +68,7 @@ def test_ids_that_spell_nothing_are_no_hierarchy_and_no_pairs(tmp_path, ids):
     ("header", "row"),
     [
         ("genre,premise,hypothesis", lambda p: p),
+        ("child_code,parent_code,label", lambda p: [shapes.plain(p), shapes.plain(p[:2]), 1]),
         ("category,subcategory", lambda p: p[1:]),
         ("thing,kind,Notes", lambda p: p[::-1]),
         ("sku,category", lambda p: [f"k{shapes.serial(p)}", " > ".join(p[:2])]),

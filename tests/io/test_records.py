@@ -260,3 +260,7 @@ def test_ids_with_a_repeat_are_not_taken_for_row_numbers(file, tables):
     records = read_records(file("shop_id,name\n2,kettle\n1,lamp\n1,fan\n"))
     with pytest.raises(PairlabError, match=r"'shop_id'.*repeated or empty cells"):
         read_matches([("2", "7")], records, tables[1])
+
+
+def test_a_table_without_a_header_loses_no_record(file):
+    assert read_records(file("k1,kettle,44.5\nk2,lamp,12\n")).ids == ["k1", "k2"]

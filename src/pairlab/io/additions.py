@@ -39,7 +39,7 @@ class NewTerm(NamedTuple):
 
 @dataclass
 class Addition:
-    """A term with the parents that it gains. One that the taxonomy has already is not ``new``."""
+    """A term with the parents that it gains. One that the taxonomy has already is not new."""
 
     term: Term
     is_new: bool
@@ -54,11 +54,8 @@ class Extended:
         self.terms = {term.key: term for term in taxonomy.terms.rows()}
         self.parents: dict[str, list[str]] = defaultdict(list)
         keys = taxonomy.terms.keys
-        related = (
-            taxonomy.edges if taxonomy.labels is None else taxonomy.edges[taxonomy.labels == 1]
-        )
-        for child, parent in related.tolist():
-            self.parents[keys[child]].append(keys[parent])
+        for child, parent in taxonomy.related():
+            self.parents[child].append(parent)
         self.additions: dict[str, Addition] = {}
         self._keys = {key(alias): keys[row] for alias, row in taxonomy.aliases.items()}
         self._keys |= {key(id_): id_ for id_ in keys}
@@ -93,10 +90,8 @@ class Extended:
             raise PairlabError(
                 f"The new term {quote(term.id or term.name)} needs a name and a parent"
             )
-        if self._style is None and self.taxonomy.kind not in (
-            TaxonomyKind.PAIRS,
-            TaxonomyKind.PARENTS,
-        ):
+        by_name = self.taxonomy.kind in (TaxonomyKind.PAIRS, TaxonomyKind.PARENTS)
+        if self._style is None and not by_name:
             # Without ids a term is its path, so it is a term of its own under each parent.
             paths = [self._link(term, f"{up} > {term.name.strip()}", [up]) for up in parents]
             return paths[0]
@@ -136,9 +131,8 @@ class Extended:
                 )
             if parent not in self.parents[known]:
                 self.parents[known].append(parent)
-                self.additions.setdefault(known, Addition(self.terms[known], False)).parents.append(
-                    parent
-                )
+                addition = self.additions.setdefault(known, Addition(self.terms[known], False))
+                addition.parents.append(parent)
         return known
 
     def above(self, id_: str) -> set[str]:

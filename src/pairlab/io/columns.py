@@ -72,8 +72,7 @@ class Column:
     def is_names(self) -> bool:
         """Words in nearly every row, and different ones in many."""
         is_filled = len(self.texts) >= 0.9 * len(self.cells) and not is_remark(self)
-        is_varied = 3 * len(set(self.texts)) > len(self.texts)
-        return self.is_text and not self.is_keys and is_filled and is_varied
+        return self.is_text and not self.is_keys and is_filled and self.variety > 1 / 3
 
     @cached_property
     def has_no_numbers(self) -> bool:
@@ -88,9 +87,19 @@ class Column:
         return as_list(self.cells[0]) is not None
 
     @property
+    def is_full(self) -> bool:
+        """No cell is empty."""
+        return len(self.texts) == len(self.cells)
+
+    @cached_property
+    def variety(self) -> float:
+        """The share of different values among the filled cells."""
+        return len(set(self.texts)) / max(1, len(self.texts))
+
+    @property
     def distinct(self) -> bool:
         """No cell is empty, and no two are equal."""
-        return len(set(self.texts)) == len(self.cells)
+        return self.is_full and self.variety == 1
 
     @property
     def fractional(self) -> bool:
@@ -118,6 +127,13 @@ class Column:
         if len(self.cells) < COUNTED or FEATURE_NAME.fullmatch(self.name) or not self.counts:
             return False
         return self.index == 0 or as_number(self.cells[0]) in (0, 1)
+
+
+def determines(first: Column, second: Column) -> bool:
+    """Whether each value of one column has only one value beside it in the other."""
+    pairs = {(as_text(a), as_text(b)) for a, b in zip(first.cells, second.cells, strict=True)}
+    named = [a for a, b in pairs if b]
+    return len(set(named)) == len(named)
 
 
 def columns_of(table: Table, but: Iterable[int | None] = (), whole: bool = False) -> list[Column]:

@@ -34,10 +34,9 @@ def with_lines(file: File, lines: list[str], new: Mapping[int, Iterable[str]]) -
     """``lines`` in the file's encoding, with the ``new`` ones after each line number."""
     end = lines[0].removeprefix(lines[0].rstrip("\r\n")) or "\n"
     for after, added in new.items():
-        closed = (
-            lines[after - 1] if lines[after - 1].endswith(("\n", "\r")) else lines[after - 1] + end
-        )
-        lines[after - 1] = closed + "".join(line + end for line in added)
+        if not lines[after - 1].endswith(("\n", "\r")):
+            lines[after - 1] += end
+        lines[after - 1] += "".join(line + end for line in added)
     return encoded(file, "".join(lines))
 
 
@@ -71,17 +70,14 @@ def _delimited(file: File, table: Table, new: NewRows) -> bytes:
             next(reader)
         return first + reader.line_num - 1 if table.has_quotes else first
 
-    quotes_all = re.fullmatch(
-        rf'".*"{re.escape(table.delimiter)}".*"\s*', lines[table.lines[-1] - 1]
-    )
+    is_quoted = re.match(rf'".*"{re.escape(table.delimiter)}".*"\s*$', lines[table.lines[-1] - 1])
+    quoting: Any = csv.QUOTE_ALL if is_quoted else csv.QUOTE_MINIMAL
 
     def text(cells: Iterable[Any]) -> str:
         if not table.has_quotes:
             return table.delimiter.join(map(guarded, cells))
-        quoting: Any = csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
-        csv.writer(out := io.StringIO(), delimiter=table.delimiter, quoting=quoting).writerow(
-            map(guarded, cells)
-        )
+        out = io.StringIO()
+        csv.writer(out, delimiter=table.delimiter, quoting=quoting).writerow(map(guarded, cells))
         return out.getvalue().removesuffix("\r\n")
 
     added = {
@@ -90,14 +86,10 @@ def _delimited(file: File, table: Table, new: NewRows) -> bytes:
     }
     for line in {table.header_line, *table.lines} if new.headings else ():
         is_header = table.has_header and line == table.header_line
-        more = (
-            table.delimiter + text(new.headings)
-            if is_header
-            else table.delimiter * len(new.headings)
-        )
+        more = text(new.headings) if is_header else table.delimiter * (len(new.headings) - 1)
         at = last_line(line) - 1
         body = lines[at].rstrip("\r\n")
-        lines[at] = body + more + lines[at][len(body) :]
+        lines[at] = body + table.delimiter + more + lines[at][len(body) :]
     return with_lines(file, lines, added)
 
 
@@ -120,19 +112,15 @@ def _are_numbers(cells: Iterable[Any]) -> bool:
 
 def _json(file: File, table: Table, new: NewRows) -> bytes:
     is_array, names = table.unit == "record", [*table.header, *new.headings]
-    old = (
-        json.loads(file.text()) if is_array else [json.loads(t) for t in file.lines() if t.strip()]
-    )
-    numeric = [_are_numbers(record.get(name) for record in old) for name in names]
-    added = {
-        line: [
-            json.dumps(
-                {names[i]: c for i, c in sorted(_typed(row, numeric).items())}, ensure_ascii=False
-            )
-            for row in rows
-        ]
-        for line, rows in new.rows.items()
-    }
+    lines = filter(str.strip, file.lines())
+    old = json.loads(file.text()) if is_array else list(map(json.loads, lines))
+    numeric = [_are_numbers(each.get(name) for each in old) for name in names]
+
+    def record(row: Row) -> str:
+        cells = {names[i]: cell for i, cell in sorted(_typed(row, numeric).items())}
+        return json.dumps(cells, ensure_ascii=False)
+
+    added = {line: list(map(record, rows)) for line, rows in new.rows.items()}
     if not is_array:
         return with_lines(file, raw_lines(file), added)
     text, parts, start = file.data.decode(file.encoding), [], 0
@@ -142,7 +130,7 @@ def _json(file: File, table: Table, new: NewRows) -> bytes:
         indent = text[at:opening].replace(",", "")
         _, at = json.JSONDecoder().raw_decode(text, opening)
         if number in added:
-            parts += [text[start:at], *(f",{indent}{record}" for record in added[number])]
+            parts += [text[start:at], *(f",{indent}{each}" for each in added[number])]
             start = at
     return encoded(file, "".join([*parts, text[start:]]))
 
@@ -164,9 +152,7 @@ def edited_frame(frame: Any, table: Table, new: NewRows, first_row: int = 0) -> 
     for i, kind in enumerate(kinds):
         column = result[i]
         if kind.kind == "b":
-            column = column.map(
-                lambda cell: cell.lower() == "true" if isinstance(cell, str) else cell
-            )
+            column = column.map(lambda cell: str(cell).lower() == "true", na_action="ignore")
         if kind.kind in "iub" and column.isna().any():
             column = column.convert_dtypes()
         elif kind.name == "category":
@@ -189,11 +175,9 @@ def _parquet(file: File, table: Table, new: NewRows) -> bytes:
     result = pa.Table.from_pandas(frame)
     for field in old.schema:
         if field.name in result.column_names and not pa.types.is_null(field.type):
+            at = result.column_names.index(field.name)
             with suppress(pa.ArrowException):  # A new id may be text where the others are numbers.
-                at = result.column_names.index(field.name)
-                result = result.set_column(
-                    at, field.with_nullable(True), result[at].cast(field.type)
-                )
+                result = result.set_column(at, field.name, result[at].cast(field.type))
     parquet.write_table(result, out := io.BytesIO())
     return out.getvalue()
 

@@ -64,7 +64,7 @@ def new_paths(extended: Extended) -> dict[int, list[list[Term]]]:
 
     def order(path: list[Term]) -> list[int]:
         """After one line, a deeper branch is ended first, and a new term precedes its children."""
-        return [rank.get(term.key, -1) if term.key not in ends else -1 for term in path]
+        return [-1 if term.key in ends else rank[term.key] for term in path]
 
     found = defaultdict(list)
     for path in sorted(([*extended.path(up), term] for term, up in extended.edges()), key=order):
@@ -97,13 +97,10 @@ def _own_cells(table: Table, roles: Roles, term: Term, depth: int) -> Row:
     cells = {"id": term.key, "name": term.name, "description": term.description}
     row: Row = {roles[role][0]: text for role, text in cells.items() if role in roles and text}
     if "synonyms" in roles and term.synonyms:
-        others = _sample(table, *roles["synonyms"])
-        mark = (
-            ";" if any(";" in as_text(cell) for cell in others) and len(term.synonyms) > 1 else "|"
-        )
-        row[roles["synonyms"][0]] = (
-            [*term.synonyms] if any(map(is_list, others)) else mark.join(term.synonyms)
-        )
+        (at,) = roles["synonyms"]
+        others = _sample(table, at)
+        mark = ";" if any(";" in as_text(cell) for cell in others) else "|"
+        row[at] = [*term.synonyms] if any(map(is_list, others)) else mark.join(term.synonyms)
     column = roles.get("depth", [find(table.header, "depth")])[0]
     if column is not None and column not in row and "levels" not in roles:
         first = as_text(table.cells(column)[0])
@@ -115,17 +112,14 @@ def _own_cells(table: Table, roles: Roles, term: Term, depth: int) -> Row:
 def _pairs(table: Table, roles: Roles, extended: Extended) -> Iterator[Row]:
     """A new pair is related, and for training, in the table's own words."""
     marks: Row = {}
-    for role, codes, wanted in (
-        ("label", extended.taxonomy.labels, 1),
-        ("split", read_splits(table, roles), 0),
-    ):
-        if codes is not None:
-            texts = [
-                text
-                for text, code in zip(table.texts(roles[role][0]), codes, strict=False)
-                if code == wanted
-            ]
-            marks[roles[role][0]] = texts[0] if texts else "train"
+    labels, splits = extended.taxonomy.labels, read_splits(table, roles)
+    if labels is not None:
+        place = extended.taxonomy.at(int(labels.argmax()))  # A row may give several edges.
+        row = list(map(table.at, table.lines)).index(place)
+        marks[roles["label"][0]] = table.texts(roles["label"][0])[row]
+    if splits is not None:
+        own = table.texts(roles["split"][0])[splits.argmin()]
+        marks[roles["split"][0]] = "train" if splits.min() else own
     for term, parent in extended.edges():
         cells = {"source": term.key, "target": parent, "name": term.name}
         cells["parent name"] = extended.terms[parent].name
@@ -147,29 +141,22 @@ def _with_parents(
         groups = [addition.parents] if has_lists or separator else [[p] for p in addition.parents]
         for parents in groups:
             row = _own_cells(table, roles, addition.term, depth)
-            cells = [
-                terms[p].name if by_name and names[key(terms[p].name)] == 1 else p for p in parents
-            ]
+            named = [terms[parent].name for parent in parents]
+            cells = named if by_name and all(names[key(n)] == 1 for n in named) else parents
             row[column] = cells if has_lists else (separator or "").join(cells)
             if "parent name" in roles:
-                row[roles["parent name"][0]] = (separator or "|").join(
-                    terms[p].name for p in parents
-                )
+                row[roles["parent name"][0]] = (separator or "|").join(named)
             yield row
 
 
 def _path_cell(table: Table, roles: Roles, path: list[Term]) -> str:
     texts = list(map(as_text, _sample(table, *roles["path"])))
     separator = separator_of(texts) or " > "
-    of_ids = "id" in roles and texts[-1].strip(separator).endswith(
-        as_text(_sample(table, *roles["id"])[-1])
-    )
-    text = separator.join(term.key if of_ids else term.name for term in path)
-    return (
-        separator * texts[-1].startswith(separator)
-        + text
-        + separator * texts[-1].endswith(separator)
-    )
+    ids = _sample(table, *roles["id"]) if "id" in roles else []
+    of_ids = ids and texts[-1].strip(separator).endswith(as_text(ids[-1]))
+    steps = [term.key if of_ids else term.name for term in path]
+    before, after = [""] * texts[-1].startswith(separator), [""] * texts[-1].endswith(separator)
+    return separator.join(before + steps + after)
 
 
 def _level_cells(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote as percent_encoded
@@ -11,12 +11,15 @@ from xml.sax.saxutils import escape, quoteattr
 from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 from rdflib.namespace import split_uri
 
+from pairlab.common.messages import log
 from pairlab.io.additions import Extended, NewTerm
 from pairlab.io.edits import encoded, raw_lines, with_lines
 from pairlab.io.file import File
-from pairlab.io.rdf import BASE, DESCRIPTIONS, JSON, NAMES, SYNONYMS, XML, parse_rdf
-from pairlab.io.terms import PREFIX, Taxonomy
+from pairlab.io.rdf import BASE, DESCRIPTIONS, JSON, NAMES, SYNONYMS, XML, hierarchy, parse_rdf
+from pairlab.io.reading import quiet
+from pairlab.io.terms import PREFIX, Taxonomy, Term
 
+NOT_IN_IRI = re.compile(r'[\s<>"{}|^`\\]')
 Statements = dict[URIRef, list[tuple[URIRef, Any]]]
 """Each subject's properties and values."""
 
@@ -27,13 +30,11 @@ class NewTriples:
     def __init__(self, file: File, taxonomy: Taxonomy) -> None:
         self.file, self.text, self.taxonomy = file, file.text(), taxonomy
         self.graph = parse_rdf(self.text, file.name)
-        self.taken = {
-            str(node).removeprefix(BASE)
-            for node in self.graph.all_nodes()
-            if isinstance(node, URIRef)
-        }
+        self.taken = {_address(n) for n in self.graph.all_nodes() if isinstance(n, URIRef)}
         self.prefixes = dict(re.findall(r"(?im)^\s*@?prefix\s+(\S*):\s*<([^>]*)>", self.text))
         self.prefixes |= dict(re.findall(r'xmlns:([\w.-]+)="([^"&]*)"', self.text[:100_000]))
+        with quiet(log):
+            self.is_owl = OWL.Class in hierarchy(self.graph, file.name)[1]
         self.nodes = [_node(id_) for id_ in taxonomy.terms.keys]
         spaces = Counter(found[0] for id_ in taxonomy.terms.keys if (found := PREFIX.match(id_)))
         self.namespace = max(spaces, key=spaces.__getitem__, default="")
@@ -50,11 +51,8 @@ class NewTriples:
             return id_
         if colon and prefix in self.prefixes:
             id_ = self.prefixes[prefix] + rest
-        return re.sub(
-            r'[\s<>"{}|^`\\]',
-            lambda found: percent_encoded(found[0]),
-            id_ if colon else self.namespace + id_,
-        )
+        iri = id_ if colon else self.namespace + id_
+        return NOT_IN_IRI.sub(lambda found: percent_encoded(found[0]), iri)
 
     def added(self, extended: Extended) -> bytes:
         """The file's content with the additions."""
@@ -67,67 +65,54 @@ class NewTriples:
         return with_lines(self.file, lines, {len(lines): _turtle(statements, self.prefixes)})
 
     def _statements(self, extended: Extended) -> Statements:
-        graph, edges = self.graph, [(self.nodes[c], self.nodes[p]) for c, p in self.taxonomy.edges]
-        is_owl = 2 * sum(
-            (c, RDFS.subClassOf, None) in graph or (c, RDF.type, OWL.Class) in graph
-            for c, _ in edges
-        ) > len(edges)
-        is_owl = is_owl and not any((c, SKOS.broader, p) in graph for c, p in edges[:100])
-        kinds = Counter(kind for node in self.nodes for kind in graph.objects(node, RDF.type))
-        states_children = 2 * sum((p, SKOS.narrower, c) in graph for c, p in edges) > len(edges)
-        name = self._usual(NAMES, RDFS.label if is_owl else SKOS.prefLabel)
-        description = self._usual(DESCRIPTIONS, RDFS.comment if is_owl else SKOS.definition)
-        synonym = self._usual(SYNONYMS, SKOS.altLabel)
-        named = zip(self.nodes, self.taxonomy.terms.names, strict=True)
-        tags = Counter(
-            v.language
-            for node, text in named
-            for v in graph.objects(node, name)
-            if isinstance(v, Literal) and v.strip() == text
+        edges = [(self.nodes[child], self.nodes[parent]) for child, parent in self.taxonomy.edges]
+        up = RDFS.subClassOf if self.is_owl else SKOS.broader
+        states_children = 2 * sum((p, SKOS.narrower, c) in self.graph for c, p in edges) > len(
+            edges
         )
-        language = max(tags, key=lambda tag: (tags[tag], -len(tag or "")), default=None)
+        uses = Counter(kind for node in self.nodes for kind in self.graph.objects(node, RDF.type))
+        kinds = sorted((kind for kind in uses if 2 * uses[kind] > len(self.nodes)), key=str)
+        name = self._usual(NAMES, RDFS.label if self.is_owl else SKOS.prefLabel)
+        description = self._usual(DESCRIPTIONS, RDFS.comment if self.is_owl else SKOS.definition)
+        synonym, language = self._usual(SYNONYMS, SKOS.altLabel), self._language(name)
 
-        found: Statements = {}
+        found: Statements = defaultdict(list)
         for addition in extended.additions.values():
             term, node = addition.term, _node(addition.term.key)
-            own = found.setdefault(node, [])
             if addition.is_new:
-                own += [
-                    (RDF.type, kind)
-                    for kind in sorted(kinds, key=str)
-                    if 2 * kinds[kind] > len(self.nodes)
-                ]
-                texts = [
-                    (name, term.name),
-                    (description, term.description),
-                    *((synonym, s) for s in term.synonyms),
-                ]
-                own += [
-                    (property_, Literal(text, lang=language)) for property_, text in texts if text
-                ]
-                nearest = (_node(up.key) for up in extended.path(term.key)[::-1])
-                schemes = next(
-                    filter(
-                        None, (sorted(graph.objects(up, SKOS.inScheme), key=str) for up in nearest)
-                    ),
-                    [],
-                )
-                own += [(SKOS.inScheme, scheme) for scheme in schemes]
+                texts = [(name, term.name), (description, term.description)]
+                texts += [(synonym, text) for text in term.synonyms]
+                found[node] += [(RDF.type, kind) for kind in kinds]
+                found[node] += [(p, Literal(text, lang=language)) for p, text in texts if text]
+                found[node] += self._schemes(extended.path(term.key))
             for parent in map(_node, addition.parents):
-                own.append((RDFS.subClassOf if is_owl else SKOS.broader, parent))
+                found[node].append((up, parent))
                 if states_children:
-                    found.setdefault(parent, []).append((SKOS.narrower, node))
+                    found[parent].append((SKOS.narrower, node))
         return found
 
     def _usual(self, properties: Sequence[URIRef], otherwise: URIRef) -> URIRef:
         """The one of these properties that gives the most terms a text."""
-        uses = Counter(
-            p
-            for p in properties
-            for node in self.nodes
-            if isinstance(self.graph.value(node, p), Literal)
-        )
+        values = ((p, self.graph.value(node, p)) for p in properties for node in self.nodes)
+        uses = Counter(p for p, value in values if isinstance(value, Literal))
         return max(uses, key=uses.__getitem__, default=otherwise)
+
+    def _language(self, name: URIRef) -> str | None:
+        """That of most of the names that were read."""
+        tags: Counter[str | None] = Counter()
+        for node, text in zip(self.nodes, self.taxonomy.terms.names, strict=True):
+            labels = (
+                label for label in self.graph.objects(node, name) if isinstance(label, Literal)
+            )
+            tags.update(label.language for label in labels if label.strip() == text)
+        return max(tags, key=lambda tag: (tags[tag], -len(tag or "")), default=None)
+
+    def _schemes(self, path: list[Term]) -> list[tuple[URIRef, Any]]:
+        """A concept is in the schemes of its nearest ancestor that states any."""
+        for term in reversed(path):
+            if schemes := sorted(self.graph.objects(_node(term.key), SKOS.inScheme), key=str):
+                return [(SKOS.inScheme, scheme) for scheme in schemes]
+        return []
 
 
 def _node(id_: str) -> URIRef:
@@ -143,9 +128,8 @@ def _turtle(statements: Statements, prefixes: dict[str, str]) -> list[str]:
 
     def text(node: Any) -> str:
         if isinstance(node, Literal):
-            return json.dumps(str(node), ensure_ascii=False) + (
-                f"@{node.language}" if node.language else ""
-            )
+            language = f"@{node.language}" if node.language else ""
+            return json.dumps(str(node), ensure_ascii=False) + language
         for prefix, space in prefixes.items():
             if re.fullmatch(re.escape(space) + r"\w+(-\w+)*", node, re.ASCII):
                 return f"{prefix}:{str(node).removeprefix(space)}"
@@ -191,12 +175,12 @@ def _json_ld(source: str, statements: Statements) -> str:
     for subject, found in statements.items():
         node: dict[str, Any] = {"@id": _address(subject)}
         for property_, value in found:
-            text = {"@value": str(value)} | (
-                {"@language": value.language} if getattr(value, "language", None) else {}
+            entry = (
+                {"@value": str(value)} if isinstance(value, Literal) else {"@id": _address(value)}
             )
-            node.setdefault(str(property_), []).append(
-                text if isinstance(value, Literal) else {"@id": _address(value)}
-            )
+            if isinstance(value, Literal) and value.language:
+                entry["@language"] = value.language
+            node.setdefault(str(property_), []).append(entry)
         nodes.append(node)
     document = json.loads(source)
     if isinstance(document, dict) and isinstance(document.get("@graph"), list):

@@ -11,7 +11,15 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
 from pairlab.io.cells import MISSING, as_text, find_id, is_list, key, split
 from pairlab.io.codes import parents_by_code, parents_by_depth
-from pairlab.io.columns import Column, Roles, columns_of, mention_ignored, named, positions
+from pairlab.io.columns import (
+    Column,
+    Roles,
+    columns_of,
+    determines,
+    mention_ignored,
+    named,
+    positions,
+)
 from pairlab.io.headings import is_like, level_of, mentions, usual_ends
 from pairlab.io.labels import LABELS
 from pairlab.io.reading import Reading
@@ -28,67 +36,65 @@ def parent_roles(
 ) -> Roles | None:
     """``None`` for a table of pairs: one that has no root, and says nothing about its terms."""
     upward = [column for column in columns if mentions(column.name, "parent")]
-    upward.sort(
-        key=lambda c: (not mentions(c.name, "id") and not is_like(c.name, "code"), len(c.name))
-    )
-    upper = [columns[table.chosen(reading.target)]] if reading.target else upward
-    if not (parent := upper[0] if upper else _referring(table, columns)):
+    upward.sort(key=lambda c: (not (mentions(c.name, "id") or c.is_keys), len(c.name)))
+    chosen = [columns[table.chosen(reading.target)]] if reading.target else upward
+    parent = chosen[0] if chosen else _referring(table, columns)
+    if parent is None or (reading.label is None and _has_labels(table, columns)):
         return None
-    roles = term_roles(["" if column is parent else column.name for column in columns])
-    if table.has("label") and reading.label is None:
-        marks = {text.lower() for text in columns[table.chosen("label")].texts}
-        if 2 * len(marks) <= len(table.lines) or marks <= LABELS.keys():
-            return None  # Labels of pairs, not the names of terms.
-    names = [c.index for c in upward if c is not parent and c.is_text and not c.is_keys]
-    roles |= {"parent": [parent.index]} | (
-        {"parent name": names[:1]} if names and parent.is_keys else {}
-    )
+    roles = _own_roles(table, columns, parent, reading.source)
+    if not by_id and not roles.keys().isdisjoint({"id", "name"}):
+        roles = with_names(roles | {"parent": [parent.index]}, columns)
+        del roles["parent"]
+    own = {role: roles[role] for role in ("id", "name") if role in roles}
+    if not own or parent.index in positions(own):
+        return None
 
-    own = (
-        columns[table.chosen(reading.source)]
-        if reading.source
-        else _referred(parent, columns, roles)
-    )
-    if own is parent:
-        return None
-    if own and reading.source:
+    has_root = not parent.is_full or any(map(is_list, parent.cells))
+    if has_root:
+        is_table = parent in upward or len(roles) > 1 or not reading.target
+    elif reading.source or reading.target:
+        has_names = len(own) == 2 and determines(*(columns[i] for i in positions(own)))
+        is_table = has_names and not (by_id or table.has("split"))
+    else:
+        is_table = len(roles) > 1
+    roles = own | roles | {"parent": [parent.index]}
+    names = [c.index for c in upward if c is not parent and c.is_text and not c.is_keys]
+    if names and (parent.is_keys or is_like(parent.name, "id")):
+        roles["parent name"] = names[:1]
+    return roles if is_table else None
+
+
+def _has_labels(table: Table, columns: list[Column]) -> bool:
+    """Whether a column called ``label`` holds the labels of pairs, and not the names of terms."""
+    if not table.has("label"):
+        return False
+    marks = {text.lower() for text in columns[table.chosen("label")].texts}
+    return 2 * len(marks) <= len(table.lines) or marks <= LABELS.keys()
+
+
+def _own_roles(table: Table, columns: list[Column], parent: Column, source: str | None) -> Roles:
+    """By their headings, but a term is known by what ``source`` or its children refer to."""
+    roles = term_roles(["" if column is parent else column.name for column in columns])
+    own = columns[table.chosen(source)] if source else _referred(parent, columns, roles)
+    if source:
         roles.pop("id", None)
     if own and [own.index] != roles.get("name"):
         roles = {role: found for role, found in roles.items() if found != [own.index]}
         roles["id" if own.is_keys or "name" in roles else "name"] = [own.index]
-    if not by_id and ("id" in roles or "name" in roles):
-        roles = with_names(roles, columns)
-    roles = {role: roles[role] for role in ("id", "name") if role in roles} | roles
-    described = [role for role in roles if not role.startswith("parent")]
-    if not described or described[0] not in ("id", "name"):
-        return None
-
-    has_root = any(is_list(cell) or not as_text(cell) for cell in parent.cells)
-    if has_root and (parent in upward or len(described) > 1 or not reading.target):
-        return roles
-    is_chosen = reading.source or reading.target
-    if len(described) == 1 or (is_chosen and (by_id or table.has("split") or "id" not in roles)):
-        return None
-    ends = [columns[roles[role][0]] for role in described[:2]]
-    pairs = set(zip(*(map(as_text, end.cells) for end in ends), strict=True))
-    return roles if not is_chosen or len(dict(pairs)) == len(pairs) else None
+    return roles
 
 
 def _referred(parent: Column, columns: list[Column], roles: Roles) -> Column | None:
     """The column that most parents stand in."""
     wanted = {text.removesuffix(".0") for text in parent.texts if text.lower() not in NO_PARENT}
-
-    def share(column: Column) -> float:
-        is_own = len(column.texts) == len(column.cells) and 2 * len(set(column.texts)) > len(
-            column.texts
-        )
-        return len(wanted.intersection(column.texts)) / max(1, len(wanted)) if is_own else 0
-
-    others = [c for c in columns if c is not parent and c.name and not mentions(c.name, "parent")]
-    best = max(
-        others, key=lambda c: (share(c), [c.index] == roles.get("id"), not c.is_index), default=None
-    )
-    return best if best and share(best) >= 0.5 else None
+    hits = {
+        column: len(wanted.intersection(column.texts))
+        for column in columns
+        if column is not parent and column.name and not mentions(column.name, "parent")
+    }
+    found = [c for c in hits if 2 * hits[c] >= len(wanted) > 0 and c.is_full and c.variety > 0.5]
+    found.sort(key=lambda c: (-hits[c], [c.index] != roles.get("id"), c.is_index))
+    return found[0] if found else None
 
 
 def _referring(table: Table, columns: list[Column]) -> Column | None:
@@ -98,11 +104,10 @@ def _referring(table: Table, columns: list[Column]) -> Column | None:
             continue
         if not ((own := _referred(column, columns, {})) and own.distinct):
             continue
-        has_root = len(column.texts) < len(column.cells)
         # Any small number is some row's, and two columns without a root are pairs.
         is_clear = own.is_keys and not own.counts and len(columns) > 2
         is_loop = any(map(str.__eq__, map(as_text, column.cells), own.texts))
-        if not is_loop and (is_clear or (has_root and len(columns) <= 3)):
+        if not is_loop and (is_clear or (not column.is_full and len(columns) <= 3)):
             return column
     return None
 
@@ -190,19 +195,19 @@ def _refuse_a_list(parent: str, listed: Container[str], place: str) -> None:
 
 def code_roles(table: Table, columns: list[Column]) -> tuple[Roles, list[int | None]] | None:
     """For a table with no column of parents: its roles, and the row of each row's parent."""
+    if usual_ends(table.header):
+        return None
     own = term_roles(table.header)
-    depths = [c for c in columns if mentions(c.name, "depth") and level_of(c.name) is None]
-    depths = [
-        c for c in depths if len(c.texts) == len(c.cells) and all(map(str.isdecimal, c.texts))
-    ]
+    full = [column for column in columns if column.is_full and not column.is_index]
+    depths = [c for c in full if mentions(c.name, "depth") and level_of(c.name) is None]
+    depths = [column for column in depths if all(map(str.isdecimal, column.texts))]
     outline = parents_by_depth(list(map(int, depths[0].texts))) if depths else None
-    codes = [c for c in columns if c.is_keys and c not in depths and len(c.texts) == len(c.cells)]
-    codes = [c for c in codes if 10 * len(set(c.texts)) >= 9 * len(c.texts) and not c.is_index]
+    codes = [c for c in full if c.is_keys and c.variety >= 0.9 and c not in depths]
     codes.sort(key=lambda c: (c.counts, not mentions(c.name, "code"), [c.index] != own.get("id")))
     own.pop("id", None)
     for column in [*codes, None]:
         roles = with_names(({"id": [column.index]} if column else {}) | own, columns)
-        if "name" not in roles or len(set(positions(roles))) < len(roles):
+        if "name" not in roles or columns[roles["name"][0]].is_keys:
             continue
         if outline:
             return roles | {"depth": [depths[0].index]}, outline

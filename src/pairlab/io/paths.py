@@ -66,12 +66,10 @@ def _has_columns(lines: Sequence[str], delimiter: str) -> bool:
 
 def path_taxonomy(rows: Sequence[tuple[int, str]], name: str, at: Callable[[int], str]) -> Taxonomy:
     """Each path is a term, and so is each of its beginnings. ``rows`` holds place and text."""
-    if (
-        is_exactly(rows[0][1], "path")
-        and ">" not in rows[0][1]
-        and not any(t.startswith(rows[0][1]) for _, t in rows[1:])
-    ):
-        log.warning(f"{at(rows[0][0])}: read {quote(rows[0][1])} as the column's name")
+    line, first = rows[0]
+    is_heading = is_exactly(first, "path") and ">" not in first
+    if is_heading and not any(text.startswith(first) for _, text in rows[1:]):
+        log.warning(f"{at(line)}: read {quote(first)} as the column's name")
         rows = rows[1:]
     # Where the steps are " > ", a bare > belongs to a name, as in "Age >65".
     step = SPACED if any(SPACED.search(text) for _, text in rows) else re.compile(">")
@@ -99,24 +97,13 @@ def _steps(parts: list[str], id_: str, text: str, place: str) -> list[Step]:
 def path_roles(table: Table, columns: list[Column]) -> Roles | None:
     """The one column in which each row has its own ``path``, and the row's id, name and texts."""
     columns = [column for column in columns if column.texts]
-    found = []
-    for column in columns:
-        texts, is_named = (
-            column.texts,
-            is_like(column.name, "path") and "categor" not in column.name.lower(),
-        )
-        separator = separator_of(texts)
-        if separator is None or 2 * len(set(texts)) <= len(texts):
-            continue
-        is_only = len(columns) == 1 and not table.delimiter
-        plain = [text.strip(separator).replace(separator, ">") for text in texts]
-        if lists_its_parents(plain) or ((is_named or is_only) and "/" not in separator):
-            found.append(column)
-    if len(found) != 1 or (
-        len(columns) == 2
-        and set(columns[0].texts) & set(columns[1].texts)
-        and not is_like(found[0].name, "path")
-    ):
+    found = [
+        c for c in columns if _holds_paths(c, is_only=len(columns) == 1 and not table.delimiter)
+    ]
+    if len(found) != 1:
+        return None
+    are_pairs = len(columns) == 2 and not set(columns[0].texts).isdisjoint(columns[1].texts)
+    if are_pairs and not is_like(found[0].name, "path"):
         return None
     at = found[0].index
     roles = term_roles(["" if i == at else heading for i, heading in enumerate(table.header)])
@@ -124,6 +111,17 @@ def path_roles(table: Table, columns: list[Column]) -> Roles | None:
     if "id" not in roles and len(columns) == 2 and ids:
         roles["id"] = ids
     return roles | {"path": [at]}
+
+
+def _holds_paths(column: Column, is_only: bool) -> bool:
+    """They list their own parents, or have a plain separator where nothing else is likely."""
+    separator = separator_of(column.texts)
+    if separator is None or column.variety <= 0.5:
+        return False
+    is_named = is_like(column.name, "path") and "categor" not in column.name.lower()
+    if (is_named or is_only) and "/" not in separator:
+        return True
+    return lists_its_parents([t.strip(separator).replace(separator, ">") for t in column.texts])
 
 
 def separator_of(paths: Sequence[str]) -> str | None:
@@ -143,9 +141,8 @@ def path_table_taxonomy(table: Table, roles: Roles) -> Taxonomy:
         for line, text, id_ in zip(table.lines, texts, ids, strict=True)
     ]
     taxonomy, terms = taxonomy_of_paths(paths, table.name, table.at)
-    for term, name in zip(
-        terms, table.texts(roles["name"][0]) if "name" in roles else (), strict=False
-    ):
+    names = table.texts(roles["name"][0]) if "name" in roles else []
+    for term, name in zip(terms, names, strict=False):
         taxonomy.terms.names[term] = name or taxonomy.terms.names[term]
     return with_texts(taxonomy, table, roles, dict(enumerate(terms)))
 
@@ -153,7 +150,7 @@ def path_table_taxonomy(table: Table, roles: Roles) -> Taxonomy:
 def taxonomy_of_paths(
     paths: Sequence[tuple[int, list[Step]]], name: str, at: Callable[[int], str]
 ) -> tuple[Taxonomy, list[int]]:
-    """And the term that each path ends in. An id on two paths is a term with two parents."""
+    """The taxonomy, and the term that each path ends in. An id on two paths has two parents."""
     coded = all(step.id for _, steps in paths for step in steps)  # Then names may repeat or lack.
     known: dict[str, tuple[Step, int]] = {}
     for place, steps in paths:

@@ -46,7 +46,7 @@ CONVERT = "Save it as RDF/XML or Turtle, as Protégé's 'Save as' does"
 def rdf_taxonomy(text: str, name: str) -> Taxonomy:
     """Concepts with their ``broader`` edges, or classes with their ``subClassOf`` edges."""
     graph = parse_rdf(text, name)
-    edges, kinds = _hierarchy(graph, name)
+    edges, kinds = hierarchy(graph, name)
     typed = {node for kind in kinds for node in graph.subjects(RDF.type, kind) if _is_term(node)}
     nodes = sorted(typed.union(*edges), key=str)
     texts = _Texts(graph, nodes, name)
@@ -77,7 +77,7 @@ def rdf_taxonomy(text: str, name: str) -> Taxonomy:
     return draft.finish(TaxonomyKind.RDF)
 
 
-def _hierarchy(graph: Graph, name: str) -> tuple[set[tuple[Any, Any]], list[URIRef]]:
+def hierarchy(graph: Graph, name: str) -> tuple[set[tuple[Any, Any]], list[URIRef]]:
     """The edges and the types of term of the larger hierarchy: a file may hold both kinds."""
     broader = {edge for edge in _broader(graph) if all(map(_is_term, edge))}
     subclass = {edge for edge in _subclasses(graph) if all(map(_is_term, edge))}

@@ -134,7 +134,10 @@ def _is_image_folder(source: Any) -> bool:
 
 
 def _table(source: Any, charset: str | None) -> Table:
-    return Table(source, ["id"], Reading(header=True, charset=charset))
+    table = Table(source, ("id", "name"), Reading(charset=charset), known=None)
+    if not table.has_header:
+        log.warning(f"{table.name} has no header, so its columns are 'column 1' and so on")
+    return table
 
 
 def _from_table(table: Table, id_column: str | None, like: Records | None) -> Records:

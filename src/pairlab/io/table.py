@@ -50,7 +50,8 @@ class Table:
 
     ``wanted`` column names, in lower case, help to find the sheet, the delimiter and the header.
     A first row of unfamiliar names is data if it holds numbers, or an item that stands below too
-    or is ``known``. The columns are then called ``column 1`` and on.
+    or is ``known``. The columns are then called ``column 1`` and on. Where ``known`` is None, the
+    cells are no items, and only numbers count.
     """
 
     def __init__(
@@ -58,7 +59,7 @@ class Table:
         source: Any,
         wanted: Collection[str],
         reading: Reading = AS_FOUND,
-        known: Callable[[str], bool] = lambda name: False,
+        known: Callable[[str], bool] | None = lambda name: False,
         of_vectors: bool = False,
     ) -> None:
         self.folder = Path()  # What a relative path in a cell starts from.
@@ -99,7 +100,7 @@ class Table:
                 yield line, cells
 
     def _find_header(
-        self, wanted: Collection[str], given: bool | None, known: Callable[[str], bool]
+        self, wanted: Collection[str], given: bool | None, known: Callable[[str], bool] | None
     ) -> None:
         top = list(islice(self._rows, 50))
         if not top:
@@ -122,7 +123,8 @@ class Table:
         found = is_header(self._first, self.peek(50), wanted) if given is None else given
         self.guessed = given is None and not found
         if found is None:
-            found = not names_an_item(self._first, self.peek(200_000 // len(self.header)), known)
+            below = self.peek(200_000 // len(self.header))
+            found = known is None or not names_an_item(self._first, below, known)
         if not found:
             self._rows, self.has_header = chain([top[at]], self._rows), False
             rows = self.peek(max(50, 200_000 // len(self.header)))

@@ -11,8 +11,8 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log, quote
-from pairlab.io.cells import as_text, key, split
-from pairlab.io.columns import columns_of, is_remark
+from pairlab.io.cells import key, split
+from pairlab.io.columns import columns_of, determines, is_remark
 from pairlab.io.file import File, load
 from pairlab.io.headings import mentions, usual_ends
 from pairlab.io.levels import level_roles, level_taxonomy
@@ -58,7 +58,7 @@ def read_taxonomy(
             log.warning(f"{taxonomy.name}: ignored --separator, which is for tables")
     else:
         table = pair_table(data, reading)
-        taxonomy = table_taxonomy(table, separator, reading, by_id or items is not None)
+        taxonomy = _from_table(table, separator, reading, by_id or items is not None)
     if items is None:
         return taxonomy
     if isinstance(items, str):
@@ -113,7 +113,7 @@ def _is_rdf(file: File, top: list[str]) -> bool:
     return RDF_START.match(first) is not None
 
 
-def table_taxonomy(table: Table, separator: str | None, reading: Reading, by_id: bool) -> Taxonomy:
+def _from_table(table: Table, separator: str | None, reading: Reading, by_id: bool) -> Taxonomy:
     """A table of any shape. Its ``columns`` tell which."""
     if taxonomy := _with_columns(table, separator, reading, by_id):
         return taxonomy
@@ -160,19 +160,19 @@ def _with_names(taxonomy: Taxonomy, table: Table) -> Taxonomy:
     """Pairs of codes take their names from the columns of words beside them."""
     used = [table.chosen(name) for names in taxonomy.columns.values() for name in names]
     columns = columns_of(table, whole=True)
-    free = [c for c in columns if c.name and c.index not in used and c.is_text and not c.is_keys]
+    free = [c for c in columns if c.name and c.index not in used and not is_remark(c)]
+    free = [column for column in free if column.is_text and not column.is_keys]
+    free.sort(key=lambda column: not mentions(column.name, "name"))
     names: dict[str, str] = {}
     roles: Columns = {}
-    for end, role in zip(used, ("name", "parent name"), strict=False):
-        codes = [key(as_text(cell)) for cell in columns[end].cells]
-        for column in (
-            sorted(free, key=lambda c: not mentions(c.name, "name")) * columns[end].is_keys
-        ):
-            pairs = {(a, b) for a, b in zip(codes, map(as_text, column.cells), strict=True) if b}
-            is_other = mentions(column.name, "target" if role == "name" else "source")
-            is_varied = 3 * len({name for _, name in pairs}) > len(set(codes))
-            if len(dict(pairs)) == len(pairs) and is_varied and not (is_other or is_remark(column)):
-                names, roles[role] = dict(pairs) | names, [column.name]
+    for at, role, other in zip(used, ("name", "parent name"), ("target", "source"), strict=False):
+        end = columns[at]
+        for column in free if end.is_keys else ():
+            is_varied = 3 * len(set(column.texts)) > len(set(end.texts))
+            if is_varied and determines(end, column) and not mentions(column.name, other):
+                rows = zip(table.texts(at), table.texts(column.index), strict=True)
+                names = {key(code): name for code, name in rows if name} | names
+                roles[role] = [column.name]
                 free.remove(column)
                 break
     if not names:

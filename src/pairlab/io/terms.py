@@ -101,6 +101,11 @@ class Taxonomy:
     lines: Sequence[int] = ()
     columns: Columns = field(default_factory=dict)
 
+    def related(self) -> list[tuple[str, str]]:
+        """The keys of each edge that is not labelled unrelated."""
+        edges = self.edges if self.labels is None else self.edges[self.labels == 1]
+        return [(self.terms.keys[child], self.terms.keys[parent]) for child, parent in edges]
+
 
 class Edge(NamedTuple):
     """Two terms by key, and the edge's place in the file."""

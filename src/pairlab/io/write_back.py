@@ -69,12 +69,10 @@ def write_taxonomy(
         extended = Extended(taxonomy, by_id)
         keys = extended.add_all(terms)
         result = _edited(data, extended, separator, reading)
+    again = result
+    if isinstance(data, File):
+        again = replace(data, data=result, charset=data.encoding if data.is_text else None)
     with quiet(log):
-        again = (
-            replace(data, data=result, charset=data.encoding if data.is_text else None)
-            if isinstance(data, File)
-            else result
-        )
         _check(extended, lambda: read_taxonomy(again, None, separator, reading, by_id=by_id))
     if isinstance(data, File) and out:
         _save(result, out, data.suffix)
@@ -82,9 +80,7 @@ def write_taxonomy(
         write_table(result, out)
     added = extended.additions.values()
     if by_id and added:
-        log.warning(
-            "Add the new terms to the file of --items or --vectors too, before the next fit"
-        )
+        log.warning("Before the next fit, add the new terms to --items or --vectors too")
     counts = sum(a.is_new for a in added), sum(len(a.parents) for a in added)
     return Written(keys, *counts, None if isinstance(data, File) else result)
 
@@ -138,15 +134,13 @@ def _check(extended: Extended, read: Callable[[], Taxonomy]) -> None:
         raise PairlabError(
             f"The new terms do not fit the form of {name}. With them: {error}"
         ) from None
-    keys = found.terms.keys
-    related = found.edges if found.labels is None else found.edges[found.labels == 1]
-    edges = {(key(keys[child]), key(keys[parent])) for child, parent in related.tolist()}
+    edges = {(key(child), key(parent)) for child, parent in found.related()}
     meant = {(key(id_), key(up)) for id_, parents in extended.parents.items() for up in parents}
     new = {key(id_) for id_ in extended.additions}
     for child, parent in sorted(meant - edges, key=lambda edge: (edge[0] not in new, edge))[:1]:
         advice = "Its name may hold a mark that means something there"
         if found.kind is TaxonomyKind.CODES:
-            advice = "A term has one parent there, and a code must spell it"
+            advice = "A term has one parent there, and a code must spell it, or its row follow it"
         raise PairlabError(
             f"In the form of {name}, {quote(child)} would not be read as a child of "
             f"{quote(parent)}. {advice}"
