@@ -45,7 +45,7 @@ def parent_roles(
     if not by_id and not roles.keys().isdisjoint({"id", "name"}):
         roles = with_names(roles | {"parent": [parent.index]}, columns)
         del roles["parent"]
-    own = {role: roles[role] for role in ("id", "name") if role in roles}
+    own: Roles = {role: roles[role] for role in ("id", "name") if role in roles}
     if not own or parent.index in positions(own):
         return None
 
