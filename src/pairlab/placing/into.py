@@ -35,6 +35,7 @@ def place_into(
     terms = read_terms(new, reading.charset)
     by_id = placer.keys != placer.names or not placer.items.encoder
     taxonomy, reading = _read_as_fitted(placer, into, separator, reading, by_id)
+    by_id &= taxonomy.terms.names == taxonomy.terms.keys  # Else the file names its terms itself.
     there = {key(name).casefold() for name in taxonomy.terms.names}
     found = propose(placer, terms, precision, vectors, reading)
     added, namesakes = [], []

@@ -63,6 +63,8 @@ def propose(
         parents[row] = np.r_[given, parents[row, others]][:width]
         confidence[row] = np.r_[np.ones(len(given)), confidence[row, others]][:width]
         accepted[row] = approved[row] = np.arange(width) < len(given)
+    if approved.any():
+        log.info(f"A reviewer has placed {count(int(approved.any(1).sum()), 'term')}")
     return Proposals(entries, parents, confidence, accepted, approved)
 
 
