@@ -20,11 +20,6 @@ from pairlab.encoders.model_files import commit_is_missing
 from pairlab.encoders.outside import weights_digest
 from pairlab.encoders.picture import open_picture
 
-SUFFIXES = frozenset(
-    ".avif .bmp .gif .heic .jp2 .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
-)
-"""The endings of image files. Pillow needs a plug-in for some, and then such a file is named."""
-
 SIZES = {"pixels": (40, 50), "hog": (96, 128)}
 """The width and height to which the encoders without a network resize an image."""
 
