@@ -9,7 +9,6 @@ from pairlab.common.files import read_text
 from pairlab.data.modalities import TwoModalities
 from pairlab.data.readers.faces import Face, from_faces
 from pairlab.data.readers.sources import SOURCES
-from pairlab.encoders.image import SUFFIXES
 
 SOURCE = SOURCES["fs2k"]
 SMALL = 200  # Pixels. A copy whose photos are all narrower than this has been reduced.
@@ -42,7 +41,7 @@ def read(features: str = "hog") -> TwoModalities:
 
 def _images(folder: Path) -> dict[str, Path]:
     """The images by the names that the lists use. Those have no suffix, and the suffixes vary."""
-    paths = (path for path in sorted(folder.glob("*/*")) if path.suffix.lower() in SUFFIXES)
+    paths = (path for path in sorted(folder.glob("*/*")) if path.suffix.lower() in (".jpg", ".png"))
     return {f"{path.parent.name}/{path.stem}": path for path in paths}
 
 
