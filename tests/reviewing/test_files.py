@@ -62,6 +62,16 @@ def test_a_sorted_csv_gives_the_same_answers_and_a_repeat_counts_once(tmp_path):
     assert "would probably change little" in summary(answers)[-1]
 
 
+def test_a_csv_review_survives_a_spreadsheet(tmp_path):
+    write_review(REVIEW.assign(target="Пила"), path := tmp_path / "review.csv")
+    assert path.read_bytes().startswith(b"\xef\xbb\xbf")
+    opened = pd.read_csv(path, dtype=str).assign(label=["?", "yes", "", ""])
+    opened.to_excel(tmp_path / "saved.xlsx", index=False)
+    assert read_answers(tmp_path / "saved.xlsx").iloc[:, :3].values.tolist() == [
+        ["=1+1", "Пила", 1]
+    ]
+
+
 def test_contradictions_are_refused_with_both_rows(tmp_path):
     (first := tmp_path / "a.csv").write_text("source,target,label\nx,y,yes\n")
     (second := tmp_path / "b.csv").write_text("source;target;label\nu;v;\ny;x;no\n")

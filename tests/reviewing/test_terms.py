@@ -144,6 +144,21 @@ def test_the_command_writes_a_workbook_and_never_over_answers(model, tmp_path):
     book.save(path)
     with pytest.raises(SystemExit, match="holds answers already"):
         main(command)
+    with pytest.raises(SystemExit, match=r"new\.csv, which is read"):
+        main([*command[:-1], str(tmp_path / "new.csv")])
+    with pytest.raises(PairlabError, match="is no review"):
+        model.review(out=tmp_path / "new.csv")
+
+
+def test_ids_that_a_spreadsheet_has_cut_are_restored():
+    table = pd.DataFrame({"id": [f"{i + 1:04}" for i in range(40)], "name": WORDS[:40]})
+    table["parent"] = ["", *(f"{PARENT[i] + 1:04}" for i in range(1, 40))]
+    said = pd.DataFrame({"source": [77], "target": [6], "label": "yes", "source_name": "new"})
+    model = pairlab.fit(table, reviewed=said, encoder=HashingEncoder(32), steps=2)
+    new = pd.DataFrame({"id": ["0077"], "name": ["new"]})
+    assert model.place(new, into=table).iloc[-1].tolist() == ["0077", "new", "0006"]
+    with pytest.raises(PairlabError, match=f"'0006' is '{WORDS[34]}' in the DataFrame"):
+        model.place(new, into=table.assign(name=WORDS[:40][::-1]))
 
 
 @pytest.mark.parametrize(

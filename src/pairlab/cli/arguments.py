@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from pairlab.common.arguments import check_count, check_precision, check_top
+from pairlab.common.arguments import check_count, check_not_an_input, check_precision, check_top
 from pairlab.common.errors import PairlabError
 from pairlab.fitting.options import OPTIONS, flag
 
@@ -54,8 +54,10 @@ def keywords(given: Namespace, *own: str) -> dict[str, Any]:
     for name, check in CHECKS.items():
         if chosen.get(name) is not None:
             check(chosen[name])
-    for value in chosen.values():
+    for name, value in chosen.items():
         for path in value if isinstance(value, list) else [value]:
             if isinstance(path, Path) and str(path) != "-" and not path.exists():
                 raise PairlabError(f"Cannot read {path}: No such file or directory")
+            if isinstance(path, Path) and name != "previous":  # That is meant to be replaced.
+                check_not_an_input(getattr(given, "out", None), path)
     return chosen

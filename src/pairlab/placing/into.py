@@ -6,8 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from pairlab.common.arguments import check_not_an_input
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count, listing, log
+from pairlab.common.messages import count, listing, log, quote
 from pairlab.io import (
     NewTerm,
     Reading,
@@ -32,12 +35,14 @@ def place_into(
     reading: Reading,
 ) -> Any:
     """See :meth:`pairlab.Model.place`."""
+    check_not_an_input(out, new)
     terms = read_terms(new, reading.charset)
     by_id = placer.keys != placer.names or not placer.items.encoder
     taxonomy, reading = _read_as_fitted(placer, into, separator, reading, by_id)
     by_id &= taxonomy.terms.names == taxonomy.terms.keys  # Else the file names its terms itself.
     there = {key(name).casefold() for name in taxonomy.terms.names}
     found = propose(placer, terms, precision, vectors, reading)
+    _check_parents(placer, found.parents[found.accepted], taxonomy)
     added, namesakes = [], []
     for row in found.accepted.any(1).nonzero()[0]:
         id_, name = terms.keys[row], terms.names[row]
@@ -56,7 +61,24 @@ def place_into(
         log.warning(f"Left out {listing(namesakes, 4)}, which {taxonomy.name} has already")
     if left := int((~found.accepted.any(1)).sum()):
         log.warning(f"Left out {count(left, 'term')} with no accepted parent. See `pairlab review`")
+    edges = {(taxonomy.terms.keys[x], taxonomy.terms.keys[y]) for x, y in taxonomy.edges.tolist()}
+    wrong = [(placer.keys[x], placer.keys[y]) for x, y, label in placer.answers if not label]
+    if kept := [f"{x} → {y}" for x, y in wrong if (x, y) in edges]:
+        log.warning(f"Nothing is removed, so {listing(kept, 4)} stays though a reviewer said no")
     return written.data
+
+
+def _check_parents(placer: Placer, parents: np.ndarray, taxonomy: Taxonomy) -> None:
+    """Another export of a taxonomy may use the same ids for other terms."""
+    names = dict(zip(taxonomy.terms.keys, taxonomy.terms.names, strict=True))
+    for parent in np.unique(parents):
+        id_, name = placer.keys[parent], placer.names[parent]
+        there = names.get(id_, id_)
+        if id_ not in (name, there) and key(there).casefold() != key(name).casefold():
+            raise PairlabError(
+                f"{quote(id_)} is {quote(there)} in {taxonomy.name}, and {quote(name)} in the "
+                "model. Fit the model on that taxonomy"
+            )
 
 
 def _read_as_fitted(

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,7 @@ def propose(
 ) -> Proposals:
     """Judge the candidates of ``terms``, and accept the first picks that ``precision`` allows."""
     check_precision(precision)
+    terms = _as_reviewed(placer, terms)
     entries, own = look_up(terms, placer.items, placer.entries, placer.items.read(vectors, reading))
     parents, confidence = placer.best(entries, own, _namesakes(placer, terms, own))
     accepted, approved = np.zeros((2, *parents.shape), bool)
@@ -66,6 +68,17 @@ def propose(
     if approved.any():
         log.info(f"A reviewer has placed {count(int(approved.any(1).sum()), 'term')}")
     return Proposals(entries, parents, confidence, accepted, approved)
+
+
+def _as_reviewed(placer: Placer, terms: Terms) -> Terms:
+    """A review may have come back from a spreadsheet with 7 for the new term 007."""
+    reviewed = {(placer.keys[term], placer.names[term]) for term in placer.answers[:, 0]}
+    keys = []
+    for id_, name in zip(terms.keys, terms.names, strict=True):
+        short = id_.lstrip("0")
+        is_cut = id_.isdigit() and (short, name if terms.has_ids else short) in reviewed
+        keys.append(short if is_cut else id_)
+    return replace(terms, keys=keys)
 
 
 def _by_kind(placer: Placer, entries: Entries) -> list[tuple[np.ndarray, Acceptance, str]]:

@@ -1,6 +1,9 @@
 """A person's answers, read from review files, and what they say of the model."""
 
 import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -15,6 +18,7 @@ NEEDED = ("source", "target", "label")
 OPTIONAL = ("accepted", "chosen", "source_name", "description", "synonyms")
 LABELS = dict.fromkeys(["yes", "y", "1", "1.0", "true"], 1)
 LABELS |= dict.fromkeys(["no", "n", "0", "0.0", "false"], 0)
+GUARD = re.compile(r"^'(?=[=+@-])")  # A CSV review that was saved as a workbook keeps it.
 WORTHWHILE = 0.1  # The share of doubtful decisions overturned at which another round pays.
 
 
@@ -38,6 +42,15 @@ def read_answers(reviewed: Any, charset: str | None = None, ordered: bool = True
     return answers.loc[[row.Index for row in first.values()]].reset_index(drop=True)
 
 
+def with_zeros(column: pd.Series, ids: Iterable[str]) -> pd.Series:
+    """The ``ids`` that these are, where a spreadsheet that opened a CSV file made 7 of 007."""
+    known, padded = set(ids), defaultdict(list)
+    for id_ in known:
+        if id_.isdigit():
+            padded[id_.lstrip("0") or "0"].append(id_)
+    return column.map(lambda x: padded[x][0] if x not in known and len(padded[x]) == 1 else x)
+
+
 def contradiction(first: Any, second: Any) -> PairlabError:
     """The error for two rows of answers that cannot both be right."""
     said = (
@@ -59,7 +72,7 @@ def _read(file: Any, charset: str | None) -> pd.DataFrame:
     cells = {name: table.cells(at) for name, at in columns.items() if at is not None}
     rows, place = [], table.places()
     for number, label in enumerate(map(as_text, cells["label"])):
-        if not label:
+        if label in ("", "?"):
             continue
         if label.lower() not in LABELS:
             raise PairlabError(
@@ -68,6 +81,7 @@ def _read(file: Any, charset: str | None) -> pd.DataFrame:
         row: dict[str, Any] = {name: as_text(column[number]) for name, column in cells.items()}
         for name in ("source", "target"):
             row[name] = table.text(cells[name][number], number, table.chosen(name))
+        row = {name: GUARD.sub("", text) for name, text in row.items()}
         is_random = row.get("chosen") == AT_RANDOM
         rows.append(
             row | {"label": LABELS[label.lower()], "random": is_random, "place": place(number)}

@@ -10,7 +10,7 @@ import pandas as pd
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import quote, suggestion
 from pairlab.io import Taxonomy, key
-from pairlab.reviewing.answers import contradiction
+from pairlab.reviewing.answers import contradiction, with_zeros
 
 
 def with_answers(taxonomy: Taxonomy, answers: pd.DataFrame) -> tuple[Taxonomy, np.ndarray]:
@@ -18,8 +18,10 @@ def with_answers(taxonomy: Taxonomy, answers: pd.DataFrame) -> tuple[Taxonomy, n
 
     Also returns the answers, as ``(n, 3)`` rows of a source, a target and a label.
     """
-    if not (rows := list(answers.itertuples())):
+    if answers.empty:
         return taxonomy, np.empty((0, 3), int)
+    ids = {end: with_zeros(answers[end], taxonomy.terms.keys) for end in ("source", "target")}
+    rows = list(answers.assign(**ids).itertuples())
     taxonomy, sources = _with_terms(_with_written_ids(taxonomy, rows), rows)
     index = _index(taxonomy)
     found: dict[tuple[int, int], Any] = {}
@@ -27,6 +29,8 @@ def with_answers(taxonomy: Taxonomy, answers: pd.DataFrame) -> tuple[Taxonomy, n
         if (target := index.get(key(row.target))) is None:
             near = suggestion(row.target, taxonomy.terms.keys[:20_000])
             raise PairlabError(f"{row.place}: the taxonomy has no term {quote(row.target)}.{near}")
+        if source == target and not row.label:
+            continue
         if source == target:
             raise PairlabError(f"{row.place}: {quote(row.source)} cannot be its own parent")
         reverse = found.get((target, source))

@@ -1,7 +1,9 @@
 """A review as a file. The workbook is laid out for a person who answers row by row."""
 
+import codecs
 import os
 import re
+import tempfile
 import textwrap
 from copy import copy
 from pathlib import Path
@@ -11,7 +13,7 @@ import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import atomic
-from pairlab.io import Table, as_text, write_table
+from pairlab.io import Table, as_text, check_output, write_table
 
 SIDES = (" (source)", " (target)")  # The endings of two columns that show the same field.
 WIDEST, TALLEST = 56, 8  # Characters in a line, and lines in a row.
@@ -19,33 +21,37 @@ FONT, SIZE = "Calibri", 11
 CENTRED = ("label", "confidence", "accepted")
 # A word with the spaces after it. Excel reads _x0041_ as an escape, so _ ends a word.
 WORD = re.compile(r"[^\s_]+_?\s*|[\s_]+")
+MOST_ROWS = 1_000_000
 PROMPT = "yes if the pair is right, no if it is wrong. Leave it empty if you cannot tell."
 
 
 def check_review_path(path: str | os.PathLike[str] | None) -> None:
-    """Refuse, before the work, to write over a person's answers."""
+    """Refuse, before the work, to write over anything but a review that has no answers."""
     if path is None or not Path(path).is_file() or not Path(path).stat().st_size:
         return
     table = Table(path, ["label"])
-    if (label := table.column("label")) is not None and any(map(as_text, table.cells(label))):
+    if (label := table.column("label")) is None:
+        raise PairlabError(f"{path} exists, and is no review. Give --out another name")
+    if any(as_text(row[label]) for row in table.peek(MOST_ROWS)):
         raise PairlabError(f"{path} holds answers already. Give --out another name")
 
 
 def write_review(review: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write ``review`` in the format that ``path`` names."""
-    if (path := Path(path)).suffix.lower() != ".xlsx":
-        return write_table(review, path)
     from openpyxl import load_workbook
 
-    with atomic(path) as scratch:
-        write_table(review, plain := scratch.with_name(f"{scratch.name}.xlsx"))
-        try:
+    check_output(path := Path(path))
+    with tempfile.TemporaryDirectory() as folder, atomic(path) as scratch:
+        write_table(review, plain := Path(folder, path.name))
+        if path.suffix.lower() == ".xlsx":
             book = load_workbook(plain, rich_text=True)
-        finally:
-            plain.unlink()
-        _lay_out(book.active, review)
-        _mark_differences(book.active, review)
-        book.save(scratch)
+            _lay_out(book.active, review)
+            _mark_differences(book.active, review)
+            book.save(scratch)
+        else:  # Without the mark, Excel takes UTF-8 for the machine's own code page.
+            data = plain.read_bytes()
+            needs_mark = path.suffix.lower() in (".csv", ".tsv") and not data.isascii()
+            scratch.write_bytes(codecs.BOM_UTF8 * needs_mark + data)
 
 
 def _lay_out(sheet: Any, review: pd.DataFrame) -> None:
