@@ -187,6 +187,29 @@ SHAPES = {
         "Major Group,Minor Group,Occupation,Title",
         lambda p: [*levels(p, lambda q: [plain(q)], is_own), p[-1]],
     ),
+    "parents and tiers": table(
+        "id,parent," + L123, lambda p: [serial(p), serial(p[:-1]), *levels(p)]
+    ),
+    "parents as paths": table("Name,Parent", lambda p: [p[-1], " > ".join(p[:-1])]),
+    "names as paths": table("id,name,parent", lambda p: [serial(p), " / ".join(p), serial(p[:-1])]),
+    "paths with arrows": table("id,path", lambda p: [serial(p), " -> ".join(p)]),
+    "paths with colons": table("id,path,query", lambda p: [serial(p), ":".join(p), f"q {p[-1]}"]),
+    "levels, unused ones marked": table(L123, lambda p: [c or "NA" for c in levels(p)]),
+    "levels in uneven rows": table("", lambda p: p),
+    "levels with codes, deepest first": table(
+        "Class,Class Title,Family,Family Title,Segment,Segment Title",
+        lambda p: [*coded(p), *coded(p[:2]), *coded(p[:1])],
+        LEAVES,
+    ),
+    "indented lines": table("", lambda p: ["  " * (len(p) - 1) + p[-1]]),
+    "indented by dashes": table("id,title", lambda p: [serial(p), "- " * (len(p) - 1) + p[-1]]),
+    "sections without a header": table("", lambda p: [isic(p), p[-1]]),
+    "lines of a code and a title": table("", lambda p: [" ".join(coded(p))]),
+    "levels, the last one repeated": table(L123, lambda p: [*p, p[-1], p[-1]][:3]),
+    "levels with a code in each cell": table(
+        L123, lambda p: levels(p, lambda q: [" - ".join(coded(q))]), LEAVES
+    ),
+    "outline that counts from 2": table("level,name", lambda p: [len(p) + 1, p[-1]]),
     "merged levels": workbook(
         table(L123, levels, LEAVES),
         [*(f"A{r}:A{r + 5}" for r in (2, 8, 14)), *(f"B{r}:B{r + 2}" for r in range(2, 20, 3))],

@@ -1,6 +1,7 @@
 """Every shape of one classification gives the same names and edges."""
 
 import io
+import json
 import random
 
 import pandas as pd
@@ -120,3 +121,67 @@ def test_a_level_that_a_sheet_first_uses_far_down_is_read(tmp_path):
 def test_two_levels_with_empty_cells(tmp_path, rows):
     found = read_taxonomy(saved(tmp_path, "Department,Aisle\n" + rows))
     assert named_edges(found) == [("b", "x"), ("c", "x"), ("e", "y"), ("f", "y")]
+
+
+@pytest.mark.parametrize(
+    "parents",
+    [
+        {"ap": "", "ap-2": "ap", "ap-2-1": "ap-2", "ap-2-10": "ap-2", "ap-2-1-10": "ap-2-1"},
+        {"1": "", "101": "1", "10121": "101", "9": "", "10": "", "1001": "10"},
+        {"1": "", "2": "", "10": "", "101": "1", "201": "2", "1001": "10", "10121": "101"},
+        {"1.0": "", "1.1": "1.0", "1.1.1": "1.1", "2.0": "", "2.1": "2.0", "10.0": ""},
+        {"03-XX": "", "03Axx": "03-XX", "03A05": "03Axx", "03Bxx": "03-XX"},
+        {"I": "", "A00-A09": "I", "A00": "A00-A09", "II": "", "I10": "II", "I10.1": "I10"},
+    ],
+    ids=["hyphens", "lost zeros", "lost zeros, sorted", "tops", "wildcards", "chapters"],
+)
+def test_codes_whose_beginnings_mislead(tmp_path, parents):
+    text = table("code,title", lambda code: [code, f"Topic {code}"], parents)
+    found = read_taxonomy(saved(tmp_path, text))
+    assert dict(found.related()) == {code: parent for code, parent in parents.items() if parent}
+
+
+def test_a_name_may_hold_the_separator_of_its_path(tmp_path):
+    text = table("name,path", lambda p: [p[-1], "/".join(p)]).replace("Saws", "CD/DVD")
+    expected = [tuple(name.replace("Saws", "CD/DVD") for name in edge) for edge in EDGES]
+    assert named_edges(read_taxonomy(saved(tmp_path, text))) == sorted(expected)
+
+
+def test_parents_that_may_be_repeated_by_empty_cells_are_asked_for(tmp_path):
+    with pytest.raises(PairlabError, match="may mark a root, or repeat the cell above"):
+        read_taxonomy(saved(tmp_path, "parent,child\na,b\n,c\nb,d\n,e\nc,f\n,g\n"))
+
+
+def test_a_column_of_groups_stands_above_its_members(tmp_path):
+    found = read_taxonomy(saved(tmp_path, "Department,Aisle\nx,b\nx,c\ny,e\ny,f\n"))
+    assert named_edges(found) == [("b", "x"), ("c", "x"), ("e", "y"), ("f", "y")]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_json_with_nested_children_in_a_wrapper(tmp_path, indent):
+    def nodes(above):
+        paths = [path for path in shapes.TREE if path[:-1] == above]
+        return [{"id": shapes.serial(p), "name": p[-1], "children": nodes(p)} for p in paths]
+
+    for document in (nodes(()), {"more": False, "results": nodes(())}):
+        path = saved(tmp_path, json.dumps(document, indent=indent), "tree.json")
+        assert named_edges(read_taxonomy(path)) == EDGES
+
+
+def test_chapters_and_headings_may_share_a_column(tmp_path):
+    text = "Heading,Code,Title\n01,,Animals\n01.01,,Horses\n,0101.21,Ponies\n,0101.30,Asses\n"
+    found = read_taxonomy(saved(tmp_path, text + "01.02,,Cattle\n,0102.21,Cows\n"))
+    assert dict(named_edges(found)) == {
+        **{"Horses": "Animals", "Cattle": "Animals"},
+        **{"Ponies": "Horses", "Asses": "Horses", "Cows": "Cattle"},
+    }
+
+
+def test_codes_and_titles_under_any_headings_are_no_pairs(tmp_path):
+    with pytest.raises(PairlabError, match="neither a column nor their codes"):
+        read_taxonomy(saved(tmp_path, "Number,Caption\n512,Algebra\n620,Engineering\n"))
+
+
+def test_a_cell_may_list_the_children(tmp_path):
+    found = read_taxonomy(saved(tmp_path, "Category,Subcategories\na,b; c\nb,d\n"), separator=";")
+    assert named_edges(found) == [("b", "a"), ("c", "a"), ("d", "b")]

@@ -230,6 +230,7 @@ def test_new_terms_keep_their_order_and_other_columns(saved):
     for data in (names, saved("\n".join(names), "new.txt"), saved(quoted), pd.Series(names)):
         terms = read_terms(data)
         assert terms.keys == terms.names == names and not terms.has_ids
+    assert read_terms(saved("id,name\n7,saw\n,axe\n")).keys == ["7", "axe"]
     assert read_terms("saw").names == ["saw"]
     assert read_terms(saved("id,product\n1,saw\n")).names == ["saw"]
     with pytest.raises(PairlabError, match="Call the one with the terms 'name'"):

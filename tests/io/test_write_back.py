@@ -23,6 +23,7 @@ CODES = {
     "codes of letters": ("AAZ", "BAAA"),
     "sections": ("019", "0311"),
     "codes among other numbers": ("019", "0311"),
+    "sections without a header": ("019", "0311"),
     "ranges": ("1119", "22111"),
     "two digits a level": ("10010900", "11010101"),
     "one digit a level": ("1190", "2111"),
@@ -114,6 +115,7 @@ def test_many_terms_may_go_under_each_other(tmp_path, shape):
         (["7", "40", "12"], "41"),
         (["T-007", "T-001", "T-099"], "T-100"),
         (["t1", "t11", "t12"], "t111"),
+        (["ap", "ap-1", "ap-2"], "ap-1-1"),
         (["tools", "hand-saws", "bow-saw"], "bow-saw-2"),
         (["x:Tools", "x:HandSaws", "x:Drills"], "x:BowSaw"),
     ],
@@ -256,3 +258,10 @@ def test_what_cannot_be_written_is_refused(tmp_path, shape, term, out, cause):
     with pytest.raises(PairlabError, match=cause):
         write_taxonomy(path, [term], tmp_path / out)
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == SHAPES[shape]
+
+
+def test_a_new_row_keeps_up_its_level_and_path_and_brings_its_other_cells(tmp_path):
+    text = "id,name,parent,level,path,owner\n1,A,,2,A,\n2,B,1,4,A » B,\n3,C,1,4,A » C,\n"
+    term = NewTerm("D", ["1"], cells={"Owner": "Ann", "parent": "3", "price": "7"})
+    write_taxonomy(saved(tmp_path, text), [term], tmp_path / "o.csv")
+    assert (tmp_path / "o.csv").read_text() == text + "4,D,1,4,A » D,Ann\n"

@@ -3,9 +3,10 @@
 import re
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from pairlab.common.errors import PairlabError
@@ -35,6 +36,8 @@ class NewTerm(NamedTuple):
     id: str = ""
     description: str = ""
     synonyms: Sequence[str] = ()
+    cells: Mapping[str, str] = MappingProxyType({})
+    """By heading, what goes into the other columns of a table that has them."""
 
 
 @dataclass
@@ -44,6 +47,7 @@ class Addition:
     term: Term
     is_new: bool
     parents: list[str] = field(default_factory=list)
+    cells: Mapping[str, str] = field(default_factory=dict)
 
 
 class Extended:
@@ -120,7 +124,7 @@ class Extended:
     def _link(self, term: NewTerm, id_: str, parents: list[str]) -> str:
         if (known := self._keys.get(key(id_))) is None:
             self.terms[id_] = Term(id_, term.name.strip(), term.description, (*term.synonyms,))
-            self.additions[id_] = Addition(self.terms[id_], is_new=True)
+            self.additions[id_] = Addition(self.terms[id_], is_new=True, cells=term.cells)
             self._named[key(term.name)].append(id_)
             self._taken.add(key(id_))
             known = self._keys[key(id_)] = id_
@@ -161,14 +165,19 @@ class _IdStyle:
     def __init__(self, taxonomy: Taxonomy, taken: Collection[str]) -> None:
         self.name, ids, edges = taxonomy.name, taxonomy.terms.keys, taxonomy.edges.tolist()
         by_code = set(enumerate(parents_by_code(ids) or ()))
-        extends = sum(ids[child].startswith(ids[parent]) for child, parent in edges)
         spelled = sum((child, parent) in by_code for child, parent in edges)
-        self.extends_parent = 3 * extends > 2 * len(edges)
+        steps = [ids[c].removeprefix(ids[p]) for c, p in edges if ids[c].startswith(ids[p])]
+        extends = 3 * len(steps) > 2 * len(edges)
+        # What stands between a parent's id and the count of its children, if ids are built so.
+        counted = [re.fullmatch(r"([-_/:])\d+|[1-9]", step) for step in steps]
+        self.joint = _usual([found and (found[1] or "") for found in counted]) if extends else None
         # An id is the file's own affair, but somebody gives out the codes of a classification.
-        headings = taxonomy.columns.get("id") or taxonomy.columns.get("codes") or ["id"]
-        is_read = taxonomy.kind is TaxonomyKind.CODES and "depth" not in taxonomy.columns
-        spells = self.extends_parent or 3 * spelled > 2 * len(edges)
-        self.is_code = is_read or (spells and not is_like(headings[-1], "id"))
+        roles = [role for role in ("id", "codes", "levels") if role in taxonomy.columns]
+        heading = taxonomy.columns[roles[0]][-1] if roles else "id"
+        is_own = self.joint is not None and is_like(heading, "id")
+        is_outline = "depth" in taxonomy.columns or "indent" in taxonomy.columns
+        is_read = taxonomy.kind is TaxonomyKind.CODES and not is_outline
+        self.is_code = is_read or (not is_own and (extends or 3 * spelled > 2 * len(edges)))
 
         self.prefix = _usual([found[0] if (found := PREFIX.match(i)) else "" for i in ids]) or ""
         own = [term for term in taxonomy.terms.rows() if term.key.startswith(self.prefix)]
@@ -186,19 +195,20 @@ class _IdStyle:
     def candidates(self, name: str, parent: str) -> Iterator[str]:
         """Ids for a term, of which the first unused one is taken."""
         if self.is_code:
-            why = "spell their parents"
-        elif self.extends_parent and self.stem is not None:
-            return (f"{parent}{n}" for n in count(1))
-        elif self.is_uuid:
+            raise self._no_id(name, parent, "spell their parents")
+        if self.joint is not None:
+            return (f"{parent}{self.joint}{n}" for n in count(1))
+        if self.is_uuid:
             seeds = (f"{parent}/{name}/{n}" for n in count())
             return (self.prefix + str(uuid.uuid5(uuid.NAMESPACE_URL, seed)) for seed in seeds)
-        elif self.stem is not None:
+        if self.stem is not None:
             return (f"{self.stem}{n:0{self.width}}" for n in self.numbers)
-        elif spell := self.spell:
+        if spell := self.spell:
             return (self.prefix + spell(_words(name) + [str(n)] * (n > 1)) for n in count(1))
-        else:
-            why = "spell their parents" if self.extends_parent else "follow no known rule"
-        raise PairlabError(
+        raise self._no_id(name, parent, "follow no known rule")
+
+    def _no_id(self, name: str, parent: str, why: str) -> PairlabError:
+        return PairlabError(
             f"No id can be made up for {quote(name)}: the ids of {self.name} {why}. Give it one "
             f"that belongs under {quote(parent)}, in a column 'id' of the new terms"
         )

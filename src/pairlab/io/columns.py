@@ -6,7 +6,7 @@ only then place or content. Where those leave two readings, the error names the 
 
 import re
 import shlex
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -129,10 +129,14 @@ class Column:
         return self.index == 0 or as_number(self.cells[0]) in (0, 1)
 
 
+def beside(first: Column, second: Column) -> Iterator[tuple[str, str]]:
+    """The two columns' texts in each row."""
+    return zip(map(as_text, first.cells), map(as_text, second.cells), strict=True)
+
+
 def determines(first: Column, second: Column) -> bool:
     """Whether each value of one column has only one value beside it in the other."""
-    pairs = {(as_text(a), as_text(b)) for a, b in zip(first.cells, second.cells, strict=True)}
-    named = [a for a, b in pairs if b]
+    named = [a for a, b in set(beside(first, second)) if b]
     return len(set(named)) == len(named)
 
 
@@ -311,8 +315,8 @@ def argument(names: Sequence[str]) -> str:
     return shlex.quote(",".join(name[:100] for name in names))
 
 
-def mention_ignored(table: Table, columns: Iterable[Column], roles: Roles) -> None:
-    """Note those of the columns that have no role."""
-    used = set(positions(roles))
-    if names := [c.name or f"column {c.index + 1}" for c in columns if c.index not in used]:
+def mention_ignored(table: Table, roles: Roles) -> None:
+    """Note the columns that have no role, other than saved row numbers."""
+    rest = columns_of(table, but=positions(roles))
+    if names := [c.name or f"column {c.index + 1}" for c in rest if not c.is_index]:
         log.warning(f"{table.name}: ignored {count(len(names), 'column')}: {listing(names)}")

@@ -2,9 +2,8 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections import Counter, deque
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any
 
@@ -12,10 +11,9 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log
 from pairlab.io.cells import Grid, Rows
 from pairlab.io.file import File
-from pairlab.io.limits import LIMITS, within
+from pairlab.io.limits import LIMITS
 
 DELIMITERS = "\t;,|"  # On a tie the first wins: commas are the likeliest to be inside cells.
-HINT = re.compile(r'"?sep=', re.IGNORECASE)  # Excel's first line, which names the delimiter.
 SAMPLE = 200  # The lines that decide the delimiter.
 # What a spreadsheet would run, after any apostrophes. A number or a phone number is not.
 FORMULA = re.compile(r"'*\s*(?:[=@].|[-+](?![\d\s.,()/%-]*$|[\d.,]+[eE][-+]?\d+$|inf$))", re.DOTALL)
@@ -31,18 +29,17 @@ def read_delimited(file: File, wanted: Collection[str]) -> Grid:
     if sample and sample[0].startswith("```"):
         raise PairlabError(f"{file.name}, line 1: remove the code fence around the table")
     delimiter, width = _shape(sample, wanted)
+    rows: Rows = _quoted_rows(file, delimiter, width)
+    has_quotes = True
     if delimiter == "\t" and b'"' in file.data:
         try:
-            for _ in _quoted_rows(file, delimiter, width):
-                pass
+            deque(_quoted_rows(file, delimiter, width), maxlen=0)
         except BadQuote:  # Many TSV files quote nothing, and hold bare quotes.
             log.warning(f"{file.name} has stray quotes, so every quote is read as part of a name")
-            rows = (line.rstrip("\r\n").split("\t") for line in file.table_lines())
-            return Grid(enumerate(rows, 1), delimiter=delimiter, has_quotes=False)
-    found = _quoted_rows(file, delimiter, width)
+            rows, has_quotes = enumerate((line.split("\t") for line in file.lines()), 1), False
     if b"'" in file.data:
-        found = ((line, list(map(_unguarded, cells))) for line, cells in found)
-    return Grid(found, delimiter=delimiter)
+        rows = ((line, list(map(_unguarded, cells))) for line, cells in rows)
+    return Grid(rows, delimiter=delimiter, has_quotes=has_quotes)
 
 
 def guarded(cell: Any) -> Any:
@@ -58,14 +55,18 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
-@contextmanager
-def long_cells() -> Iterator[None]:
-    """The csv module's limit is global, so it is raised only while we parse."""
-    before = csv.field_size_limit(LIMITS["characters in a line"])
-    try:
-        yield
-    finally:
-        csv.field_size_limit(before)
+def csv_rows(lines: Iterable[str], delimiter: str, strict: bool = False) -> Rows:
+    """Each row with its last line. The csv module's limit is global, so it is soon put back."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    while True:
+        before = csv.field_size_limit(LIMITS["characters in a line"])
+        try:
+            cells = next(reader, None)
+        finally:
+            csv.field_size_limit(before)
+        if cells is None:
+            return
+        yield reader.line_num, cells
 
 
 def _shape(sample: list[str], wanted: Collection[str]) -> tuple[str, int]:
@@ -76,8 +77,7 @@ def _shape(sample: list[str], wanted: Collection[str]) -> tuple[str, int]:
     fits = {}
     for delimiter in DELIMITERS:
         try:
-            with long_cells():
-                rows = [r for r in csv.reader(sample, delimiter=delimiter) if "".join(r).strip()]
+            rows = [row for _, row in csv_rows(sample, delimiter) if "".join(row).strip()]
         except csv.Error:
             continue
         named = any(len(r) > 1 and any(c.strip().lower() in wanted for c in r) for r in rows[:30])
@@ -87,47 +87,29 @@ def _shape(sample: list[str], wanted: Collection[str]) -> tuple[str, int]:
 
 
 def _quoted_rows(file: File, delimiter: str, width: int) -> Rows:
-    taken: list[str] = []  # The lines of the row that is being parsed.
-
-    def lines() -> Iterator[str]:
-        for line in file.table_lines():
-            taken.append(line)
-            yield line
-
-    def rows() -> Rows:
-        number = 1
-        try:
-            for cells in csv.reader(
-                lines(), delimiter=delimiter, skipinitialspace=True, strict=True
-            ):
-                if len(taken) > 1 and _swallows_rows(cells, taken, delimiter, width):
-                    last = number + len(taken) - 1
-                    raise _bad_quote(file, number, f"is closed only on line {last}")
-                if not (number == 1 and HINT.match(taken[0])):
-                    yield number, cells
-                number += len(taken)
-                taken.clear()
-        except csv.Error:
-            within("characters in a line", sum(map(len, taken)), f"{file.name}, line {number}")
-            raise _bad_quote(file, number, "is not closed at the end of its cell") from None
-
-    found = rows()
-    while True:
-        with long_cells():
-            batch = list(islice(found, 100))
-        if not batch:
-            return
-        yield from batch
+    first = 1
+    try:
+        for last, cells in csv_rows(file.table_lines(), delimiter, strict=True):
+            if last > first and _swallows_rows(cells, delimiter, width):
+                raise _bad_quote(file, first, f"is closed only on line {last}")
+            if first > 1 or not (cells and cells[0].lower().startswith("sep=")):  # Excel's hint.
+                yield first, cells
+            first = last + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise _bad_quote(file, first, "opens a cell that is over the limit of a line") from None
+        raise _bad_quote(file, first, "is not closed at the end of its cell") from None
 
 
-def _swallows_rows(cells: list[str], lines: list[str], delimiter: str, width: int) -> bool:
+def _swallows_rows(cells: list[str], delimiter: str, width: int) -> bool:
     """Whether the lines that a pair of quotes has joined each look like a row of the table."""
     # In prose, a space follows a comma or a semicolon.
     between = re.compile(f"{delimiter}(?! )" if delimiter in ",;" else re.escape(delimiter))
     joined = [cell for cell in cells if "\n" in cell or "\r" in cell]
     if width < 2 or (len(cells) == width and not any(map(between.search, joined))):
         return False
-    widths = [1 + len(between.findall(line)) for line in lines if line.strip()]
+    lines = filter(str.strip, delimiter.join(cells).splitlines())
+    widths = [1 + len(between.findall(line)) for line in lines]
     return widths.count(width) > 0.75 * len(widths)
 
 

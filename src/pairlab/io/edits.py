@@ -15,7 +15,7 @@ from typing import Any
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import quote
 from pairlab.io.cells import as_text, is_list
-from pairlab.io.delimited import guarded, long_cells
+from pairlab.io.delimited import csv_rows, guarded
 from pairlab.io.file import File
 from pairlab.io.new_rows import NewRows, Row
 from pairlab.io.table import Table
@@ -65,17 +65,14 @@ def _delimited(file: File, table: Table, new: NewRows) -> bytes:
     def last_line(first: int) -> int:
         """A quoted cell may run over several lines."""
         rest = (lines[i] for i in range(first - 1, len(lines)))
-        reader = csv.reader(rest, delimiter=table.delimiter, skipinitialspace=True)
-        with long_cells():
-            next(reader)
-        return first + reader.line_num - 1 if table.has_quotes else first
+        return first + next(csv_rows(rest, table.delimiter))[0] - 1 if table.has_quotes else first
 
     is_quoted = re.match(rf'".*"{re.escape(table.delimiter)}".*"\s*$', lines[table.lines[-1] - 1])
     quoting: Any = csv.QUOTE_ALL if is_quoted else csv.QUOTE_MINIMAL
 
     def text(cells: Iterable[Any]) -> str:
         if not table.has_quotes:
-            return table.delimiter.join(map(guarded, cells))
+            return table.delimiter.join(map(guarded, cells)).rstrip()
         out = io.StringIO()
         csv.writer(out, delimiter=table.delimiter, quoting=quoting).writerow(map(guarded, cells))
         return out.getvalue().removesuffix("\r\n")
@@ -84,7 +81,7 @@ def _delimited(file: File, table: Table, new: NewRows) -> bytes:
         last_line(line): [text(row.get(i, "") for i in range(width)) for row in rows]
         for line, rows in new.rows.items()
     }
-    for line in {table.header_line, *table.lines} if new.headings else ():
+    for line in {table.header_line, *table.lines} if new.headings and table.header_line else ():
         is_header = table.has_header and line == table.header_line
         more = text(new.headings) if is_header else table.delimiter * (len(new.headings) - 1)
         at = last_line(line) - 1
@@ -114,6 +111,8 @@ def _json(file: File, table: Table, new: NewRows) -> bytes:
     is_array, names = table.unit == "record", [*table.header, *new.headings]
     lines = filter(str.strip, file.lines())
     old = json.loads(file.text()) if is_array else list(map(json.loads, lines))
+    if not isinstance(old, list) or (len(old) != table.lines[-1] and is_array):
+        raise PairlabError(f"New terms cannot be added to the nested JSON of {file.name}")
     numeric = [_are_numbers(each.get(name) for each in old) for name in names]
 
     def record(row: Row) -> str:

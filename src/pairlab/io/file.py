@@ -10,25 +10,22 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from pairlab.common.errors import PairlabError
+from pairlab.common.files import atomic
 from pairlab.common.messages import listing, log, quote
 from pairlab.io.limits import LIMITS, within
 
 CHUNK = 1 << 22
 ZIP, PARQUET = b"PK\x03\x04", b"PAR1"
-COMPRESSED: dict[bytes, Any] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
+PACKERS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+SIGNATURES = {".gz": rb"\x1f\x8b", ".bz2": rb"BZh\d(1AY&SY|\x17rE8P)", ".xz": rb"\xfd7zXZ"}
 UNSUPPORTED = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel file",
     rb"PK\x03\x04.{26}mimetype": "an OpenDocument file",
@@ -77,17 +74,16 @@ class File:
         """All of it, with ``\\n`` for every line end."""
         return self._open(newline=None).read().removeprefix(MARK)
 
-    def lines(self, keep_ends: bool = False) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         """Each line. Joining files leaves a byte-order mark before some, which is dropped."""
-        lines = (line.removeprefix(MARK) for line in self._open(newline=""))
-        return lines if keep_ends else (line.rstrip("\r\n") for line in lines)
+        return (line.removeprefix(MARK).rstrip("\n") for line in self._open(newline=None))
 
     def table_lines(self) -> Iterator[str]:
         """Each line with its end. One of too many cells would fill the memory."""
-        for number, line in enumerate(self.lines(keep_ends=True), 1):
+        for number, line in enumerate(self._open(newline=""), 1):
             if len(line) > LIMITS["characters in a line"]:
                 within("characters in a line", len(line), f"{self.name}, line {number}")
-            yield line
+            yield line.removeprefix(MARK)
 
     def _open(self, newline: str | None) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline=newline)
@@ -116,17 +112,25 @@ def load(source: "str | os.PathLike[str] | File", charset: str | None = None) ->
     try:
         if is_parquet_folder(path):
             return File(path, name, ".parquet", _joined_parts(path))
-        with ExitStack() as stack:
-            file, member = _unpacked(_opened(path, name, stack), name, stack)
-            _refuse_unsupported(_start(file), name)
-            _measure(file, name)
-            file.seek(0)
-            return File(path, name, suffix_of(member or path.name), file.read(), charset)
+        unpack, member = _unpacker(_stored(path, name), name)
+        _check(unpack(), name)
+        return File(path, name, suffix_of(member or path.name), unpack().read(), charset)
     except UNREADABLE as error:
         reason = getattr(error, "strerror", None) or error
         raise PairlabError(f"Cannot read {name}: {reason}") from None
     except MemoryError:
         raise PairlabError(f"{name} does not fit in memory") from None
+
+
+def save(content: bytes, path: Path, suffix: str) -> None:
+    """Write a file of the kind ``suffix`` atomically, and compressed if its name says so."""
+    packer = PACKERS.get(path.suffix.lower())
+    with atomic(path) as scratch:
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
+                archive.writestr(path.stem.removesuffix(suffix) + suffix, content)
+        else:
+            scratch.write_bytes(packer.compress(content) if packer else content)
 
 
 def suffix_of(name: str) -> str:
@@ -154,75 +158,56 @@ def _joined_parts(folder: Path) -> bytes:
     return joined.getvalue()
 
 
-def _opened(path: Path, name: str, stack: ExitStack) -> IO[bytes]:
-    """The file, or a copy of a pipe, which could be read only once."""
-    if str(path) == "-":
-        pipe: IO[bytes] = sys.stdin.buffer
-    else:
-        within("bytes in a table", path.stat().st_size, path)
-        pipe = stack.enter_context(path.open("rb"))
-        if path.is_file():
-            return pipe
-    copy = stack.enter_context(SpooledTemporaryFile(16 * CHUNK))  # noqa: SIM115
-    while chunk := pipe.read(CHUNK):
-        copy.write(chunk)
-        within("bytes in a table", copy.tell(), name)
-    return copy
+def _stored(path: Path, name: str) -> bytes:
+    """The bytes of a file or a pipe, which may never end."""
+    is_stdin, copy = str(path) == "-", io.BytesIO()
+    within("bytes in a table", 0 if is_stdin else path.stat().st_size, name)
+    with nullcontext(sys.stdin.buffer) if is_stdin else path.open("rb") as file:
+        while copy.write(file.read(CHUNK)):
+            within("bytes in a table", copy.tell(), name)
+    return copy.getvalue()
 
 
-def _start(file: IO[bytes]) -> bytes:
-    file.seek(0)
-    start = file.read(512)
-    file.seek(0)
-    return start
+def _unpacker(data: bytes, name: str) -> tuple[Callable[[], IO[bytes]], str]:
+    """What opens the content, and the name that it has in a zip archive."""
+    for suffix, signature in SIGNATURES.items():
+        if re.match(signature, data):
+            return lambda: PACKERS[suffix].open(io.BytesIO(data)), ""  # noqa: B023
+    if data.startswith(ZIP):
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(data))
+        except zipfile.BadZipFile:
+            raise PairlabError(f"{name} is not a whole xlsx file or zip archive") from None
+        members = [member for member in archive.namelist() if not NO_MEMBER.search(member)]
+        if len(members) == 1:
+            return lambda: archive.open(members[0]), members[0]
+        if not any(re.fullmatch(r"xl/workbook\d*\.xml|mimetype", member) for member in members):
+            raise PairlabError(
+                f"{name} is a zip archive of {listing(members, 4) or 'nothing'}. That format is "
+                "not supported: a zip archive must hold one table"
+            )
+    return lambda: io.BytesIO(data), ""
 
 
-def _unpacked(file: IO[bytes], name: str, stack: ExitStack) -> tuple[IO[bytes], str]:
-    """The content, and the name that it has in a zip archive."""
-    start = _start(file)
-    for signature, unpack in COMPRESSED.items():
-        if re.match(signature, start):
-            return stack.enter_context(unpack(file)), ""
-    if not start.startswith(ZIP):
-        return file, ""
-    _refuse_unsupported(start, name)
-    try:
-        archive = stack.enter_context(zipfile.ZipFile(file))
-    except zipfile.BadZipFile:
-        raise PairlabError(f"{name} is not a whole xlsx file or zip archive") from None
-    members = [member for member in archive.namelist() if not NO_MEMBER.search(member)]
-    if any(re.fullmatch(r"xl/workbook\d*\.xml", member) for member in members):
-        return file, ""
-    if len(members) != 1:
-        raise PairlabError(
-            f"{name} is a zip archive of {listing(members, 4) or 'nothing'}. That format is not "
-            "supported: a zip archive must hold one table"
-        )
-    return stack.enter_context(archive.open(members[0])), members[0]
-
-
-def _refuse_unsupported(start: bytes, name: str) -> None:
+def _check(file: IO[bytes], name: str) -> None:
+    """The format and the limits, in a pass that keeps nothing: a small file may unpack hugely."""
+    chunk = file.read(CHUNK)
     for signature, kind in UNSUPPORTED.items():
-        if re.match(signature, start, re.DOTALL):
+        if re.match(signature, chunk, re.DOTALL):
             raise PairlabError(
                 f"{name} is {kind}. That format is not supported: "
                 "save the data as CSV, JSON Lines, Parquet or xlsx"
             )
-
-
-def _measure(file: IO[bytes], name: str) -> None:
-    """Check the limits in a pass that keeps nothing, because a small file may unpack hugely."""
-    is_text = not _start(file).startswith((ZIP, PARQUET))
-    size = lines = unbroken = 0
-    while chunk := file.read(CHUNK):
-        size += len(chunk)
-        within("bytes in a table", size, name)
+    is_text, lines, unbroken = not chunk.startswith((ZIP, PARQUET)), 0, 0
+    while chunk:
+        within("bytes in a table", file.tell(), name)
         if is_text:
             ends = chunk.count(b"\n") or chunk.count(b"\r")
             lines += ends
             unbroken = 0 if ends else unbroken + len(chunk)
             within("rows in a table", lines - 1, name)
             within("bytes without a line end", unbroken, name)
+        chunk = file.read(CHUNK)
 
 
 def _stated(data: bytes) -> str | None:

@@ -1,7 +1,9 @@
 """The formats that name their own columns: DataFrames, Parquet, JSON, and Python's lists."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from pairlab.common.errors import PairlabError
@@ -10,6 +12,8 @@ from pairlab.io.cells import Grid, is_list
 from pairlab.io.file import File
 from pairlab.io.limits import within
 
+# An array, an object that is not whole on its first line, or a lone one that holds objects.
+DOCUMENT = re.compile(r'\[|\{(.*[\[{,])?\n|\{.*":\s*\[\s*\{.*$')
 FRAME_INDEX = "__index_level_0__"
 """The name, as in Parquet, of a DataFrame's index of integers, which may or may not be ids."""
 
@@ -53,9 +57,10 @@ def read_parquet(file: File, keep_index: bool) -> Grid:
     return read_frame(frame, keep_index, first_row=1)
 
 
-def read_json(file: File, is_array: bool) -> Grid:
-    """JSON Lines, or an array of objects. pandas would make one name of 7 and 7.0."""
-    unit = "record" if is_array else "line"
+def read_json(file: File) -> Grid:
+    """JSON Lines, or one document with a list of objects. pandas would make 7 of 7.0."""
+    top = [line[:10_000] for line in islice(filter(None, map(str.strip, file.lines())), 2)]
+    unit = "record" if DOCUMENT.match("\n".join(top)) else "line"
 
     def parse(text: str, first_line: int) -> Any:
         try:
@@ -67,8 +72,8 @@ def read_json(file: File, is_array: bool) -> Grid:
         raise PairlabError(f"{file.name}, line {line}: not valid JSON ({why})")
 
     def values() -> Iterator[tuple[int, Any]]:
-        if is_array:
-            return enumerate(parse(file.text(), 1), 1)
+        if unit == "record":
+            return enumerate(_records(parse(file.text(), 1)), 1)
         lines = enumerate(map(str.strip, file.table_lines()), 1)
         return ((number, parse(line, number)) for number, line in lines if line)
 
@@ -82,6 +87,27 @@ def read_json(file: File, is_array: bool) -> Grid:
         names.update(dict.fromkeys(record))
     rows = ((number, [record.get(name) for name in names]) for number, record in values())
     return Grid(rows, unit, list(names))
+
+
+def _records(document: Any) -> Iterator[Any]:
+    """The objects of an array, or of the one array in an object such as ``{"results": [...]}``."""
+    if isinstance(document, dict):
+        lists = [value for value in document.values() if _are_objects(value)]
+        document = lists[0] if len(lists) == 1 and not _own_key(document) else [document]
+    waiting = document[::-1] if isinstance(document, list) else [document]
+    while waiting:
+        record = waiting.pop()
+        if isinstance(record, dict) and _are_objects(record.get("children")) and _own_key(record):
+            waiting += [{"parent": _own_key(record)} | c for c in record.pop("children")[::-1]]
+        yield record
+
+
+def _are_objects(value: Any) -> bool:
+    return bool(value) and isinstance(value, list) and all(isinstance(v, dict) for v in value)
+
+
+def _own_key(record: dict[str, Any]) -> Any:
+    return record.get("id") or record.get("code") or record.get("name")
 
 
 def read_list(pairs: Any) -> Grid:

@@ -16,7 +16,9 @@ HEADINGS = {  # For each role, the likeliest heading first.
         "utterance, question, query, abstract, message, caption",
         "description": "description, definition, def, desc, gloss",
         "synonyms": "synonyms, synonym, aliases, alt labels, alt label",
-        "parent": "parent, parents, broader, supercategory",
+        "parent": "parent, parents, broader, supercategory, bt",
+        "group": "department, group, category, sector, segment, section, division, family, class, "
+        "hauptgruppe, gruppe, kategorie, bereich, catégorie, famille, categoría, grupo, familia",
         "depth": "level, depth, lvl, tier, indent",
         "path": "path, paths, category, categories, category path, full path, taxonomy, "
         "breadcrumb, breadcrumbs, hierarchy",
@@ -25,7 +27,9 @@ HEADINGS = {  # For each role, the likeliest heading first.
         "remark": "note, notes, remark, remarks, comment, comments",
         "verdict": "label, match, matched, matches, same, duplicate, related, correct, valid, "
         "accepted, approved, verdict, decision, status, score, probability, prob, confidence, "
-        "similarity",
+        "similarity, ratio, conf",
+        "several": "children, subcategories",
+        "distance": "distance, dist",
         "left": "left, ltable, l, source, a, 1",
         "right": "right, rtable, r, target, b, 2",
         # One of these words settles the direction of a table that has only two columns.
@@ -47,12 +51,13 @@ ENDS = [  # The usual names of a source and its target.
     ("sentence1", "sentence2"),
     ("specific", "general"),
     ("src", "dst"),
+    ("subcategories", "category"),
     ("subcategory", "category"),
     ("subclass", "superclass"),
     ("term", "broader"),
 ]
 FILLERS = {"id", "name", "term", "text", "node", "concept", "code", "word"}  # As in "Child ID".
-HINTS = ("verdict", "left", "right")  # Too common as words to show that a row is a header.
+HINTS = ("verdict", "distance", "group", "left", "right")  # Too common to show a header.
 KNOWN = {"split"}.union(*(found for role, found in HEADINGS.items() if role not in HINTS), *ENDS)
 LEVEL = re.compile(r"(?:level|lvl|l|tier|cat|category|niveau|nivel|ebene|livello) ?(\d)\b")
 # What pandas, R, Spark, Polars and people call the column of row numbers.

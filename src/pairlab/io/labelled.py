@@ -126,7 +126,7 @@ def _roles(table: Table, reading: Reading, by_id: bool) -> Roles:
             text, features = _text_or_features(table, free)
         roles = {"id": _id(table, free, text, features), "text": text, "features": features}
     roles = {role: found for role, found in roles.items() if found} | extras
-    mention_ignored(table, free, roles)
+    mention_ignored(table, roles)
     return roles
 
 

@@ -11,8 +11,8 @@ from pairlab.common.messages import listing, log, quote
 from pairlab.io.cells import SPREADSHEET_ERROR, Names, as_text, key, refuse_images
 from pairlab.io.columns import all_chosen, columns_of, is_remark, only_text
 from pairlab.io.file import File, load, suffix_of
-from pairlab.io.header import is_rule
 from pairlab.io.headings import HEADINGS, is_heading, is_like, names_in, usual_ends
+from pairlab.io.layout import is_rule
 from pairlab.io.limits import within
 from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.table import TABLES, Table

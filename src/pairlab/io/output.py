@@ -33,8 +33,11 @@ def check_output(path: Path | None) -> None:
         raise PairlabError(f"--out is {path}; it must be a file that ends in {', '.join(KINDS)}")
 
 
-def write_table(frame: "pd.DataFrame", path: Path | None = None) -> None:
-    """Write CSV to standard output, or to ``path`` atomically, in the format that it names."""
+def write_table(frame: "pd.DataFrame", path: Path | None = None, marked: bool = False) -> None:
+    """Write CSV to standard output, or to ``path`` atomically, in the format that it names.
+
+    A ``marked`` CSV file starts with the byte-order mark by which Excel knows UTF-8.
+    """
     check_output(path)
     texts = _texts(frame)
     if path is None:
@@ -47,12 +50,12 @@ def write_table(frame: "pd.DataFrame", path: Path | None = None) -> None:
             write_xlsx(chain([list(map(str, frame.columns))], _rows(frame)), scratch)
         elif kind == ".parquet":
             frame.to_parquet(scratch, index=False)
-        else:
+        elif kind == ".jsonl":
             with scratch.open("w", encoding="utf-8", newline="") as file:
-                if kind == ".jsonl":
-                    _json_lines(frame, file)
-                else:
-                    _delimited(frame, texts, file, "\t" if kind == ".tsv" else ",")
+                _json_lines(frame, file)
+        else:
+            with scratch.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
+                _delimited(frame, texts, file, "\t" if kind == ".tsv" else ",")
 
 
 def _texts(frame: "pd.DataFrame") -> set[str]:

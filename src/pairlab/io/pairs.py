@@ -107,7 +107,7 @@ def pairs_of(
     labels = pair_labels(table, roles, reading, ask=fitted is None or ends[0].lower() != "source")
     if labels is None:
         roles.pop("label", None)
-    mention_ignored(table, [c for c in columns_of(table) if not c.is_index], roles)
+    mention_ignored(table, roles)
     items = [*sources.names, *targets.names]
     by_usual_name = table.delimiter and not (table.guessed or reading.source or reading.target)
     if by_usual_name and table.has_header and not set(ends).isdisjoint(items):

@@ -11,20 +11,13 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
 from pairlab.io.cells import MISSING, as_text, find_id, is_list, key, split
 from pairlab.io.codes import parents_by_code, parents_by_depth
-from pairlab.io.columns import (
-    Column,
-    Roles,
-    columns_of,
-    determines,
-    mention_ignored,
-    named,
-    positions,
-)
+from pairlab.io.columns import Column, Roles, determines, mention_ignored, named, positions
 from pairlab.io.headings import is_like, level_of, mentions, usual_ends
 from pairlab.io.labels import LABELS
+from pairlab.io.paths import MARKS
 from pairlab.io.reading import Reading
 from pairlab.io.table import Table
-from pairlab.io.term_table import term_roles, term_rows, with_names
+from pairlab.io.term_table import indents, term_roles, term_rows, with_names
 from pairlab.io.terms import PREFIX, Draft, Taxonomy, TaxonomyKind, Term
 
 # How exports write a root's parent. Each counts only where no term has it as its id.
@@ -42,13 +35,18 @@ def parent_roles(
     if parent is None or (reading.label is None and _has_labels(table, columns)):
         return None
     roles = _own_roles(table, columns, parent, reading.source)
-    if not by_id and not roles.keys().isdisjoint({"id", "name"}):
+    tiers = [c for c in columns if level_of(c.name) is not None and c not in upward]
+    tiers = sorted((c for c in tiers if not c.is_keys), key=lambda column: column.name)
+    if "id" in roles and len(tiers) > 1 and tiers[0].is_text:
+        roles["levels"] = [column.index for column in tiers]
+    elif not by_id and not roles.keys().isdisjoint({"id", "name"}):
         roles = with_names(roles | {"parent": [parent.index]}, columns)
         del roles["parent"]
     own: Roles = {role: roles[role] for role in ("id", "name") if role in roles}
     if not own or parent.index in positions(own):
         return None
 
+    _refuse_dittos(table, parent, own)
     has_root = not parent.is_full or any(map(is_list, parent.cells))
     if has_root:
         is_table = parent in upward or len(roles) > 1 or not reading.target
@@ -58,10 +56,23 @@ def parent_roles(
     else:
         is_table = len(roles) > 1
     roles = own | roles | {"parent": [parent.index]}
-    names = [c.index for c in upward if c is not parent and c.is_text and not c.is_keys]
+    names = [c for c in upward if c is not parent and c.is_text and not c.is_keys]
+    if reading.target and not names and not _referred(parent, columns, {}):  # It has no rows.
+        rest = [c for c in columns if c.index not in positions(roles) and not c.is_keys]
+        names = [column for column in rest if column.is_text and determines(parent, column)]
     if names and (parent.is_keys or is_like(parent.name, "id")):
-        roles["parent name"] = names[:1]
+        roles["parent name"] = [max(names, key=lambda column: column.variety).index]
     return roles if is_table else None
+
+
+def _refuse_dittos(table: Table, parent: Column, own: Roles) -> None:
+    """A sheet may name each parent once, before its first child, where empty cells are no roots."""
+    is_once = parent.variety == 1 and 2 < len(parent.texts) <= 0.6 * len(parent.cells)
+    if is_once and as_text(parent.cells[0]) and parent.index < min(positions(own)):
+        raise PairlabError(
+            f"{table.name}: an empty {quote(parent.name)} may mark a root, or repeat the cell "
+            "above. Fill in each parent, or put a root in the first row"
+        )
 
 
 def _has_labels(table: Table, columns: list[Column]) -> bool:
@@ -117,7 +128,7 @@ def parent_taxonomy(
 ) -> Taxonomy:
     """A term may have several rows, one for each parent. A parent in ``outside`` needs no row."""
     draft, terms = Draft(table.name, table.at), term_rows(table, roles)
-    has_ids = "id" in roles
+    has_ids, has_names = "id" in roles, "name" in roles or "levels" in roles
     listed = {key(term.key): row for row, term in enumerate(terms)}
     by_name: dict[str, set[str]] = defaultdict(set)
     for term, line in zip(terms, table.lines, strict=True):
@@ -130,9 +141,11 @@ def parent_taxonomy(
 
     found: dict[str, str | None] = {}  # The key that each spelling stands for. None is no parent.
     unknown: dict[str, int] = {}
-    spellings = {*listed, *by_name}
+    spellings = listed.keys() | by_name
     for cells, name, line in zip(parents, names, table.lines, strict=True):
         for parent in cells:
+            if parent in found:
+                continue
             namesakes = by_name.get(key(parent)) or by_name.get(key(parent.strip("'")), set())
             if (row := find_id(parent, listed)) is not None:
                 found[parent] = terms[row].key
@@ -144,7 +157,7 @@ def parent_taxonomy(
                 raise _no_parent(table.at(line), parent, "the name of several terms")
             else:
                 _refuse_a_list(parent, spellings, table.at(line))
-                if has_ids and "name" in roles and not name and key(parent) not in outside:
+                if has_ids and has_names and not name and key(parent) not in outside:
                     unknown.setdefault(parent, line)
                 else:
                     draft.add_term(Term(parent, name or parent), line)
@@ -209,10 +222,13 @@ def code_roles(table: Table, columns: list[Column]) -> tuple[Roles, list[int | N
         roles = with_names(({"id": [column.index]} if column else {}) | own, columns)
         if "name" not in roles or columns[roles["name"][0]].is_keys:
             continue
-        if outline:
+        dashes = [len(re.findall(r"\S", text)) for text in indents(columns[roles["name"][0]].texts)]
+        if outline and not any(dashes):
             return roles | {"depth": [depths[0].index]}, outline
         if column and not _counts_with_gaps(column) and (found := parents_by_code(column.texts)):
             return roles, found
+        if any(dashes) and len(dashes) == len(table.lines) and (found := parents_by_depth(dashes)):
+            return roles | {"indent": roles["name"]}, found
     return None
 
 
@@ -235,15 +251,32 @@ def code_taxonomy(table: Table, roles: Roles, parents: list[int | None]) -> Taxo
             draft.add_edge(terms[row].key, terms[parent].key, line)
     taxonomy = _finished(draft, TaxonomyKind.CODES, table, roles)
     lower, upper = (quote(taxonomy.terms.keys[term]) for term in taxonomy.edges[-1])
-    column = quote(table.header[roles.get("depth", roles.get("id", []))[0]])
+    column = quote(table.header[(roles.get("depth") or roles.get("indent") or roles["id"])[0]])
     log.warning(f"{table.name}: took the parents from {column}, such as {upper} for {lower}")
     return taxonomy
 
 
 def _finished(draft: Draft, kind: TaxonomyKind, table: Table, roles: Roles) -> Taxonomy:
     taxonomy = draft.finish(kind, has_ids="id" in roles)
+    _shorten_paths(taxonomy)
     if len(alone := np.setdiff1d(np.arange(len(taxonomy.terms)), taxonomy.edges)):
         kept, first = count(len(alone), "term"), taxonomy.terms.at(alone[0])
         log.warning(f"Kept {kept} with no parent and no child (first: {first})")
-    mention_ignored(table, [column for column in columns_of(table) if column.name], roles)
+    mention_ignored(table, roles)
     return replace(taxonomy, columns=named(table, roles))
+
+
+def _shorten_paths(taxonomy: Taxonomy) -> None:
+    """A name that is a whole path would give its parent away, so only its last step is kept."""
+    names = taxonomy.terms.names
+    rests = {
+        child: names[child].removeprefix(names[parent]).strip()
+        for child, parent in taxonomy.edges.tolist()
+        if names[child].startswith(names[parent])
+    }
+    for mark in MARKS:
+        steps = {row: rest for row, rest in rests.items() if rest.startswith(mark)}
+        if 2 * len(steps) > len(taxonomy.edges):
+            for row, rest in steps.items():
+                names[row] = rest.removeprefix(mark).strip() or names[row]
+            return

@@ -4,22 +4,24 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote
-from pairlab.io.cells import key
-from pairlab.io.columns import Column, Roles
-from pairlab.io.headings import is_exactly, is_like
+from pairlab.io.cells import as_text, key
+from pairlab.io.columns import Column, Roles, mention_ignored, named
+from pairlab.io.headings import find, is_exactly, is_like
 from pairlab.io.table import Table
-from pairlab.io.term_table import term_roles, with_texts
+from pairlab.io.term_table import other_texts, term_roles
 from pairlab.io.terms import Draft, Taxonomy, TaxonomyKind, Term
 
-SPACED = re.compile(r"(?<!\S)>(?!\S)")
+SPACED = re.compile(r"(?<!\S)[-=>]?>(?!\S)")
 WITH_ID = re.compile(r"(\S+)\s++[-:]\s++(.+)")
 QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 HEADER = re.compile(r'[\t;,|]\s*"?(source|target|child|parent|category)\b', re.IGNORECASE)
-SEPARATORS = (" > ", ">", "»", "›", "→", "::", " / ", "/", "|", "\\")
+MARKS = ("->", "=>", ">>", ">", "»", "›", "→", "::", "/", "|", "\\", ":")
+SEPARATORS = [spelling for mark in MARKS for spelling in (f" {mark} ", mark)]
 
 
 class Step(NamedTuple):
@@ -27,6 +29,10 @@ class Step(NamedTuple):
 
     name: str
     id: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.id or self.name
 
 
 def entries(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -54,7 +60,7 @@ def is_path_list(lines: Sequence[str]) -> bool:
 def lists_its_parents(texts: Sequence[str]) -> bool:
     """Whether most of these paths continue another one of them."""
     paths = {found[2] if (found := WITH_ID.fullmatch(text)) else text for text in texts}
-    return 2 * sum(path.rpartition(">")[0].strip() in paths for path in paths) > len(paths)
+    return 2 * sum(path.rpartition(">")[0].rstrip("-=> \t") in paths for path in paths) > len(paths)
 
 
 def _has_columns(lines: Sequence[str], delimiter: str) -> bool:
@@ -97,9 +103,8 @@ def _steps(parts: list[str], id_: str, text: str, place: str) -> list[Step]:
 def path_roles(table: Table, columns: list[Column]) -> Roles | None:
     """The one column in which each row has its own ``path``, and the row's id, name and texts."""
     columns = [column for column in columns if column.texts]
-    found = [
-        c for c in columns if _holds_paths(c, is_only=len(columns) == 1 and not table.delimiter)
-    ]
+    is_only = len(columns) == 1 and not table.delimiter
+    found = [column for column in columns if _holds_paths(column, is_only)]
     if len(found) != 1:
         return None
     are_pairs = len(columns) == 2 and not set(columns[0].texts).isdisjoint(columns[1].texts)
@@ -107,10 +112,26 @@ def path_roles(table: Table, columns: list[Column]) -> Roles | None:
         return None
     at = found[0].index
     roles = term_roles(["" if i == at else heading for i, heading in enumerate(table.header)])
+    if find(table.header, "name") is None and not found[0].is_keys:
+        roles.pop("name", None)  # A column such as "query" says less than the last step.
     ids = [c.index for c in columns if c.index != at and c.is_keys and not c.is_index]
     if "id" not in roles and len(columns) == 2 and ids:
         roles["id"] = ids
     return roles | {"path": [at]}
+
+
+def parent_path_roles(table: Table, roles: Roles) -> Roles | None:
+    """The roles of a table of terms whose parents are written as whole paths."""
+    cells = list(map(as_text, table.cells(*roles["parent"])))
+    separator = separator_of(cells)
+    if "name" not in roles or not separator or "|" in separator:  # A bar lists several parents.
+        return None
+    names = table.texts(*roles["name"])
+    paths = {cell + separator + name for cell, name in zip(cells, names, strict=True)}
+    longer = {cell for cell in cells if separator in cell}
+    if 2 * len(longer & paths) <= len(longer):
+        return None
+    return {role.replace("parent", "parent path"): found for role, found in roles.items()}
 
 
 def _holds_paths(column: Column, is_only: bool) -> bool:
@@ -119,32 +140,52 @@ def _holds_paths(column: Column, is_only: bool) -> bool:
     if separator is None or column.variety <= 0.5:
         return False
     is_named = is_like(column.name, "path") and "categor" not in column.name.lower()
-    if (is_named or is_only) and "/" not in separator:
+    if (is_named or is_only) and separator.strip() not in "/:":
         return True
     return lists_its_parents([t.strip(separator).replace(separator, ">") for t in column.texts])
 
 
 def separator_of(paths: Sequence[str]) -> str | None:
     """The first usual mark that parts many of these paths into steps."""
-    paths = paths[:: 1 + len(paths) // 1000]
+    paths = list(filter(None, dict.fromkeys(paths[:: 1 + len(paths) // 1000])))
     many = (s for s in SEPARATORS if 3 * sum(s in path[1:] for path in paths) >= len(paths))
-    return next(many, None)
+    return next(many, None) if paths else None
 
 
 def path_table_taxonomy(table: Table, roles: Roles) -> Taxonomy:
     """A column of names, if there is one, names the last step. The steps may then be ids."""
-    texts = table.names(*roles["path"]).names
-    separator = separator_of(texts) or ">"
+    names = table.texts(*roles["name"]) if "name" in roles else []
+    texts = table.texts(*roles.get("path") or roles["parent path"], required="path" in roles)
+    mark = separator_of(texts) or ">"
+    if "parent path" in roles:
+        texts = [text + mark + n if text else n for text, n in zip(texts, names, strict=True)]
+    whole = sorted({name for name in names if mark in name}, key=len, reverse=True)  # As "CD/DVD".
+    whole = [] if 2 * len(whole) > len(names) else whole
+    step = re.compile(f"(?s)({'|'.join([*map(re.escape, whole), '.*?'])}){re.escape(mark)}")
     ids = table.names(*roles["id"]).names if "id" in roles else [""] * len(texts)
-    paths = [
-        (line, _steps(text.strip(separator).split(separator), id_, text, table.at(line)))
-        for line, text, id_ in zip(table.lines, texts, ids, strict=True)
-    ]
-    taxonomy, terms = taxonomy_of_paths(paths, table.name, table.at)
-    names = table.texts(roles["name"][0]) if "name" in roles else []
-    for term, name in zip(terms, names, strict=False):
-        taxonomy.terms.names[term] = name or taxonomy.terms.names[term]
-    return with_texts(taxonomy, table, roles, dict(enumerate(terms)))
+    paths, at = {}, table.places()
+    for row, text in enumerate(texts):
+        parts = step.findall(text.removeprefix(mark).removesuffix(mark) + mark)
+        paths[row] = _steps(parts, ids[row], text, at(row))
+    return table_of_paths(table, roles, paths, TaxonomyKind.PATHS)
+
+
+def table_of_paths(
+    table: Table, roles: Roles, paths: dict[int, list[Step]], kind: TaxonomyKind
+) -> Taxonomy:
+    """From each row's path. Its last term gets the row's name, description and synonyms."""
+    lines = [(table.lines[row], steps) for row, steps in paths.items()]
+    taxonomy, ends = taxonomy_of_paths(lines, table.name, table.at)
+    names = table.texts(*roles["name"]) if "name" in roles else [""] * len(table.lines)
+    if "path" in roles and names == table.texts(*roles["path"]):
+        names = [""] * len(names)
+    given, terms = list(zip(names, *other_texts(table, roles), strict=True)), taxonomy.terms
+    own: list[list[Any]] = [terms.names, terms.descriptions, terms.synonyms]
+    for row, term in zip(reversed(paths), reversed(ends), strict=True):
+        for texts, text in zip(own, given[row], strict=True):
+            texts[term] = text or texts[term]
+    mention_ignored(table, roles)
+    return replace(taxonomy, kind=kind, columns=named(table, roles))
 
 
 def taxonomy_of_paths(

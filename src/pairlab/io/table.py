@@ -10,6 +10,7 @@ from typing import Any
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote, suggestion
+from pairlab.io import layout
 from pairlab.io.cells import (
     SPREADSHEET_ERROR,
     Grid,
@@ -24,17 +25,6 @@ from pairlab.io.cells import (
 from pairlab.io.delimited import read_delimited
 from pairlab.io.file import PARQUET, ZIP, File, load
 from pairlab.io.frames import read_frame, read_json, read_list, read_parquet
-from pairlab.io.header import (
-    TOTAL,
-    find_header,
-    first_full,
-    is_footnote,
-    is_header,
-    is_rule,
-    is_total,
-    names_an_item,
-    template_headings,
-)
 from pairlab.io.headings import POSITION
 from pairlab.io.limits import LIMITS, within
 from pairlab.io.reading import AS_FOUND, Reading
@@ -51,7 +41,8 @@ class Table:
     ``wanted`` column names, in lower case, help to find the sheet, the delimiter and the header.
     A first row of unfamiliar names is data if it holds numbers, or an item that stands below too
     or is ``known``. The columns are then called ``column 1`` and on. Where ``known`` is None, the
-    cells are no items, and only numbers count.
+    cells are no items, and only numbers count. A ``grid`` gives the rows of a file in a format of
+    the caller's own.
     """
 
     def __init__(
@@ -61,6 +52,7 @@ class Table:
         reading: Reading = AS_FOUND,
         known: Callable[[str], bool] | None = lambda name: False,
         of_vectors: bool = False,
+        grid: Grid | None = None,
     ) -> None:
         self.folder = Path()  # What a relative path in a cell starts from.
         self.is_list = False  # Python pairs: no header of their own, and no spreadsheet's errors.
@@ -68,7 +60,7 @@ class Table:
         if isinstance(source, str | os.PathLike | File):
             file = load(source, reading.charset)
             self.name, self.folder = file.name, file.path.parent
-            grid = _grid(file, wanted, of_vectors)
+            grid = grid or _grid(file, wanted, of_vectors)
         elif hasattr(source, "itertuples"):
             self.name, grid = "the DataFrame", read_frame(source, keep_index=of_vectors)
             self._if_empty = (
@@ -94,7 +86,8 @@ class Table:
     def _filled(self, grid: Grid) -> Rows:
         for line, cells in grid.rows:
             first = next(filter(None, map(as_text, cells)), "")
-            if grid.names is None and first[-1:] in "-=:+" and is_rule(cells, self.delimiter):
+            may_be_rule = grid.names is None and first[-1:] in "-=:+"
+            if may_be_rule and layout.is_rule(cells, self.delimiter):
                 log.warning(f"{self.at(line)}: skipped a row of dashes")
             elif first:
                 yield line, cells
@@ -107,12 +100,14 @@ class Table:
             raise PairlabError(f"{self.name} is empty")
         within("columns in a table", max(len(cells) for _, cells in top), self.name)
         texts = [(line, list(map(as_text, cells))) for line, cells in top]
-        if len(top) > 2 and (header := template_headings(texts[0][1], texts[1][1])):
+        if len(top) > 2 and (header := layout.template_headings(texts[0][1], texts[1][1])):
             stated = re.search(r"C % SPLIT=(\S+)", " ".join(texts[1][1]))
             self.separator = stated[1] if stated else None
             texts[0] = texts[0][0], header
             del top[1], texts[1]
-        at = first_full(texts) if given is False else find_header(texts, wanted, self.at)
+        at = layout.first_full(texts)
+        if given is not False:
+            at = layout.find_header(texts, wanted, self.at)
         if at:
             title = quote(next(filter(None, texts[0][1])))
             log.warning(f"{self.name}: skipped {count(at, self.unit)} above the table: {title}")
@@ -120,14 +115,14 @@ class Table:
         self.rename(self._first)
         self._rows = chain(top[at + 1 :], self._rows)
 
-        found = is_header(self._first, self.peek(50), wanted) if given is None else given
+        found = layout.is_header(self._first, self.peek(50), wanted) if given is None else given
         self.guessed = given is None and not found
-        if found is None:
-            below = self.peek(200_000 // len(self.header))
-            found = known is None or not names_an_item(self._first, below, known)
+        below = self.peek(max(50, 200_000 // len(self.header))) if not found else []
+        if found is None and not layout.has_a_code(self._first, below):
+            found = known is None or not layout.names_an_item(self._first, below, known)
         if not found:
             self._rows, self.has_header = chain([top[at]], self._rows), False
-            rows = self.peek(max(50, 200_000 // len(self.header)))
+            rows = [self._first, *below]
             filled = (any(as_text(row[i]) for row in rows) for i in range(len(self.header)))
             self.rename([f"column {i}" if used else "" for i, used in enumerate(filled, 1)])
 
@@ -202,27 +197,19 @@ class Table:
 
     def __iter__(self) -> Rows:
         """Each row once, as wide as the header. Nothing is kept."""
-        named = [i for i, name in enumerate(self.header) if name]
-        width, found = max(named, default=-1) + 1, False
+        named = [i for i, name in enumerate(self.header) if name] or [0]
         may_repeat = self.header_line and self.has_header and len(named) > 1
+        may_end, last, found = len(named) > 1 and not self.is_list, self.header_line, False
         foot: list[tuple[int, Sequence[Any]]] = []  # Held back until a row of data follows.
-        last = self.header_line
         for line, cells in self._rows:
-            # Cells past the last name are the pieces of a cell that held the delimiter.
-            is_longer = len(cells) > len(self.header) or not self.has_header
-            if self.delimiter and is_longer and any(map(as_text, cells[width:])):
-                raise PairlabError(
-                    f"{self.at(line)}: has more cells than the table's {count(width, 'column')}. "
-                    f"Put quotes around a cell that holds {self.delimiter!r}"
-                )
-            cells = self._padded(cells)
-            if may_repeat and all(as_text(cells[i]) == self.header[i] for i in named):
+            if len(cells) != len(self.header) or not (self.has_header or self.header[-1]):
+                cells = self._fitted(cells, line, named[-1] + 1)
+            first = as_text(cells[named[0]])
+            is_repeat = may_repeat and first == self.header[named[0]]
+            is_full = first and as_text(cells[named[-1]]) and not layout.TOTAL.fullmatch(first)
+            if is_repeat and all(as_text(cells[i]) == self.header[i] for i in named):
                 log.warning(f"{self.at(line)}: skipped a repeat of the header")
-            elif (
-                found
-                and len(named) > 1
-                and self._is_foot(cells, named, line > last + 1 or bool(foot))
-            ):
+            elif found and may_end and not is_full and self._is_foot(cells, named, line > last + 1):
                 foot.append((line, cells))
             else:
                 yield from foot
@@ -230,19 +217,25 @@ class Table:
                 found, foot, last = True, [], line
         if foot:
             first = quote(next(filter(None, map(as_text, foot[0][1]))))
-            log.warning(
-                f"{self.name}: skipped {count(len(foot), self.unit)} below the table: {first}"
-            )
+            skipped = count(len(foot), self.unit)
+            log.warning(f"{self.name}: skipped {skipped} below the table: {first}")
         if not found:
             raise PairlabError(f"{self.name} has no rows below its header")
 
+    def _fitted(self, cells: Sequence[Any], line: int, width: int) -> Sequence[Any]:
+        """Cells past the last name are the pieces of a cell that held the delimiter."""
+        is_longer = len(cells) > len(self.header) or not self.has_header
+        if self.delimiter and is_longer and any(map(as_text, cells[width:])):
+            raise PairlabError(
+                f"{self.at(line)}: has more cells than the table's {count(width, 'column')}. "
+                f"Put quotes around a cell that holds {self.delimiter!r}"
+            )
+        return self._padded(cells)
+
     def _is_foot(self, cells: Sequence[Any], named: list[int], after_gap: bool) -> bool:
-        first = as_text(cells[named[0]]) or as_text(cells[named[1]])
-        if self.is_list or not first or (as_text(cells[named[-1]]) and not TOTAL.fullmatch(first)):
-            return False
         texts = [as_text(cells[i]) for i in named]
         above = {at: self._cells[i] for at, i in enumerate(named) if i in self._cells}
-        return is_footnote(texts, after_gap) or is_total(texts, above)
+        return layout.is_footnote(texts, after_gap) or layout.is_total(texts, above)
 
     def stream(self, columns: Sequence[int]) -> Rows:
         """Each row's cells in these columns, which are too many to keep. The others are kept."""
@@ -251,7 +244,8 @@ class Table:
             self.lines.append(line)
             for i, kept in self._cells.items():
                 kept.append(cells[i])
-            yield line, [cells[i] for i in columns]
+            if columns:
+                yield line, [cells[i] for i in columns]
 
     def cells(self, column: int) -> list[Any]:
         """A column's cells, as the format gives them."""
@@ -261,8 +255,13 @@ class Table:
 
     def texts(self, column: int, required: bool = False) -> list[str]:
         """A column in which each cell holds one name, or else nothing."""
-        cells = enumerate(self.cells(column))
-        return [self.text(c, row, column) if required or as_text(c) else "" for row, c in cells]
+        cells, most = self.cells(column), LIMITS["characters in a name"]
+        texts = list(map(as_text, cells))
+        for row, (cell, text) in enumerate(zip(cells, texts, strict=True)):
+            is_sound = type(cell) in (str, int) and text.isascii() and 0 < len(text) <= most
+            if (text or required) and (not is_sound or text.startswith(("#", "Err:"))):
+                self.text(cell, row, column)
+        return texts
 
     def names(self, *columns: int) -> Names:
         """Each row's name. Several columns are joined, and all but one of them may be empty."""
@@ -275,6 +274,8 @@ class Table:
 
     def lists(self, column: int) -> list[list[str]]:
         """Each row's names: none, one, or in JSON, Parquet or a DataFrame a list of them."""
+        if not any(map(is_list, self.cells(column))):
+            return [[text] if text else [] for text in self.texts(column)]
         return [
             [self.text(one, row, column) for one in (c if is_list(c) else [c]) if as_text(one)]
             for row, c in enumerate(self.cells(column))
@@ -282,6 +283,7 @@ class Table:
 
     def text(self, cell: Any, row: int, column: int) -> str:
         """A cell that must hold one name."""
+        place = self.at(self.lines[row])
         if isinstance(cell, Spoiled):
             why = cell.why
         elif not (text := as_text(cell)):
@@ -291,12 +293,9 @@ class Table:
         elif not self.is_list and SPREADSHEET_ERROR.fullmatch(text):
             why = f"holds the error {text}"
         else:
-            if len(text) > LIMITS["characters in a name"]:
-                within("characters in a name", len(text), self.at(self.lines[row]))
+            within("characters in a name", len(text), place)
             return text
-        raise PairlabError(
-            f"{self.at(self.lines[row])}: {quote(self.header[column] or 'id')} {why}"
-        )
+        raise PairlabError(f"{place}: {quote(self.header[column] or 'id')} {why}")
 
 
 def _grid(file: File, wanted: Collection[str], of_vectors: bool) -> Grid:
@@ -309,5 +308,5 @@ def _grid(file: File, wanted: Collection[str], of_vectors: bool) -> Grid:
         raise PairlabError(f"{file.name} is not a {file.suffix[1:]} file, despite its name")
     start = "".join("".join(line[:200] for line in islice(file.lines(), 20)).split())
     if file.suffix in JSON or start.startswith(('{"', '[{"')):
-        return read_json(file, is_array=start.startswith("["))
+        return read_json(file)
     return (of_vectors and read_word_vectors(file)) or read_delimited(file, wanted)

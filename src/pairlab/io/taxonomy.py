@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Container
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,13 @@ from pairlab.io.file import File, load
 from pairlab.io.headings import mentions, usual_ends
 from pairlab.io.levels import level_roles, level_taxonomy
 from pairlab.io.obo import obo_taxonomy
+from pairlab.io.outlines import read_outline
 from pairlab.io.pairs import Pairs, pair_table, pairs_of
 from pairlab.io.parent_table import code_roles, code_taxonomy, parent_roles, parent_taxonomy
 from pairlab.io.paths import (
     entries,
     is_path_list,
+    parent_path_roles,
     path_roles,
     path_table_taxonomy,
     path_taxonomy,
@@ -57,7 +59,7 @@ def read_taxonomy(
         if separator:
             log.warning(f"{taxonomy.name}: ignored --separator, which is for tables")
     else:
-        table = pair_table(data, reading)
+        table = taxonomy_table(data, reading)
         taxonomy = _from_table(table, separator, reading, by_id or items is not None)
     if items is None:
         return taxonomy
@@ -75,7 +77,19 @@ def read_hierarchy(
     """
     if taxonomy := _without_columns(data, reading):
         return taxonomy
-    return _with_columns(pair_table(data, reading), separator, reading, False, outside)
+    return _with_columns(taxonomy_table(data, reading), separator, reading, False, outside)
+
+
+def taxonomy_table(data: Any, reading: Reading) -> Table:
+    """The table of loaded ``data``, which may also be an outline in plain lines."""
+    is_plain = isinstance(data, File) and data.is_text and not (reading.source or reading.target)
+    if is_plain and (grid := read_outline(data, _top(data))):
+        return Table(data, (), grid=grid)
+    return pair_table(data, reading)
+
+
+def _top(file: File) -> list[str]:
+    return [line[:100_000] for line in islice(file.lines(), 2000)]
 
 
 def _without_columns(data: Any, reading: Reading) -> Taxonomy | None:
@@ -86,7 +100,7 @@ def _without_columns(data: Any, reading: Reading) -> Taxonomy | None:
             return path_taxonomy(rows, "the list", lambda row: f"the list, row {row}")
     if not isinstance(data, File) or not data.is_text:
         return None
-    top = [line[:100_000] for line in islice(data.lines(), 2000)]
+    top = _top(data)
     if data.suffix == ".obo" or any(map(OBO_LINE.match, top)):
         return obo_taxonomy(data)
     if _is_rdf(data, top):
@@ -117,7 +131,7 @@ def _from_table(table: Table, separator: str | None, reading: Reading, by_id: bo
     """A table of any shape. Its ``columns`` tell which."""
     if taxonomy := _with_columns(table, separator, reading, by_id):
         return taxonomy
-    if not (reading.source or reading.target) and _lists_terms(table):
+    if not (reading.source or reading.target) and _lists_terms(table, by_id or table.is_list):
         raise PairlabError(
             f"{table.name} lists terms, but neither a column nor their codes give their parents. "
             "Add a column 'parent'. If its rows are pairs, pass --source and --target"
@@ -135,6 +149,8 @@ def _with_columns(
         return None
     columns = columns_of(table, whole=True)
     if roles := parent_roles(table, columns, reading, by_id):
+        if by_path := parent_path_roles(table, roles):
+            return path_table_taxonomy(table, by_path)
         return parent_taxonomy(table, roles, separator or table.separator, outside)
     if reading.source or reading.target or table.has("split"):
         return None
@@ -147,13 +163,15 @@ def _with_columns(
     return None
 
 
-def _lists_terms(table: Table) -> bool:
-    """Whether each row only gives an id its own name."""
-    own, filled = term_roles(table.header), [i for i, name in enumerate(table.header) if name]
-    if "id" not in own or usual_ends(table.header) or len(filled) not in (2, max(2, len(own))):
+def _lists_terms(table: Table, by_id: bool) -> bool:
+    """Whether each row only gives an id or a code its own name."""
+    own, columns = term_roles(table.header), [c for c in columns_of(table) if c.name]
+    codes = [[c.index] for c in columns[:1] if c.is_keys and c.distinct and not by_id]
+    id_ = own.get("id") or (codes and len(columns) == 2 and columns[1].is_names and codes[0])
+    if not id_ or usual_ends(table.header) or len(columns) not in (2, max(2, len(own))):
         return False
-    names = table.texts(next(i for i in filled if [i] != own["id"]))
-    return 2 * len(set(names)) > len(names) and set(names).isdisjoint(table.texts(own["id"][0]))
+    names = table.texts(next(c.index for c in columns if [c.index] != id_))
+    return 2 * len(set(names)) > len(names) and set(names).isdisjoint(table.texts(id_[0]))
 
 
 def _with_names(taxonomy: Taxonomy, table: Table) -> Taxonomy:
@@ -167,7 +185,7 @@ def _with_names(taxonomy: Taxonomy, table: Table) -> Taxonomy:
     roles: Columns = {}
     for at, role, other in zip(used, ("name", "parent name"), ("target", "source"), strict=False):
         end = columns[at]
-        for column in free if end.is_keys else ():
+        for column in free if free and end.is_keys else ():
             is_varied = 3 * len(set(column.texts)) > len(set(end.texts))
             if is_varied and determines(end, column) and not mentions(column.name, other):
                 rows = zip(table.texts(at), table.texts(column.index), strict=True)
@@ -187,14 +205,17 @@ def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
     sources, targets = pairs.sources.names, pairs.targets.names
     rows: list[int] = []
     cells: list[str] = []
+    has_lists = mentions(pairs.columns["source"][0], "several")
     for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
+        children = split(source, separator) if separator and has_lists else [source]
         parents = split(target, separator) if separator else [target]
         if not parents:
             raise PairlabError(f"{pairs.at(row)}: {quote(target)} names no parent")
-        for parent in parents:
+        for edge in product(children, parents):
             rows.append(row)
-            cells += source, parent
-    _mention_lists(pairs, separator)
+            cells += edge
+    if not separator:
+        _mention_lists(pairs, sources if has_lists else targets)
 
     first: dict[str, int] = {}
     for place, cell in enumerate(cells):
@@ -213,17 +234,14 @@ def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
     )
 
 
-def _mention_lists(pairs: Pairs, separator: str | None) -> None:
-    """A cell that lists several parents passes for one name."""
-    targets = pairs.targets.names
-    if separator:
-        return
-    known = {*pairs.sources.names, *targets}
+def _mention_lists(pairs: Pairs, cells: list[str]) -> None:
+    """A cell that lists several terms passes for one name."""
+    known = {*pairs.sources.names, *pairs.targets.names}
     for mark in "|;":
-        for row, target in enumerate(targets):
-            if mark in target and len(known.intersection(split(target, mark))) > 1:
+        for row, cell in enumerate(cells):
+            if mark in cell and len(known.intersection(split(cell, mark))) > 1:
                 log.warning(
-                    f"{pairs.at(row)}: read {quote(target)} as one name. If it lists several "
-                    f"parents, pass --separator '{mark}'"
+                    f"{pairs.at(row)}: read {quote(cell)} as one name. If it lists several, "
+                    f"pass --separator '{mark}'"
                 )
                 return

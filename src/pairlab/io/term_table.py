@@ -1,6 +1,7 @@
 """A table of terms: an id, a name, a description, synonyms, and whatever else it has."""
 
 import os
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -9,8 +10,8 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
-from pairlab.io.cells import as_text, key, split
-from pairlab.io.columns import Column, Roles, columns_of, mention_ignored, named, positions
+from pairlab.io.cells import MISSING, as_text, key, split
+from pairlab.io.columns import Column, Roles, columns_of, named, positions
 from pairlab.io.file import File, load
 from pairlab.io.headings import HEADINGS, find, is_exactly, mentions, words
 from pairlab.io.names import is_file_name, is_table, read_names
@@ -18,6 +19,7 @@ from pairlab.io.table import Table
 from pairlab.io.terms import Taxonomy, TaxonomyKind, Term, Terms
 
 WANTED = {heading for role in ("code", "name", "other name", "list") for heading in HEADINGS[role]}
+DASHES = re.compile(r"(?:[-–—]+ +)*")  # Many classifications indent their titles so.
 
 
 def read_terms(data: Any, charset: str | None = None) -> Terms:
@@ -49,7 +51,8 @@ def read_terms(data: Any, charset: str | None = None) -> Terms:
             f"{table.name} has the columns {listing(table.header)}. Call the one with the terms "
             "'name', and any others 'id', 'description' and 'synonyms'"
         )
-    terms = Terms.of(term_rows(table, roles), table.places(), "id" in roles)
+    has_ids = "id" in roles and any(table.texts(*roles["id"]))
+    terms = Terms.of(term_rows(table, roles, needs_ids=False), table.places(), has_ids)
     rest = (i for i in filled if [i] not in (roles.get("id"), roles.get("name")))
     others = {table.header[i]: list(map(as_text, table.cells(i))) for i in rest}
     return replace(terms, others=others, columns=named(table, roles))
@@ -77,7 +80,8 @@ def with_names(roles: Roles, columns: list[Column]) -> Roles:
     ]
 
     def rank(column: Column) -> tuple[bool, ...]:
-        is_english = not {"en", "eng", "english"}.isdisjoint(words(column.name))
+        ends = words(column.name)[:1] + words(column.name)[-1:]
+        is_english = not {"en", "eng", "english"}.isdisjoint(ends)
         is_name = mentions(column.name, "name") or "label" in words(column.name)
         return is_name, is_english, mentions(column.name, "description")
 
@@ -88,13 +92,26 @@ def with_names(roles: Roles, columns: list[Column]) -> Roles:
     return ({"id": roles["name"]} if named_by else {}) | rest | {"name": name}
 
 
-def term_rows(table: Table, roles: Roles) -> list[Term]:
+def term_rows(table: Table, roles: Roles, needs_ids: bool = True) -> list[Term]:
     """Each row's term. An id and a name stand in for each other."""
-    ends = [table.names(*roles[role]).names for role in ("id", "name") if role in roles]
-    return list(map(Term, ends[0], ends[-1], *_texts(table, roles)))
+    names = table.names(*roles.get("name") or roles["id"]).names
+    ids = table.texts(roles["id"][0], needs_ids) if "id" in roles else [""] * len(names)
+    for column in [] if "name" in roles else roles.get("levels", []):  # The deepest names it.
+        cells = zip(table.texts(column), names, strict=True)
+        names = [above if cell.lower() in MISSING else cell for cell, above in cells]
+    if "id" in roles or "indent" in roles:
+        names = list(map(str.removeprefix, names, indents(names)))
+    keys = [id_ or name for id_, name in zip(ids, names, strict=True)]
+    return list(map(Term, keys, names, *other_texts(table, roles)))
 
 
-def _texts(table: Table, roles: Roles) -> tuple[list[str], list[tuple[str, ...]]]:
+def indents(names: list[str]) -> list[str]:
+    """The dashes before each name, if many have some."""
+    is_indented = 4 * sum(name[0] in "-–—" for name in names) > len(names)
+    return [DASHES.findall(name)[0] if is_indented else "" for name in names]
+
+
+def other_texts(table: Table, roles: Roles) -> tuple[list[str], list[tuple[str, ...]]]:
     """Each row's description and synonyms."""
     none: list[list[str]] = [[]] * len(table.lines)
     descriptions, synonyms = (
@@ -102,16 +119,6 @@ def _texts(table: Table, roles: Roles) -> tuple[list[str], list[tuple[str, ...]]
     )
     synonyms = [split(s[0], "|" if "|" in s[0] else ";") if len(s) == 1 else s for s in synonyms]
     return list(map("".join, descriptions)), list(map(tuple, synonyms))
-
-
-def with_texts(taxonomy: Taxonomy, table: Table, roles: Roles, terms: dict[int, int]) -> Taxonomy:
-    """Give the term of each row that row's description and synonyms, and note the other columns."""
-    descriptions, synonyms = _texts(table, roles)
-    for row, term in reversed(terms.items()):
-        taxonomy.terms.descriptions[term] = descriptions[row] or taxonomy.terms.descriptions[term]
-        taxonomy.terms.synonyms[term] = synonyms[row] or taxonomy.terms.synonyms[term]
-    mention_ignored(table, [column for column in columns_of(table) if column.name], roles)
-    return replace(taxonomy, columns=named(table, roles))
 
 
 def described(taxonomy: Taxonomy, items: Terms) -> Taxonomy:

@@ -11,7 +11,7 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
 from pairlab.io.cells import key
-from pairlab.io.limits import within
+from pairlab.io.limits import LIMITS, within
 from pairlab.io.reading import Columns
 
 PREFIX = re.compile(r"[^\s:]+://\S*[/#]|[^\s:]+:")
@@ -132,10 +132,13 @@ class Draft:
 
     def add_term(self, term: Term, place: Any) -> None:
         """A term that is added again must have the same name, and keeps its first description."""
-        within("characters in a name", max(len(term.key), len(term.name)), self.at(place))
-        others = tuple(text for text in dict.fromkeys(term.synonyms) if text and text != term.name)
-        first, at = self._terms.setdefault(key(term.key), (term._replace(synonyms=others), place))
-        if key(first.name) != key(term.name):
+        if (size := max(len(term.key), len(term.name))) > LIMITS["characters in a name"]:
+            within("characters in a name", size, self.at(place))
+        if term.synonyms:
+            others = (text for text in dict.fromkeys(term.synonyms) if text and text != term.name)
+            term = term._replace(synonyms=tuple(others))
+        first, at = self._terms.setdefault(key(term.key), (term, place))
+        if first is not term and key(first.name) != key(term.name):
             raise PairlabError(
                 f"{self.at(place)}: the id {quote(term.key)} is {quote(term.name)} here, and "
                 f"{quote(first.name)} at {self.at(at)}"

@@ -115,7 +115,7 @@ def _roles(table: Table, reading: Reading, wanted: Sequence[str] | None) -> Role
         if not numbers:
             raise PairlabError(f"{table.name} needs an id column, followed by columns of numbers")
         roles["features"] = [column.index for column in numbers]
-        mention_ignored(table, rest, roles)
+        mention_ignored(table, roles | extras)
     return roles
 
 

@@ -1,32 +1,24 @@
 """Write a taxonomy again with new terms, in the form that it came in."""
 
-import bz2
-import gzip
-import lzma
 import os
-import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.files import atomic
 from pairlab.common.messages import log, quote
 from pairlab.io.additions import Extended, NewTerm
 from pairlab.io.cells import key
 from pairlab.io.edits import edited_frame, edited_table, has_formulas, raw_lines, with_lines
-from pairlab.io.file import File, load, suffix_of
+from pairlab.io.file import File, load, save, suffix_of
 from pairlab.io.new_rows import new_rows, path_lines
 from pairlab.io.new_stanzas import new_obo_lines
 from pairlab.io.output import write_table
-from pairlab.io.pairs import pair_table
 from pairlab.io.paths import entries
 from pairlab.io.reading import AS_FOUND, Reading, quiet
-from pairlab.io.taxonomy import read_taxonomy
+from pairlab.io.taxonomy import read_taxonomy, taxonomy_table
 from pairlab.io.terms import Taxonomy, TaxonomyKind
-
-PACKERS: dict[str, Any] = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 
 
 class Written(NamedTuple):
@@ -75,7 +67,7 @@ def write_taxonomy(
     with quiet(log):
         _check(extended, lambda: read_taxonomy(again, None, separator, reading, by_id=by_id))
     if isinstance(data, File) and out:
-        _save(result, out, data.suffix)
+        save(result, out, data.suffix)
     elif out:
         write_table(result, out)
     added = extended.additions.values()
@@ -110,7 +102,7 @@ def _edited(data: Any, extended: Extended, separator: str | None, reading: Readi
             new = {at: [_csv_cell(line) for line in lines] for at, lines in new.items()}
         return with_lines(data, raw_lines(data), new)
     with quiet(log):
-        table = pair_table(data, reading)
+        table = taxonomy_table(data, reading)
         table.cells(0)
     at_end = bool(table.sheet) and has_formulas(data)
     rows = new_rows(table, extended, separator or table.separator, at_end)
@@ -150,13 +142,3 @@ def _check(extended: Extended, read: Callable[[], Taxonomy]) -> None:
             f"With the new terms, {name} would also put {quote(child)} under {quote(parent)}. "
             "Choose other ids"
         )
-
-
-def _save(content: bytes, out: Path, suffix: str) -> None:
-    """Compressed, if the name says so."""
-    with atomic(out) as scratch:
-        if out.suffix.lower() == ".zip":
-            with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
-                archive.writestr(out.stem.removesuffix(suffix) + suffix, content)
-        else:
-            scratch.write_bytes(PACKERS.get(out.suffix.lower(), bytes)(content))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from pairlab.io.numbers import amounts, is_number
 Top = list[tuple[int, list[str]]]
 """The first rows that are not blank, as text, with their line numbers."""
 
+CODE = re.compile(r"[A-Z]|[^\W\d]+[-:]?\d\S*")
 TEMPLATE = re.compile(r"ID|LABEL|TYPE|CLASS_TYPE|>*(?:[SED]?[CP]|A[TLI]?|S?I|TI|DOMAIN|RANGE) .+")
 TEMPLATE_ROLES = {"ID": "id", "LABEL": "name", "A rdfs:label": "name", "SC %": "parent"}
 TEMPLATE_ROLES |= {"C %": "parent", "A IAO:0000115": "definition"}
@@ -119,6 +121,16 @@ def names_an_item(
     return any(key(cell) in items or known(cell) for cell in first if cell)
 
 
+def has_a_code(first: list[str], below: list[Sequence[Any]]) -> bool:
+    """Whether a cell such as ``A`` or ``K01`` is built like the codes in its column."""
+
+    def shape(cell: Any) -> str:
+        return re.sub(r"\d", "9", re.sub(r"^[A-Z]$", "A", as_text(cell).partition(".")[0]))
+
+    codes = [(i, shape(cell)) for i, cell in enumerate(first) if CODE.fullmatch(cell)]
+    return any(shape(row[i]) == own for i, own in codes for row in below[:5000])
+
+
 def is_rule(cells: Sequence[Any], delimiter: str) -> bool:
     """Whether a row is only a drawn line, like the one under a Markdown table's header."""
     shortest, texts = 1 if delimiter == "|" else 3, list(filter(None, map(as_text, cells)))
@@ -132,9 +144,7 @@ def template_headings(header: list[str], row: list[str]) -> list[str] | None:
     if "ID" not in row or not all(map(TEMPLATE.fullmatch, filter(None, row))) or _filled(row) < 2:
         return None
     roles = (TEMPLATE_ROLES.get(cell.partition(" SPLIT=")[0]) for cell in row)
-    return [role or heading for heading, role in zip(header, roles, strict=False)] + header[
-        len(row) :
-    ]
+    return [role or heading for heading, role in zip_longest(header, roles)][: len(header)]
 
 
 def is_footnote(texts: list[str], after_gap: bool) -> bool:
@@ -146,6 +156,8 @@ def is_footnote(texts: list[str], after_gap: bool) -> bool:
 
 def is_total(texts: list[str], above: Mapping[int, list[Any]]) -> bool:
     """Whether a last row is ``Total`` and numbers: with gaps, or a sum of the cells ``above``."""
+    if not any(texts[:2]):
+        return False
     (_, first), *rest = ((i, text) for i, text in enumerate(texts) if text)
     if not TOTAL.fullmatch(first) or np.isnan(amounts([text for _, text in rest])).any():
         return False
