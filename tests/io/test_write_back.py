@@ -261,7 +261,7 @@ def test_what_cannot_be_written_is_refused(tmp_path, shape, term, out, cause):
 
 
 def test_a_new_row_keeps_up_its_level_and_path_and_brings_its_other_cells(tmp_path):
-    text = "id,name,parent,level,path,owner\n1,A,,2,A,\n2,B,1,4,A » B,\n3,C,1,4,A » C,\n"
-    term = NewTerm("D", ["1"], cells={"Owner": "Ann", "parent": "3", "price": "7"})
+    text = "id,name,parent,level,path,owner\n1,a,,2,a,\n2,b,1,4,a » b,\n3,c,1,4,a » c,\n"
+    term = NewTerm("d", ["1"], cells={"Owner": "Ann", "parent": "3", "price": "7"})
     write_taxonomy(saved(tmp_path, text), [term], tmp_path / "o.csv")
-    assert (tmp_path / "o.csv").read_text() == text + "4,D,1,4,A » D,Ann\n"
+    assert (tmp_path / "o.csv").read_text() == text + "4,d,1,4,a » d,Ann\n"

@@ -6,6 +6,7 @@ only then place or content. Where those leave two readings, the error names the 
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -305,9 +306,9 @@ def positions(roles: Roles) -> list[int]:
 
 def named(table: Table, roles: Roles) -> Columns:
     """The roles by the columns' names, for a report and for a model to remember."""
-    return {
-        role: [table.header[i] or f"column {i + 1}" for i in found] for role, found in roles.items()
-    }
+    uses = Counter(table.header)
+    names = [n if n and uses[n] == 1 else f"column {i}" for i, n in enumerate(table.header, 1)]
+    return {role: [names[i] for i in found] for role, found in roles.items()}
 
 
 def argument(names: Sequence[str]) -> str:
