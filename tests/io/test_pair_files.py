@@ -264,3 +264,9 @@ def test_an_escape_in_a_workbook_is_its_character(tmp_path):
 def test_binary_ids_stay_distinct(tmp_path):
     frame = pd.DataFrame({"source": [b"\xff\x01", b"\xfe\x01"], "target": [b"a ", b"a"]})
     assert rows_of(written(tmp_path, frame.to_parquet())) == [("ff01", "6120"), ("fe01", "a")]
+
+
+@pytest.mark.parametrize(("charset", "word"), [("mac_roman", "Gemüse"), ("iso8859_2", "Śliwki")])
+def test_a_guess_that_garbles_the_words_is_refused(tmp_path, charset, word):
+    with pytest.raises(PairlabError, match="Cannot tell the encoding"):
+        rows_of(written(tmp_path, f"child;parent\n{word};food\n".encode(charset)))

@@ -154,3 +154,10 @@ def test_a_language_goes_before_its_regional_forms(read):
 def test_xml_is_read_in_the_encoding_that_it_declares(read):
     found = read(xml("šťáva", encoding="ISO-8859-2"), encoding="iso-8859-2")
     assert found.terms.names == ["tool", "šťáva"]
+
+
+def test_a_class_that_equals_a_union_contains_its_members(read):
+    text = """:a owl:equivalentClass [ owl:unionOf ( :b :c ) ] .
+    :b <https://schema.org/name> "saw" . :c rdfs:label "axe" ."""
+    found = read(PREFIXES + text)
+    assert found.edges.tolist() == [[1, 0], [2, 0]] and found.terms.names[1] == "saw"

@@ -197,7 +197,15 @@ def test_a_column_that_rejects_no_pair_is_passed_over(file, tables, column):
 
 @pytest.mark.parametrize(
     "header",
-    ["guest_no,member_no", "idGuests,idMembers", "guests,members", "id_r,id_l", "right,left"],
+    [
+        "guest_no,member_no",
+        "idGuests,idMembers",
+        "guests,members",
+        "id_r,id_l",
+        "id2,id1",
+        "my_id_r,my_id_l",
+        "right,left",
+    ],
 )
 def test_the_headings_tell_which_table_an_id_belongs_to(file, header):
     members = read_records(file("member_no,name\n0,Ann\n1,Bo\n2,Cy\n", "members.csv"))
@@ -214,6 +222,7 @@ def test_the_headings_tell_which_table_an_id_belongs_to(file, header):
         "429.740;1299.000",
         "429,740;1299,000",
         "429,74 €;1.299,- €",
+        "US $429.74;1 299 руб.",
     ],
 )
 def test_the_same_prices_are_the_same_records(file, prices):
@@ -230,7 +239,17 @@ def test_an_open_decimal_mark_is_settled_by_the_rest_of_the_file(file):
 
 @pytest.mark.parametrize("header", ["id,name,town,price", "Nummer,Ware,Ort,Preis"])
 @pytest.mark.parametrize("above", ["", "Details,,,Values\n", "Name,,,Description\n"])
-@pytest.mark.parametrize("below", ["Total,,,5.5", ",Grand total,,5.5", "\nSource: the shop,,,"])
+@pytest.mark.parametrize(
+    "below",
+    [
+        "Total,,,5.5",
+        ",,,5.5",
+        ",,TOTAL:,9",
+        "(2 rows affected),,,",
+        ",Grand total,,5.5",
+        "\nSource: the shop,,,",
+    ],
+)
 def test_headings_above_and_a_total_below_are_no_records(file, header, above, below):
     records = read_records(file(f"{above}{header}\na1,Total,Oslo,2\na2,fan,Rome,3.5\n{below}\n"))
     assert records.ids == ["a1", "a2"] and list(records.cells) == header.split(",")[1:]
@@ -264,3 +283,30 @@ def test_ids_with_a_repeat_are_not_taken_for_row_numbers(file, tables):
 
 def test_a_table_without_a_header_loses_no_record(file):
     assert read_records(file("k1,kettle,44.5\nk2,lamp,12\n")).ids == ["k1", "k2"]
+
+
+@pytest.mark.parametrize("prices", ["1.299;429", "1.299 €;429 €", "¥1,299;¥429"])
+def test_a_mark_among_whole_prices_groups_thousands(file, prices):
+    records = read_records(file("id;price\na;{}\nb;{}\n".format(*prices.split(";"))))
+    assert records.cells["price"] == ["1299", "429"]
+
+
+def test_subtotals_are_no_records_and_a_formula_may_guard_an_id(file):
+    text = 'id,name,town,price\n="01",a,b,2\nSubtotal,,,2\n="02",c,d,3\n'
+    text += ',Acme Total,,3\n="03",e,f,4\n'
+    assert read_records(file(text)).ids == ["01", "02", "03"]
+
+
+@pytest.mark.parametrize("cells", ["97,33", "7.2,-3.1", "98%,3%", "x,", "1,", "TP,FP", "1,2"])
+def test_any_other_column_of_many_matches_is_asked_about(file, tables, cells):
+    rows = "0,7,{}\n1,7,{}\n".format(*cells.split(",")) * 4
+    with pytest.raises(PairlabError, match="'q' looks like labels"):
+        read_matches(file("source,target,q\n" + rows), *tables)
+    assert read_matches(file("source,target,name_1\n" + rows.replace("FP", "b")), *tables)
+
+
+def test_a_distance_is_never_read_as_a_probability(file, tables):
+    path = file("source,target,distance\n0,7,0.1\n1,7,0.8\n")
+    for reading, advice in [(Reading(), "turn it into"), (Reading(label="distance"), "0 or 1")]:
+        with pytest.raises(PairlabError, match=advice):
+            read_matches(path, *tables, reading)

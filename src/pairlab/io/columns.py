@@ -7,18 +7,18 @@ only then place or content. Where those leave two readings, the error names the 
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import count, listing, log, quote
+from pairlab.common.messages import count, listing, log
 from pairlab.io.cells import Spoiled, are_images, as_text
-from pairlab.io.headings import INDEX, POSITION, is_exactly, is_like, mentions, usual_ends
+from pairlab.io.headings import INDEX, is_exactly, is_like
 from pairlab.io.numbers import as_list, as_number, is_number
-from pairlab.io.reading import Columns, Reading
+from pairlab.io.reading import Columns
 from pairlab.io.table import Table
 
 Roles = dict[str, list[int]]
@@ -70,9 +70,14 @@ class Column:
         return self.mostly(KEY.fullmatch) or (is_lettered and not self.is_prose)
 
     @property
+    def is_remark(self) -> bool:
+        """``notes`` and the like."""
+        return is_exactly(self.name, "remark")
+
+    @property
     def is_names(self) -> bool:
         """Words in nearly every row, and different ones in many."""
-        is_filled = len(self.texts) >= 0.9 * len(self.cells) and not is_remark(self)
+        is_filled = len(self.texts) >= 0.9 * len(self.cells) and not self.is_remark
         return self.is_text and not self.is_keys and is_filled and self.variety > 1 / 3
 
     @cached_property
@@ -112,6 +117,11 @@ class Column:
     def is_index(self) -> bool:
         """Unnamed, or named as saved row numbers are, and not a measurement called ``index``."""
         return bool(INDEX.fullmatch(self.name)) and not self.fractional
+
+    @property
+    def is_id_or_index(self) -> bool:
+        """Such a column is no feature, unless ``--features`` names it."""
+        return is_like(self.name, "id") or self.is_index
 
     @property
     def counts(self) -> bool:
@@ -185,21 +195,6 @@ def _run(table: Table, part: str) -> list[str]:
     return part.split(":") if part.count(":") == 1 and not table.has(part) else [part]
 
 
-def label_and_split(table: Table, reading: Reading, taken: Container[int | None]) -> Roles:
-    """Those two roles, for columns that are not ``taken``."""
-    roles = {}
-    label = None if reading.label is None else str(reading.label).strip()
-    if label is None:
-        if (found := table.column("label")) is not None and found not in taken:
-            roles["label"] = [found]
-    elif label and (label.lower() != "none" or table.has(label)):
-        roles["label"] = [table.chosen(label)]
-    split = table.column("split")
-    if split is not None and split not in taken and [split] != roles.get("label"):
-        roles["split"] = [split]
-    return roles
-
-
 def id_column(table: Table, free: list[Column], may_be_words: bool = True) -> Column | None:
     """The column that names each row. Beside a text, a first column of words is no id."""
     if any(column.name.lower() == "id" for column in free):
@@ -223,7 +218,7 @@ def id_column(table: Table, free: list[Column], may_be_words: bool = True) -> Co
 
 def only_text(table: Table, texts: list[Column]) -> Column:
     """The one column that is likely to be the text."""
-    likely = [c for c in texts if are_images(c.texts) or not (c.is_codes or is_remark(c))] or texts
+    likely = [c for c in texts if are_images(c.texts) or not (c.is_codes or c.is_remark)] or texts
     likely = [column for column in likely if is_like(column.name, "text")] or likely
     if len(likely) > 1:
         names = [column.name for column in likely]
@@ -232,71 +227,6 @@ def only_text(table: Table, texts: list[Column]) -> Column:
             f"--text {argument(names[:1])}, or join several, as in --text {argument(names[:2])}"
         )
     return likely[0]
-
-
-def is_remark(column: Column) -> bool:
-    """``notes`` and the like."""
-    return is_exactly(column.name, "remark")
-
-
-def named_ends(table: Table, reading: Reading, fitted: Columns | None) -> list[int | None]:
-    """The source and the target, as far as options or headings settle them."""
-    ends = [table.chosen(name) if name else None for name in (reading.source, reading.target)]
-    spellings = [["source", "target"]]
-    before = [name for end in ("source", "target") for name in (fitted or {}).get(end, [])]
-    # A file without a header is laid out as the model's training file was, if that had none.
-    if len(before) == 2 and not table.is_list:
-        by_place = any(map(POSITION.fullmatch, before))
-        spellings = [before] * (not (by_place and table.has_header)) + spellings
-    if ends == [None, None]:
-        for names in spellings:
-            if None not in (found := [table.column(name) for name in names]):
-                return found
-        if len(usual := usual_ends(table.header)) == 1:
-            return list(usual[0])
-    for names in spellings:
-        for end, name in enumerate(names):
-            if ends[end] is None and table.column(name) not in ends:
-                ends[end] = table.column(name)
-    return ends
-
-
-def remaining_ends(table: Table, ends: list[int | None], free: list[Column]) -> list[int]:
-    """Fill the open ends with the only columns that are left."""
-    needed = ends.count(None)
-    if len(free) > needed:
-        free = [column for column in free if not is_remark(column)]
-    if len(free) > needed:
-        words = [column for column in free if not column.is_row_numbers]
-        # Numbers beside row numbers may refer to them, as in id, name, parent.
-        if all(column.is_text for column in words) or any(c.is_index for c in free):
-            free = words
-    if needed and len(free) != needed:
-        raise _no_ends(table)
-    if needed == 2:
-        free = sorted(free, key=lambda c: mentions(c.name, "target") - mentions(c.name, "source"))
-    left = (column.index for column in free)
-    source, target = (next(left) if end is None else end for end in ends)
-    if source == target:
-        raise PairlabError(f"The source and the target are both {quote(table.header[source])}")
-    return [source, target]
-
-
-def _no_ends(table: Table) -> PairlabError:
-    names = list(filter(None, table.header))
-    advice = "Choose them with --source and --target"
-    if len(names) == 1:
-        advice = "Separate them with commas, semicolons or tabs"
-    elif not table.has_header:
-        advice += ", and any labels with --label, by these names"
-    elif table.has("label"):
-        advice += ". For a table of labelled items, pass --task similarity"
-    elif table.guessed:
-        advice += ". With --no-header, the columns are 'column 1', 'column 2' and so on"
-    return PairlabError(
-        f"{table.name} needs a 'source' and a 'target' column, and has "
-        f"{listing(names) or 'none'}. {advice}"
-    )
 
 
 def positions(roles: Roles) -> list[int]:

@@ -37,7 +37,7 @@ def read_delimited(file: File, wanted: Collection[str]) -> Grid:
         except BadQuote:  # Many TSV files quote nothing, and hold bare quotes.
             log.warning(f"{file.name} has stray quotes, so every quote is read as part of a name")
             rows, has_quotes = enumerate((line.split("\t") for line in file.lines()), 1), False
-    if b"'" in file.data:
+    if b"'" in file.data or b'="' in file.data:
         rows = ((line, list(map(_unguarded, cells))) for line, cells in rows)
     return Grid(rows, delimiter=delimiter, has_quotes=has_quotes)
 
@@ -52,6 +52,8 @@ def guarded(cell: Any) -> Any:
 
 
 def _unguarded(cell: str) -> str:
+    if cell[:1] == "=" and re.fullmatch(r'="[\d.-]+"', cell):
+        return cell[2:-1]  # So exports keep a spreadsheet from dropping zeros.
     return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 

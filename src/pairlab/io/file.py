@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -51,6 +52,10 @@ XML_DECLARATION = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", r
 CODE_PAGES = [f"cp{number}" for number in (1252, 1250, 1251, *range(1253, 1258), 874, 932, 949)]
 CODE_PAGES += ["gb18030", "big5"]
 NEARLY = 0.7  # A few accents fit many code pages. Windows-1252 wins if it is nearly as likely.
+NOT_ASCII = re.compile(r"[^,;\t\n]{0,12}?[^\x00-\x7f][^,;\t\n]{0,11}")
+GARBLED = re.compile(  # By a wrong code page: a symbol, a capital or a Chinese sign within a word.
+    r"[¦¶¤¨¬¯¸¹±\u2200-\u9fff][a-z]{3}|[a-zß-ÿ][À-ÖØ-ÞŸŠŽŒ][a-zÀ-Þ]"
+)
 MARK = "\ufeff"
 ADVICE = "Save it as UTF-8, or name its encoding with --charset (cp1252, cp1251, utf-16-le, ...)"
 
@@ -233,10 +238,16 @@ def _detected(data: bytes, name: str) -> str:
         for guess in guesses
         if guess["encoding"] and guess["confidence"] >= NEARLY * guesses[0]["confidence"]
     ]
-    if not likely:
+    encoding = "cp1252" if "cp1252" in likely else next(iter(likely), "")
+    content = _decoded(data, name, encoding) if encoding else ""
+    words = [found[0] for found in islice(NOT_ASCII.finditer(content), 1000)]
+    if 5 * len(list(filter(GARBLED.search, words))) >= len(words):
         raise PairlabError(f"Cannot tell the encoding of {name}. {ADVICE}")
-    encoding = "cp1252" if "cp1252" in likely else likely[0]
-    _show_a_word(_decoded(data, name, encoding), name, encoding)
+    # Nearly any bytes pass for a code page, so the user is shown how they came out.
+    log.warning(
+        f"{name}: read as {encoding.replace('cp125', 'Windows-125')}, as in {quote(words[0])} "
+        f"(line {_line_of(content, content.index(words[0]))}). If that is wrong, pass --charset"
+    )
     return encoding
 
 
@@ -251,17 +262,6 @@ def _decoded(data: bytes, name: str, charset: str) -> str:
         before = data[: getattr(error, "start", 0)].decode(charset, "replace")
         line = _line_of(before, len(before))
         raise PairlabError(f"{name}, line {line}: the text is not {charset}. {ADVICE}") from None
-
-
-def _show_a_word(content: str, name: str, encoding: str) -> None:
-    """Nearly any bytes pass for a code page, so the user is shown how they came out."""
-    if found := re.search(r"[^\x00-\x7f]", content):
-        around = content[max(0, found.start() - 12) : found.start() + 12]
-        word = next(part for part in re.split(r"[,;\t\r\n]", around) if not part.isascii())
-        log.warning(
-            f"{name}: read as {encoding.replace('cp125', 'Windows-125')}, as in {quote(word)} "
-            f"(line {_line_of(content, found.start())}). If that is wrong, pass --charset"
-        )
 
 
 def _line_of(content: str, at: int) -> int:

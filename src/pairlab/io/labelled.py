@@ -16,8 +16,6 @@ from pairlab.io.columns import (
     argument,
     columns_of,
     id_column,
-    is_remark,
-    label_and_split,
     mention_ignored,
     named,
     only_text,
@@ -26,10 +24,10 @@ from pairlab.io.columns import (
 )
 from pairlab.io.features import read_features
 from pairlab.io.headings import is_exactly, is_like, names_in
-from pairlab.io.labels import read_splits
+from pairlab.io.labels import label_and_split, read_splits
 from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.table import Table
-from pairlab.io.vectors import WIDE, Vectors, id_of_vectors, is_id_or_index, is_numpy, read_vectors
+from pairlab.io.vectors import WIDE, Vectors, id_of_vectors, is_numpy, read_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +149,7 @@ def _text_or_features(table: Table, free: list[Column]) -> tuple[list[int], list
         return [table.chosen("text")], []
     if len(free) == 1 and free[0].is_text and free[0].name.lower() != "id":
         return [free[0].index], []
-    content = [c for c in free if not (is_id_or_index(c) or c.is_row_numbers)]
+    content = [c for c in free if not (c.is_id_or_index or c.is_row_numbers)]
     if content and is_exactly(content[0].name, "item") and not content[0].is_text:
         del content[0]  # Items that are named by numbers.
     texts = [column for column in content if column.is_text]
@@ -202,7 +200,7 @@ def _could_be_the_item(column: Column, numbers: int) -> bool:
     """Whether a column of text is more than a code, a category or a remark beside ``numbers``."""
     if are_images(column.texts):
         return True
-    if is_remark(column):
+    if column.is_remark:
         return numbers == 1 and column.is_prose and column.distinct
     if column.is_codes:
         return False

@@ -22,7 +22,7 @@ TEMPLATE = re.compile(r"ID|LABEL|TYPE|CLASS_TYPE|>*(?:[SED]?[CP]|A[TLI]?|S?I|TI|
 TEMPLATE_ROLES = {"ID": "id", "LABEL": "name", "A rdfs:label": "name", "SC %": "parent"}
 TEMPLATE_ROLES |= {"C %": "parent", "A IAO:0000115": "definition"}
 FOOTNOTE = re.compile(
-    r"(?:sources?|notes?|quelle|fuente|last updated?) ?:|©|\*+ ?\w", re.IGNORECASE
+    r"(?:sources?|notes?|quelle|fuente|last updated?) ?:|©|\*+ ?\w|\(\d+ rows?\b", re.IGNORECASE
 )
 TOTAL = re.compile(
     r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|totaa?le?|total général|"
@@ -155,16 +155,23 @@ def is_footnote(texts: list[str], after_gap: bool) -> bool:
 
 
 def is_total(texts: list[str], above: Mapping[int, list[Any]]) -> bool:
-    """Whether a last row is ``Total`` and numbers: with gaps, or a sum of the cells ``above``."""
-    if not any(texts[:2]):
+    """Whether a last row is numbers: after ``Total`` and gaps, or the sums of those ``above``."""
+    filled = {i: text for i, text in enumerate(texts) if text}
+    is_named = bool(filled) and bool(TOTAL.fullmatch(filled[min(filled)]))
+    numbers = list(filled.items())[is_named:]
+    if (texts[0] and not is_named) or np.isnan(amounts([text for _, text in numbers])).any():
         return False
-    (_, first), *rest = ((i, text) for i, text in enumerate(texts) if text)
-    if not TOTAL.fullmatch(first) or np.isnan(amounts([text for _, text in rest])).any():
-        return False
-    if "" in texts:
-        return bool(rest) or len(texts) > 2
-    columns = (amounts([*map(as_text, above[i]), text]) for i, text in rest if i in above)
+    if is_named and "" in texts:
+        return bool(numbers) or len(texts) > 2
+    columns = (amounts([*map(as_text, above[i]), text]) for i, text in numbers if i in above)
     return any(np.isclose(np.nansum(column[:-1]), column[-1], rtol=1e-3) for column in columns)
+
+
+def is_subtotal(texts: list[str]) -> bool:
+    """Whether a row anywhere is ``Subtotal`` or Excel's ``Acme Total``, with gaps and numbers."""
+    first, *rest = [text for text in texts if text] or [""]
+    is_named = first.lower() == "subtotal" or (not texts[0] and first.endswith(" Total"))
+    return bool(is_named and rest and "" in texts and not np.isnan(amounts(rest)).any())
 
 
 def _count_columns(numbers: list[str]) -> bool:

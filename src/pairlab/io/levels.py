@@ -8,7 +8,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import quote
 from pairlab.io.cells import MISSING, as_text, key
 from pairlab.io.codes import parents_by_code
-from pairlab.io.columns import Column, Roles, beside, is_remark, positions
+from pairlab.io.columns import Column, Roles, beside, positions
 from pairlab.io.headings import is_like, level_of, mentions, usual_ends, words
 from pairlab.io.numbers import is_number
 from pairlab.io.outlines import CODED
@@ -26,7 +26,7 @@ def level_roles(table: Table, every: list[Column]) -> Roles | None:
     every = every[:1] + [_without_marks(column) for column in every[1:]]
     numbers = {c: number for c in every if (number := level_of(c.name)) is not None}
     numbered = sorted(numbers, key=numbers.__getitem__)
-    others = [c for c in every if c not in numbers and c.texts and not is_remark(c)]
+    others = [c for c in every if c not in numbers and c.texts and not c.is_remark]
     others = [column for column in others if not mentions(column.name, "depth")]
     is_numbered = len(set(numbers.values())) > 1 and min(numbers.values()) < 2
     targets = [table.header[target] for _, target in usual_ends(table.header)]

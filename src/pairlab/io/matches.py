@@ -1,5 +1,6 @@
 """A file of pairs of records: known matches, labelled pairs, or pairs to be judged."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +10,7 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log, quote, suggestion
 from pairlab.io.cells import Names
-from pairlab.io.columns import Roles
+from pairlab.io.columns import COUNTED, Roles, columns_of, positions
 from pairlab.io.headings import is_like, mentions, words
 from pairlab.io.labels import read_splits
 from pairlab.io.pairs import pair_labels, pair_roles, pair_table
@@ -48,7 +49,11 @@ def read_matches(
 ) -> Matches:
     """Each distinct pair once. Without a ``label`` column, every pair is a match."""
     table, roles, pairs = _read(data, sources, targets, reading)
-    labels, parts = pair_labels(table, roles, reading, ask=True), read_splits(table, roles)
+    # Any column of a matches file may judge the pairs, unless it only shows the records' fields.
+    fields = _stems(*sources.cells, *targets.cells)
+    rest = columns_of(table, but=positions(roles)) if len(pairs) >= COUNTED else []
+    suspects = [c.index for c in rest if not (c.is_row_numbers or _stems(c.name) & fields)]
+    labels, parts = pair_labels(table, roles, reading, True, suspects), read_splits(table, roles)
     if labels is None:
         labels = np.ones(len(pairs), int)
 
@@ -119,8 +124,8 @@ def _id_headings(table: Table, sources: Records, targets: Records) -> Columns | 
     """The columns that are named after the two tables or their ids, or else like ids."""
     if table.has("source") or table.has("target"):
         return None
-    header = [name for name in table.header if name]
-    ids = [name for name in header if is_like(name, "id") or name.lower().endswith("id")]
+    header = [name for name in table.header if name.lower() not in ("", "label", "split")]
+    ids = [name for name in header if "id" in words(name) or re.search(r"(?i)id\d?$", name)]
     if len(ids) > 2:  # Beside two others, a bare ``id`` numbers the pairs.
         ids = [name for name in ids if words(name) != ("id",)]
     own = [(records.id_column or "").lower() for records in (sources, targets)]
@@ -136,11 +141,11 @@ def _id_headings(table: Table, sources: Records, targets: Records) -> Columns | 
 
     def side(name: str) -> tuple[int, int, int]:
         """Lower for the source's column. The surest sign comes first."""
-        stems = _stems(name)
+        stems, spaced = _stems(name), re.sub(r"(?=\d)", " ", name)
         return (
             (name.lower() == own[1]) - (name.lower() == own[0]),
             bool(stems & (second - first)) - bool(stems & (first - second)),
-            mentions(name, "right") - mentions(name, "left"),
+            mentions(spaced, "right") - mentions(spaced, "left"),
         )
 
     found.sort(key=side)

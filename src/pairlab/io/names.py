@@ -9,7 +9,7 @@ from typing import Any
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import listing, log, quote
 from pairlab.io.cells import SPREADSHEET_ERROR, Names, as_text, key, refuse_images
-from pairlab.io.columns import all_chosen, columns_of, is_remark, only_text
+from pairlab.io.columns import all_chosen, columns_of, only_text
 from pairlab.io.file import File, load, suffix_of
 from pairlab.io.headings import HEADINGS, is_heading, is_like, names_in, usual_ends
 from pairlab.io.layout import is_rule
@@ -134,7 +134,7 @@ def _columns(
         found = having("id", "item", "name", "text") or [column.index for column in ids]
     else:
         found = having("text") or familiar or having("name", "item")
-        texts = [c for c in columns if c.is_text and not (c in ids or is_remark(c))]
+        texts = [c for c in columns if c.is_text and not (c in ids or c.is_remark)]
         if not found and texts and not table.guessed:
             found = [only_text(table, texts).index]
         found = found or having("id")

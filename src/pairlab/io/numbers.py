@@ -16,13 +16,13 @@ from pairlab.io.cells import MISSING, is_list, key
 
 BRACKETS = {"[": "]", "(": ")", "{": "}"}
 CURRENCY = (
-    r"(?:[a-z]{0,3}[$£¥€₠-₿฿]|usd|eur|gbp|chf|jpy|cny|cad|aud|nzd|inr|sek|nok|dkk|pln|czk|huf|brl"
-    r"|mxn|zar|hkd|sgd|krw|rub|euros?|kr\.?|rs\.?|fr\.|zł|kč|元|円)"
+    r"(?:(?:[a-z]{1,3} ?)?[$£¥€₠-₿฿￥＄￡]|usd|eur|gbp|chf|jpy|cny|cad|aud|nzd|inr|sek|nok|dkk|pln"
+    r"|czk|huf|brl|mxn|zar|hkd|sgd|krw|rub|euros?|kr\.?|rs\.?|fr\.|zł|kč|元|円|руб\.?|грн\.?)"
 )
-AMOUNT = re.compile(
-    rf"(?P<sign>[-−+]?)\s*{CURRENCY}?\s*(?P<inner_sign>[-−]?)"
+AMOUNT = re.compile(  # Accountants write -1.50 as (1.50).
+    rf"(?P<sign>[-−+]?|\((?=.*\)))\s*{CURRENCY}?\s*(?P<inner_sign>[-−]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’]|\s(?=\d{3}\b))*)(?:(?<=[.,])[-–]+)?(?P<power>e[-+]\d+)?"
-    rf"\s*(?:{CURRENCY}|%)?"
+    rf"\s*(?:{CURRENCY}|%)?(?:(?<=[.,]\d\d)\))?"
 )
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])(?:\d\d\1)*\d{3}(\1\d{3})*")  # India has 1,23,456.
 MOSTLY = 0.9  # The share of its filled cells that makes a column one of numbers.
@@ -109,7 +109,7 @@ def plain_amounts(
         usual = "," if delimiter == ";" and any("," in cell for cell in cells) else "."
         if delimiter and any(marks):
             usual = max(".,", key=marks.count)
-        values, guessed = _amounts(cells, usual)
+        values, guessed = _amounts(cells, _other_than_thousands(cells[:1000], delimiter) or usual)
         texts = {
             c: f"{v + 0.0:.15g}" for c, v in zip(cells, values.tolist(), strict=True) if v == v
         }
@@ -125,24 +125,24 @@ def plain_amounts(
     return plain
 
 
+def _other_than_thousands(cells: list[str], delimiter: str) -> str | None:
+    """Among whole prices such as ``429 €``, the mark in ``1.299 €`` is none for decimals."""
+    marked = [cell for cell in cells if THOUSANDS.fullmatch(_digits(cell))]
+    if not marked or not any(_digits(cell).isdigit() for cell in cells):
+        return None
+    mark = "." if "." in _digits(marked[0]) else ","
+    is_price = re.search(CURRENCY, marked[0].lower()) or (delimiter, mark) == (";", ".")
+    return ".,".replace(mark, "") if is_price else None
+
+
 def _amounts(cells: Sequence[str], usual: str) -> tuple[np.ndarray, str | None]:
     """The numbers, and a cell that only the ``usual`` mark could settle."""
-    found = {
-        cell: (match, _digits(cell))
-        for cell in set(cells)
-        if (match := AMOUNT.fullmatch(cell.lower()))
-    }
-    marks = [decimal_mark(digits) for _, digits in found.values()]
-    if any(marks):
-        usual = max(".,", key=marks.count)
-    values = {
-        cell: _value(match, digits, mark or usual)
-        for (cell, (match, digits)), mark in zip(found.items(), marks, strict=True)
-    }
-    unsettled = () if any(marks) else (cell for cell in cells if cell in found and "," in cell)
-    return np.array([values.get(cell, np.nan) for cell in cells], float), next(
-        iter(unsettled), None
-    )
+    marks = {cell: decimal_mark(digits) for cell in set(cells) if (digits := _digits(cell))}
+    if settled := list(filter(None, marks.values())):
+        usual = max(".,", key=settled.count)
+    values = {cell: _value(cell, mark or usual) for cell, mark in marks.items()}
+    guessed = None if settled else next((c for c in cells if c in marks and "," in c), None)
+    return np.array([values.get(cell, np.nan) for cell in cells], float), guessed
 
 
 def _digits(cell: str) -> str:
@@ -150,8 +150,9 @@ def _digits(cell: str) -> str:
     return re.sub(r"[\s'’]", "", match["digits"]) if match else ""
 
 
-def _value(match: re.Match[str], digits: str, mark: str) -> float:
-    whole, _, fraction = digits.partition(mark)
+def _value(cell: str, mark: str) -> float:
+    match: Any = AMOUNT.fullmatch(cell.lower())
+    whole, _, fraction = re.sub(r"[\s'’]", "", match["digits"]).partition(mark)
     if THOUSANDS.fullmatch(whole):
         whole = re.sub(r"[.,]", "", whole)
     try:
@@ -160,4 +161,4 @@ def _value(match: re.Match[str], digits: str, mark: str) -> float:
         return math.nan
     if not math.isfinite(value):
         return math.nan
-    return -value if match["sign"] in ("-", "−") or match["inner_sign"] else value
+    return -value if match["sign"] in ("-", "−", "(") or match["inner_sign"] else value

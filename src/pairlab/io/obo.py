@@ -5,9 +5,9 @@ names no line, and ``fastobo`` refuses releases of the Gene Ontology.
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from pairlab.io.file import File, load
 from pairlab.io.terms import Draft, Taxonomy, TaxonomyKind, Term
 
 SYNONYMS = {"synonym", "exact_synonym", "narrow_synonym", "broad_synonym", "related_synonym"}
+LINKS = {"is_a", "relationship", "intersection_of"}
+KINDS = {"Term", "Typedef", "Instance", "Annotation"}
 HEADING = re.compile(r"\[\s*(\w+)\s*\]\s*(?:!.*)?")
 STRUCTURE = re.compile(r"\[\w+\]|(?:id|name|def|is_a|relationship|is_obsolete):")
 # In a name, as in "Yahoo! Japan" or "2-{amino}ethanol", a bare ! or { is often just text.
@@ -55,20 +57,6 @@ class Ontology:
     outside: int = 0
 
 
-@dataclass(slots=True)
-class _Stanza:
-    """What all the stanzas with one id say. ``links`` holds relation, target and line."""
-
-    line: int
-    name: str = ""
-    definition: str = ""
-    obsolete: bool = False
-    synonyms: list[str] = field(default_factory=list)
-    alt_ids: list[str] = field(default_factory=list)
-    replaced_by: list[str] = field(default_factory=list)
-    links: list[tuple[str, str, int]] = field(default_factory=list)
-
-
 def read_obo(
     path: Path,
     relations: Sequence[str] = ("is_a",),
@@ -76,24 +64,18 @@ def read_obo(
     charset: str | None = None,
 ) -> Ontology:
     """Obsolete terms are dropped with their edges. A text is the name, then the definition."""
-    file = load(path, charset)
-    stanzas, version = _parse(file.lines(), file.name)
-    draft = _draft(stanzas, file.name, relations)
+    draft, version = _draft(load(path, charset), relations)
     taxonomy = draft.finish(TaxonomyKind.OBO)
-    ids = taxonomy.terms.keys
     texts = {
-        term.key: f"{term.name}: {term.description}"
-        if definitions and term.description
-        else term.name
-        for term in taxonomy.terms.rows()
+        id_: f"{name}: {description}" if definitions and description else name
+        for id_, name, description, _ in taxonomy.terms.rows()
     }
-    edges = [(ids[child], ids[parent]) for child, parent in taxonomy.edges.tolist()]
-    return Ontology(texts, edges, version, len(draft.outside))
+    return Ontology(texts, taxonomy.related(), version, len(draft.outside))
 
 
 def obo_taxonomy(file: File) -> Taxonomy:
     """The live terms and their ``is_a`` edges."""
-    draft = _draft(_parse(file.lines(), file.name)[0], file.name, ("is_a",))
+    draft, _ = _draft(file, ("is_a",))
     taxonomy = draft.finish(TaxonomyKind.OBO)
     lost = [edge.parent for edge in draft.outside if edge.parent.startswith((*taxonomy.prefixes,))]
     if lost and not file.text().endswith("\n"):
@@ -104,135 +86,107 @@ def obo_taxonomy(file: File) -> Taxonomy:
     return taxonomy
 
 
-def _draft(stanzas: dict[str, _Stanza], name: str, relations: Sequence[str]) -> Draft:
-    draft = Draft(name, lambda line: f"{name}, line {line}")
-    for id_, term in stanzas.items():
-        if term.obsolete:
-            draft.obsolete |= dict.fromkeys([*term.alt_ids, id_], tuple(term.replaced_by))
-        else:
-            draft.add_term(
-                Term(id_, term.name or id_, term.definition, (*term.synonyms,)), term.line
-            )
-            draft.aliases |= dict.fromkeys(term.alt_ids, id_)
-        # The published splits depend on this order: is_a first, then as the file has them.
-        links = sorted(term.links, key=lambda link: link[0] != "is_a")
-        wanted = {target: line for relation, target, line in links if relation in relations}
-        for target in dict.fromkeys(target for _, target, _ in links):
-            if target in wanted:
-                draft.add_edge(id_, target, wanted[target])
-    return draft
-
-
-def _parse(lines: Iterable[str], name: str) -> tuple[dict[str, _Stanza], str]:
-    """Each term by id, and the ``data-version``."""
-    terms: dict[str, _Stanza] = {}
-    version, heading = "unversioned", None
-    stanza: list[Clause] = []
-    kinds: Counter[str] = Counter()
-    for clause in _clauses(lines, name):
-        if clause.tag == "[":
-            _add_stanza(terms, heading, stanza, name)
-            heading, stanza = clause, []
-            kinds[clause.value] += 1
-        elif heading:
-            stanza.append(clause)
-        elif clause.tag == "data-version":
-            version = _plain(clause.value)
-        elif clause.tag == "id":
-            raise PairlabError(f"{name}, line {clause.line}: an id with no [Term] above it")
-    _add_stanza(terms, heading, stanza, name)
+def _draft(file: File, relations: Sequence[str]) -> tuple[Draft, str]:
+    """The terms, and the ``data-version``. Several stanzas may speak of one term."""
+    draft = Draft(file.name, lambda line: f"{file.name}, line {line}")
+    (_, *header), *stanzas = _stanzas(file)
+    version = "unversioned"
+    for line, tag, value in header:
+        if tag == "id":
+            raise PairlabError(f"{draft.at(line)}: an id with no [Term] above it")
+        version = _plain(value) if tag == "data-version" else version
+    terms: dict[str, list[Clause]] = defaultdict(list)
+    for stanza in stanzas:
+        ids = {_identifier(value): line for line, tag, value in stanza if tag == "id"}
+        if len(ids) > 1:
+            place = draft.at(list(ids.values())[1])
+            raise PairlabError(f"{place}: a second id in one stanza. Put [Term] above it")
+        if stanza[0].value == "Term":
+            if not any(ids):
+                raise PairlabError(f"{draft.at(stanza[0].line)}: this [Term] has no id")
+            terms[next(iter(ids))] += stanza
     if not terms:
-        raise PairlabError(f"{name} has no [Term], so it is no OBO ontology")
-    if unknown := sorted(kinds.keys() - {"Term", "Typedef", "Instance", "Annotation"}):
-        skipped = count(sum(kinds[kind] for kind in unknown), "stanza")
-        log.warning(f"{name}: skipped {skipped} of an unknown kind: {listing(unknown)}")
-    return terms, version
+        raise PairlabError(f"{file.name} has no [Term], so it is no OBO ontology")
+    if unknown := [stanza[0].value for stanza in stanzas if stanza[0].value not in KINDS]:
+        kinds = listing(sorted(set(unknown)))
+        log.warning(f"{file.name}: skipped {count(len(unknown), 'stanza')} of the kind {kinds}")
+    for id_, clauses in terms.items():
+        _add_term(draft, id_, clauses, relations)
+    return draft, version
 
 
-def _add_stanza(
-    terms: dict[str, _Stanza], heading: Clause | None, stanza: list[Clause], name: str
-) -> None:
-    ids = {_identifier(value): line for line, tag, value in stanza if tag == "id"}
-    if len(ids) > 1:
-        line = list(ids.values())[1]
-        raise PairlabError(f"{name}, line {line}: a second id in one stanza. Put [Term] above it")
-    if heading is None or heading.value != "Term":
-        return
-    if not any(ids):
-        raise PairlabError(f"{name}, line {heading.line}: this [Term] has no id")
-    term = terms.setdefault(next(iter(ids)), _Stanza(heading.line))
-    for line, tag, value in stanza:
+def _add_term(draft: Draft, id_: str, clauses: list[Clause], relations: Sequence[str]) -> None:
+    name, definition, synonyms, links = "", "", [], []
+    ids: dict[str, list[str]] = defaultdict(list)
+    for line, tag, value in clauses:
         if tag == "name":
-            term.name = _plain(value)
+            name = _plain(value)
         elif tag == "def":
-            term.definition = _quoted(value, name, line)
+            definition = _quoted(value, draft.at(line))
         elif tag in SYNONYMS:
-            term.synonyms.append(_quoted(value, name, line))
-        elif tag == "is_obsolete":
-            term.obsolete = _identifier(value).lower() == "true"
-        elif tag == "alt_id":
-            term.alt_ids.append(_identifier(value))
-        elif tag == "replaced_by":
-            term.replaced_by.append(_identifier(value))
-        elif CONDITIONAL.search(value):
-            continue
-        elif tag == "intersection_of" and len(genus := _identifier(value).split()) == 1:
-            term.links.append(("is_a", genus[0], line))
-        elif tag in ("is_a", "relationship"):
-            link = _identifier(f"is_a {value}" if tag == "is_a" else value).split(None, 1)
+            synonyms.append(_quoted(value, draft.at(line)))
+        elif tag in ("is_obsolete", "alt_id", "replaced_by"):
+            ids[tag].append(_identifier(value))
+        elif tag in LINKS and not CONDITIONAL.search(value):
+            link = _identifier(value if tag == "relationship" else f"is_a {value}").split(None, 1)
             if len(link) < 2:
-                raise PairlabError(f"{name}, line {line}: this {tag} names no term")
-            term.links.append((link[0], link[1], line))
+                raise PairlabError(f"{draft.at(line)}: this {tag} names no term")
+            if tag != "intersection_of" or len(link[1].split()) == 1:  # Only its genus is a parent.
+                links.append((link[0], link[1], line))
+    if "true" in map(str.lower, ids["is_obsolete"][-1:]):
+        draft.obsolete |= dict.fromkeys([*ids["alt_id"], id_], tuple(ids["replaced_by"]))
+    else:
+        draft.add_term(Term(id_, name or id_, definition, tuple(synonyms)), clauses[0].line)
+        draft.aliases |= dict.fromkeys(ids["alt_id"], id_)
+    # The published splits depend on this order: is_a first, then as the file has them.
+    links.sort(key=lambda link: link[0] != "is_a")
+    wanted = {target: line for relation, target, line in links if relation in relations}
+    for target in dict.fromkeys(target for _, target, _ in links if target in wanted):
+        draft.add_edge(id_, target, wanted[target])
 
 
-def _quoted(value: str, name: str, line: int) -> str:
+def _quoted(value: str, place: str) -> str:
     """A definition or a synonym. Some writers leave out the quotes."""
     if not value.startswith('"'):
         return _unescape(value.partition(" [")[0].partition(" ! ")[0])
     if not (found := QUOTED.match(value) or STRICTLY_QUOTED.match(value)):
-        raise PairlabError(f"{name}, line {line}: the quote in {quote(value)} is not closed")
+        raise PairlabError(f"{place}: the quote in {quote(value)} is not closed")
     return _unescape(found[1])
 
 
-def _clauses(lines: Iterable[str], name: str) -> Iterator[Clause]:
-    """Every heading and clause. Blank lines and comments mean nothing."""
-    for number, line in _joined(lines):
-        if line[0] == "[" and (heading := HEADING.fullmatch(line)):
-            yield Clause(number, "[", heading[1].capitalize())
-            continue
+def _stanzas(file: File) -> list[list[Clause]]:
+    """The header and each stanza, as a heading and its clauses."""
+    stanzas = [[Clause(0, "[", "Header")]]
+    for number, line in _joined(file.lines()):
         tag, colon, value = line.partition(":")
-        if not colon or line[0] == "[":
+        if heading := HEADING.fullmatch(line):
+            stanzas.append([Clause(number, "[", heading[1].capitalize())])
+        elif not colon or line[0] == "[":
             raise PairlabError(
-                f"{name}, line {number}: {quote(line)} is neither 'tag: value' nor a heading such "
-                "as [Term]. Is this a whole OBO file?"
+                f"{file.name}, line {number}: {quote(line)} is neither 'tag: value' nor a heading "
+                "such as [Term]. Is this a whole OBO file?"
             )
-        yield Clause(number, tag.rstrip(), value.lstrip())
+        elif tag not in ("xref", "property_value"):  # Most of a large ontology, and never read.
+            stanzas[-1].append(Clause(number, tag.rstrip(), value.lstrip()))
+    return stanzas
 
 
 def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """The lines that say something. One that ends in a backslash goes on in the next."""
-    start = 0
-    parts: list[str] = []
-    for number, raw in enumerate(lines, 1):
-        line = raw.strip()
-        if parts and STRUCTURE.match(line):  # The backslash was only text, as in C:\.
-            yield start, "".join(parts) + "\\"
-            parts = []
-        if not parts and (not line or line[0] == "!"):
+    start, begun = 0, ""
+    for number, line in enumerate(lines, 1):
+        if begun and STRUCTURE.match(line.strip()):  # The backslash was only text, as in C:\.
+            yield start, begun
+            begun = ""
+        start, whole, begun = start if begun else number, (begun[:-1] + line).strip(), ""
+        if not whole or whole[0] == "!":
             continue
-        if not parts:
-            start = number
-        text = raw.rstrip() if parts else line
-        if line.endswith("\\") and (len(line) - len(line.rstrip("\\"))) % 2:
-            parts.append(text[:-1])
-        elif parts:
-            if whole := "".join([*parts, text]).strip():
-                yield start, whole
-            parts = []
+        if (len(whole) - len(whole.rstrip("\\"))) % 2:
+            begun = whole
         else:
-            yield number, line
-    if parts:
-        yield start, "".join(parts) + "\\"
+            yield start, whole
+    if begun:
+        yield start, begun
 
 
 def _plain(value: str) -> str:

@@ -7,20 +7,11 @@ from typing import Any
 import numpy as np
 
 from pairlab.common.errors import PairlabError
-from pairlab.common.messages import log, quote
+from pairlab.common.messages import listing, log, quote
 from pairlab.io.cells import Names, key, mention_twins, refuse_images
-from pairlab.io.columns import (
-    Roles,
-    columns_of,
-    label_and_split,
-    mention_ignored,
-    named,
-    named_ends,
-    positions,
-    remaining_ends,
-)
-from pairlab.io.headings import names_in
-from pairlab.io.labels import LABELS, read_labels, read_splits, verdict_advice
+from pairlab.io.columns import Column, Roles, columns_of, mention_ignored, named, positions
+from pairlab.io.headings import POSITION, mentions, names_in, usual_ends
+from pairlab.io.labels import LABELS, label_and_split, read_labels, read_splits, verdict_advice
 from pairlab.io.numbers import word_of
 from pairlab.io.reading import AS_FOUND, Columns, Reading
 from pairlab.io.table import Table
@@ -88,7 +79,7 @@ def pairs_of(
     ends = [table.header[source], table.header[target]]
     is_chosen = bool(reading.source and reading.target)
     if not is_chosen and [name.lower() for name in ends] != ["source", "target"]:
-        by_place = fitted and None in named_ends(table, reading, fitted)
+        by_place = fitted and None in _named_ends(table, reading, fitted)
         say = log.warning if source > target or by_place else log.info
         say(f"{table.name}: the source is {quote(ends[0])}, and the target is {quote(ends[1])}")
 
@@ -120,22 +111,82 @@ def pairs_of(
 
 def pair_roles(table: Table, reading: Reading, fitted: Columns | None) -> Roles:
     """``source`` and ``target``, and any ``label`` and ``split``."""
-    ends = named_ends(table, reading, fitted)
+    ends = _named_ends(table, reading, fitted)
     extras = label_and_split(table, reading, taken=ends)
     columns = [column for column in columns_of(table, but=ends) if column.name]
-    free = [column for column in columns if column.index not in positions(extras)]
-    if len(free) < ends.count(None) and not reading.label:
+    for column in columns if len(columns) - len(extras) < ends.count(None) else ():
         # With no other column to take, one called "label" that holds names is an end.
-        for column in columns:
-            holds_names = column.is_text and not all(word_of(t) in LABELS for t in column.texts)
-            if holds_names and [column.index] == extras.get("label"):
-                del extras["label"]
-        free = [column for column in columns if column.index not in positions(extras)]
-    source, target = remaining_ends(table, ends, free)
+        holds_names = column.is_text and not all(word_of(t) in LABELS for t in column.texts)
+        if holds_names and [column.index] == extras.get("label") and not reading.label:
+            del extras["label"]
+    free = [column for column in columns if column.index not in positions(extras)]
+    source, target = _remaining_ends(table, ends, free)
     return {"source": [source], "target": [target]} | extras
 
 
-def pair_labels(table: Table, roles: Roles, reading: Reading, ask: bool) -> np.ndarray | None:
+def _named_ends(table: Table, reading: Reading, fitted: Columns | None) -> list[int | None]:
+    """The source and the target, as far as options or headings settle them."""
+    ends = [table.chosen(name) if name else None for name in (reading.source, reading.target)]
+    spellings = [["source", "target"]]
+    before = [name for end in ("source", "target") for name in (fitted or {}).get(end, [])]
+    # A file without a header is laid out as the model's training file was, if that had none.
+    if len(before) == 2 and not table.is_list:
+        by_place = any(map(POSITION.fullmatch, before))
+        spellings = [before] * (not (by_place and table.has_header)) + spellings
+    if ends == [None, None]:
+        for names in spellings:
+            if None not in (found := [table.column(name) for name in names]):
+                return found
+        if len(usual := usual_ends(table.header)) == 1:
+            return list(usual[0])
+    for names in spellings:
+        for end, name in enumerate(names):
+            if ends[end] is None and table.column(name) not in ends:
+                ends[end] = table.column(name)
+    return ends
+
+
+def _remaining_ends(table: Table, ends: list[int | None], free: list[Column]) -> list[int]:
+    """Fill the open ends with the only columns that are left."""
+    needed = ends.count(None)
+    if len(free) > needed:
+        free = [column for column in free if not column.is_remark]
+    if len(free) > needed:
+        words = [column for column in free if not column.is_row_numbers]
+        # Numbers beside row numbers may refer to them, as in id, name, parent.
+        if all(column.is_text for column in words) or any(c.is_index for c in free):
+            free = words
+    if needed and len(free) != needed:
+        raise _no_ends(table)
+    if needed == 2:
+        free = sorted(free, key=lambda c: mentions(c.name, "target") - mentions(c.name, "source"))
+    left = (column.index for column in free)
+    source, target = (next(left) if end is None else end for end in ends)
+    if source == target:
+        raise PairlabError(f"The source and the target are both {quote(table.header[source])}")
+    return [source, target]
+
+
+def _no_ends(table: Table) -> PairlabError:
+    names = list(filter(None, table.header))
+    advice = "Choose them with --source and --target"
+    if len(names) == 1:
+        advice = "Separate them with commas, semicolons or tabs"
+    elif not table.has_header:
+        advice += ", and any labels with --label, by these names"
+    elif table.has("label"):
+        advice += ". For a table of labelled items, pass --task similarity"
+    elif table.guessed:
+        advice += ". With --no-header, the columns are 'column 1', 'column 2' and so on"
+    return PairlabError(
+        f"{table.name} needs a 'source' and a 'target' column, and has "
+        f"{listing(names) or 'none'}. {advice}"
+    )
+
+
+def pair_labels(
+    table: Table, roles: Roles, reading: Reading, ask: bool, suspects: Container[int] = ()
+) -> np.ndarray | None:
     """To ignore a column of labels is to train on the unrelated pairs too, so ``ask`` or warn."""
     if "label" in roles:
         return read_labels(table, roles["label"][0], reading)
@@ -143,13 +194,15 @@ def pair_labels(table: Table, roles: Roles, reading: Reading, ask: bool) -> np.n
         raise PairlabError(
             f"--positive needs labels. Name their column in {table.name} with --label"
         )
-    for column in columns_of(table, but=positions(roles)):
-        if reading.label is None and (advice := verdict_advice(table, column)):
-            message = (
-                f"{table.name}: the column {quote(column.name)} looks like labels. If it says "
-                f"which pairs are related, {advice}. If all are related, pass --label none"
-            )
-            if ask:
-                raise PairlabError(message)
-            log.warning(message)
+    rest = columns_of(table, but=positions(roles)) if reading.label is None else []
+    found = [(a, c.name) for c in rest if (a := verdict_advice(table, c, c.index in suspects))]
+    if found:  # Advice that starts with an option, and is short, is the easiest to follow.
+        advice, name = min(found, key=lambda each: (each[0][:4] != "pass", "=" in each[0]))
+        message = (
+            f"{table.name}: the column {quote(name)} looks like labels. If it says which pairs "
+            f"are related, {advice}. If all are related, pass --label none"
+        )
+        if ask:
+            raise PairlabError(message)
+        log.warning(message)
     return None

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 from xml.parsers import expat
 
-from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Dataset, Graph, Literal, Namespace, URIRef
+from rdflib import DCTERMS, OWL, RDF, RDFS, SDO, SKOS, Dataset, Graph, Literal, Namespace, URIRef
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
@@ -20,11 +20,12 @@ from pairlab.io.terms import Draft, Taxonomy, TaxonomyKind, Term
 XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 ISO = Namespace("http://purl.org/iso25964/skos-thes#")
 XKOS = Namespace("http://rdf-vocabulary.ddialliance.org/xkos#")
+SCHEMA = Namespace("http://schema.org/")
 OBO = Namespace("http://purl.obolibrary.org/obo/")
 OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
 
 # Of the names and of the descriptions, the first property that a term has is used.
-NAMES = (SKOS.prefLabel, XL.prefLabel, RDFS.label, DCTERMS.title)
+NAMES = (SKOS.prefLabel, XL.prefLabel, RDFS.label, DCTERMS.title, SDO.name, SCHEMA.name)
 DESCRIPTIONS = (SKOS.definition, OBO.IAO_0000115, DCTERMS.description, SKOS.scopeNote, RDFS.comment)
 SCOPES = ("Exact", "Narrow", "Broad", "Related")
 SYNONYMS = (SKOS.altLabel, XL.altLabel, *(OBO_IN_OWL[f"has{scope}Synonym"] for scope in SCOPES))
@@ -57,7 +58,7 @@ def rdf_taxonomy(text: str, name: str) -> Taxonomy:
     draft = Draft(name, lambda id_: f"{name}, term {id_}")
     unnamed = []
     for node in nodes:
-        id_, other_ids = _id(node), _values(graph, node, OTHER_IDS)
+        id_, other_ids = id_of(node), _values(graph, node, OTHER_IDS)
         if _is_deprecated(graph, node):
             replacements = tuple(_values(graph, node, REPLACEMENTS))
             draft.obsolete |= dict.fromkeys([id_, *other_ids], replacements)
@@ -72,7 +73,7 @@ def rdf_taxonomy(text: str, name: str) -> Taxonomy:
             f"{name}: named {count(len(unnamed), 'term')} with no label by the end of the id, "
             f"such as {quote(_words(unnamed[0]))}"
         )
-    for child, parent in sorted((_id(child), _id(parent)) for child, parent in edges):
+    for child, parent in sorted((id_of(child), id_of(parent)) for child, parent in edges):
         draft.add_edge(child, parent, child)
     return draft.finish(TaxonomyKind.RDF)
 
@@ -119,23 +120,28 @@ def _broader(graph: Graph) -> set[tuple[Any, Any]]:
 
 
 def _subclasses(graph: Graph) -> Iterator[tuple[Any, Any]]:
-    """A class that is defined as "a pizza that has cheese" is a subclass of pizza too."""
+    """A "pizza that has cheese" is a pizza. A class that equals "A or B" contains both."""
     stated = list(graph.subject_objects(RDFS.subClassOf))
     yield from stated
     equal = list(graph.subject_objects(OWL.equivalentClass))
-    own = [(node, node) for node in graph.subjects(OWL.intersectionOf)]
-    for child, expression in [*stated, *equal, *(pair[::-1] for pair in equal), *own]:
-        if expression != child and _is_term(expression):
-            continue
-        cells, seen = list(graph.objects(expression, OWL.intersectionOf)), set()
-        while cells:
-            if (cell := cells.pop()) not in seen:  # A damaged list may be a ring.
-                seen.add(cell)
-                cells += graph.objects(cell, RDF.rest)
-                for member in graph.objects(cell, RDF.first):
-                    yield child, member
-                    if not _is_term(member):
-                        cells += graph.objects(member, OWL.intersectionOf)
+    equal = [pair for pair in equal + [pair[::-1] for pair in equal] if not _is_term(pair[1])]
+    equal += [(n, n) for kind in (OWL.intersectionOf, OWL.unionOf) for n in graph.subjects(kind)]
+    for node, expression in equal + [pair for pair in stated if not _is_term(pair[1])]:
+        yield from ((node, member) for member in _members(graph, expression, OWL.intersectionOf))
+    for node, expression in equal:
+        yield from ((member, node) for member in _members(graph, expression, OWL.unionOf))
+
+
+def _members(graph: Graph, expression: Any, kind: URIRef) -> Iterator[Any]:
+    """Those of an intersection or a union, and of any that is nested in it."""
+    cells, seen = list(graph.objects(expression, kind)), set()
+    while cells:
+        if (cell := cells.pop()) not in seen:  # A damaged list may be a ring.
+            seen.add(cell)
+            cells += graph.objects(cell, RDF.rest)
+            for member in graph.objects(cell, RDF.first):
+                yield member
+                cells += () if _is_term(member) else graph.objects(member, kind)
 
 
 class _Texts:
@@ -189,10 +195,10 @@ def _is_deprecated(graph: Graph, node: Any) -> bool:
 
 
 def _values(graph: Graph, node: Any, properties: Sequence[URIRef]) -> list[str]:
-    return sorted(_id(value) for each in properties for value in graph.objects(node, each))
+    return sorted(id_of(value) for each in properties for value in graph.objects(node, each))
 
 
-def _id(node: Any) -> str:
+def id_of(node: Any) -> str:
     return str(node).removeprefix(BASE)
 
 

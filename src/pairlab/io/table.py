@@ -209,6 +209,8 @@ class Table:
             is_full = first and as_text(cells[named[-1]]) and not layout.TOTAL.fullmatch(first)
             if is_repeat and all(as_text(cells[i]) == self.header[i] for i in named):
                 log.warning(f"{self.at(line)}: skipped a repeat of the header")
+            elif not is_full and layout.is_subtotal(list(map(as_text, cells))):
+                log.warning(f"{self.at(line)}: skipped a subtotal")
             elif found and may_end and not is_full and self._is_foot(cells, named, line > last + 1):
                 foot.append((line, cells))
             else:

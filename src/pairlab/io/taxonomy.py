@@ -12,7 +12,7 @@ import numpy as np
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import log, quote
 from pairlab.io.cells import key, split
-from pairlab.io.columns import columns_of, determines, is_remark
+from pairlab.io.columns import columns_of, determines
 from pairlab.io.file import File, load
 from pairlab.io.headings import mentions, usual_ends
 from pairlab.io.levels import level_roles, level_taxonomy
@@ -178,7 +178,7 @@ def _with_names(taxonomy: Taxonomy, table: Table) -> Taxonomy:
     """Pairs of codes take their names from the columns of words beside them."""
     used = [table.chosen(name) for names in taxonomy.columns.values() for name in names]
     columns = columns_of(table, whole=True)
-    free = [c for c in columns if c.name and c.index not in used and not is_remark(c)]
+    free = [c for c in columns if c.name and c.index not in used and not c.is_remark]
     free = [column for column in free if column.is_text and not column.is_keys]
     free.sort(key=lambda column: not mentions(column.name, "name"))
     names: dict[str, str] = {}

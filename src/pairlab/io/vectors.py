@@ -22,14 +22,14 @@ from pairlab.io.columns import (
     argument,
     columns_of,
     id_column,
-    label_and_split,
     mention_ignored,
     positions,
 )
 from pairlab.io.features import read_features
 from pairlab.io.file import File
 from pairlab.io.frames import FRAME_INDEX
-from pairlab.io.headings import POSITION, is_like
+from pairlab.io.headings import POSITION
+from pairlab.io.labels import label_and_split
 from pairlab.io.limits import LIMITS, within
 from pairlab.io.reading import AS_FOUND, Reading
 from pairlab.io.table import Table
@@ -110,7 +110,7 @@ def _roles(table: Table, reading: Reading, wanted: Sequence[str] | None) -> Role
     roles = {"id": [id_of_vectors(table, free).index], "features": features}
     if not features:
         rest = [c for c in free if [c.index] != roles["id"] and c.name != FRAME_INDEX]
-        numbers = [c for c in rest if not (c.has_no_numbers or is_id_or_index(c))]
+        numbers = [c for c in rest if not (c.has_no_numbers or c.is_id_or_index)]
         numbers = [column for column in numbers if not column.is_row_numbers] or numbers
         if not numbers:
             raise PairlabError(f"{table.name} needs an id column, followed by columns of numbers")
@@ -130,18 +130,13 @@ def id_of_vectors(table: Table, free: list[Column]) -> Column:
     return first
 
 
-def is_id_or_index(column: Column) -> bool:
-    """Such a column is no feature, unless ``--features`` names it."""
-    return is_like(column.name, "id") or column.is_index
-
-
 def _fitted_features(table: Table, wanted: Sequence[str] | None) -> list[int]:
     """A model's features in a table, or nothing if either side only numbers its columns."""
     if not wanted or not table.has_header:
         return []
     if any(table.has(name) for name in wanted):
         return [table.chosen(name) for name in wanted]
-    others = [c for c in columns_of(table)[1:] if not (c.is_text or is_id_or_index(c))]
+    others = [c for c in columns_of(table)[1:] if not (c.is_text or c.is_id_or_index)]
     names = [column.name for column in others if column.name.lower() not in ("label", "split")]
     if _are_numbered(wanted) or _are_numbered(names) or any(c.is_list for c in others):
         return []
