@@ -51,8 +51,11 @@ def place_into(
             namesakes.append(name)
             continue
         parents = [placer.keys[parent] for parent in found.parents[row, found.accepted[row]]]
-        words = terms.descriptions[row], terms.synonyms[row]
-        added.append(NewTerm(name, parents, id_ if terms.has_ids else "", *words))
+        own_id = id_ if terms.has_ids and id_ != name else ""
+        cells = {heading: column[row] for heading, column in terms.others.items()}
+        added.append(
+            NewTerm(name, parents, own_id, terms.descriptions[row], terms.synonyms[row], cells)
+        )
     path = None if out is None else Path(out)
     written = write_taxonomy(into, added, path, separator, reading, by_id=by_id)
 

@@ -1,6 +1,5 @@
 """A review as a file. The workbook is laid out for a person who answers row by row."""
 
-import codecs
 import os
 import re
 import tempfile
@@ -13,7 +12,7 @@ import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import atomic
-from pairlab.io import Table, as_text, check_output, write_table
+from pairlab.io import Table, as_text, write_table
 
 SIDES = (" (source)", " (target)")  # The endings of two columns that show the same field.
 WIDEST, TALLEST = 56, 8  # Characters in a line, and lines in a row.
@@ -38,20 +37,17 @@ def check_review_path(path: str | os.PathLike[str] | None) -> None:
 
 def write_review(review: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write ``review`` in the format that ``path`` names."""
+    if (path := Path(path)).suffix.lower() != ".xlsx":
+        # Without a byte-order mark, Excel takes UTF-8 for the machine's own code page.
+        return write_table(review, path, marked=not review.to_csv().isascii())
     from openpyxl import load_workbook
 
-    check_output(path := Path(path))
     with tempfile.TemporaryDirectory() as folder, atomic(path) as scratch:
         write_table(review, plain := Path(folder, path.name))
-        if path.suffix.lower() == ".xlsx":
-            book = load_workbook(plain, rich_text=True)
-            _lay_out(book.active, review)
-            _mark_differences(book.active, review)
-            book.save(scratch)
-        else:  # Without the mark, Excel takes UTF-8 for the machine's own code page.
-            data = plain.read_bytes()
-            needs_mark = path.suffix.lower() in (".csv", ".tsv") and not data.isascii()
-            scratch.write_bytes(codecs.BOM_UTF8 * needs_mark + data)
+        book = load_workbook(plain, rich_text=True)
+        _lay_out(book.active, review)
+        _mark_differences(book.active, review)
+        book.save(scratch)
 
 
 def _lay_out(sheet: Any, review: pd.DataFrame) -> None:
