@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from pairlab import optim as optim
     from pairlab import rates as rates
     from pairlab.fitting.api import compare, fit
+    from pairlab.fitting.duplicates import dedupe
     from pairlab.model.model import Model, load
 
-__all__ = ["Model", "PairlabError", "compare", "fit", "load"]
+__all__ = ["Model", "PairlabError", "compare", "dedupe", "fit", "load"]
 
 # Imported on first use: `pairlab --help` needs no torch, and `load` no Lightning.
 _LIBRARY = (
@@ -32,6 +33,7 @@ _LIBRARY = (
 )
 _HOMES = {
     "compare": "fitting.api",
+    "dedupe": "fitting.duplicates",
     "fit": "fitting.api",
     "load": "model.model",
     "Model": "model.model",

@@ -17,9 +17,9 @@ from pairlab.matching import read_tables
 SAVED = ["method=judge", "save_models=true", "encoder=hashing", "encoder.dim=32"]
 
 
-def reloaded(outcome, folder):
+def reloaded(outcome, folder, **options):
     outcome.model.save(folder / "model")
-    return pairlab.load(folder / "model")
+    return pairlab.load(folder / "model", **options)
 
 
 def test_a_saved_run_places_described_terms(tmp_path):
@@ -42,7 +42,7 @@ def test_a_saved_run_matches_as_its_row_says(tmp_path):
     data = replace(data.encoded(HashingEncoder(32)), test_share=0.4)
     config = settings("+experiment=matching", *SAVED, "trainer.max_steps=2")
     outcome = matching.run(config, data, "judge", rounds=3)
-    model, test = reloaded(outcome, tmp_path), data.known[data.split(0) == 2]
+    model, test = reloaded(outcome, tmp_path, tables=(shop, supplier)), data.known[data.split(0) == 2]
     assert len(model.judge.data.known) == len(known) - len(test)
     asked = [(data.sources.ids[i], data.targets.ids[j]) for i, j in test.pairs]
     accepted = model.match(pairs=pd.DataFrame(asked, columns=["source", "target"])).accepted

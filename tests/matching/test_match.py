@@ -13,10 +13,11 @@ from PIL import Image
 from support import ROOT
 
 import pairlab
-from pairlab import PairlabError
+from pairlab import PairlabError, matching
 from pairlab.cli.main import main
-from pairlab.matching import judge as pair_judge
-from pairlab.matching.candidates import HEAD
+from pairlab.encoders import HashingEncoder
+from pairlab.matching.signals import HEAD
+from pairlab.tasks.recipe import matching_settings
 
 SHOP, SUPPLIER, TRUTH = mock_shops.generate(300)
 GUIDE = (ROOT / "docs" / "match.md").read_text()
@@ -32,22 +33,14 @@ def f1(found, truth):
     return 2 * len(pairs_of(found) & pairs_of(truth)) / (len(pairs_of(found)) + len(truth))
 
 
-@pytest.fixture(scope="module", autouse=True)
-def few_trees():
-    with pytest.MonkeyPatch.context() as patch:
-        fit = pair_judge.Trees.fit
-        patch.setattr(pair_judge.Trees, "fit", lambda x, y, _, seed: fit(x, y, 20, seed))
-        yield
-
-
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, few_trees):
+def folder(tmp_path_factory):
     """Where the guide has been followed, with the encoder that needs no download."""
     with chdir(folder := mock_shops.write(tmp_path_factory.mktemp("guide"))):
         for line in re.search(r"```sh\n(.*?)```", GUIDE, re.DOTALL)[1].splitlines():
             arguments = shlex.split(line)[1:]
             if arguments[0] == "fit":
-                arguments += ["--encoder", "hashing", "--steps", "10"]
+                arguments += ["--encoder", "hashing"]
             main(arguments)
         exec(re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1], {})
     return folder
@@ -91,8 +84,11 @@ def test_ids_and_row_order_change_no_match(model):
     )
 
 
-def test_no_head_has_seen_the_matches_that_it_scores(model):
-    candidates, matcher = model.judge.own_candidates, model.judge
+def test_no_head_has_seen_the_matches_that_it_scores():
+    data = matching.read_tables([SHOP, SUPPLIER], TRUTH[::2], "name=title")
+    settings, extras = matching_settings(0, 10, None, "cpu"), matching.Extras(True, True, True)
+    matcher = matching.fit(data.encoded(HashingEncoder()), settings, extras=extras, rounds=2)
+    candidates = matcher.own_candidates
     unlisted = [[int(a[1:]), int(b[1:])] for a, b in TRUTH[1::2].to_numpy()]
     at = candidates.signals.index(HEAD)
     known, new = (
@@ -129,8 +125,8 @@ def test_several_matches_unless_one_to_one(model):
 
 
 def test_an_unsupported_precision_accepts_nothing(model, caplog):
-    assert not model.match(precision=0.9999).accepted.any() and "do not support" in caplog.text
-    with pytest.raises(PairlabError, match="--precision is 95"):
+    assert not model.match(precision=0.9999).accepted.any() and "only one of 0.9" in caplog.text
+    with pytest.raises(PairlabError, match=r"precision.* is 95"):
         model.match(precision=95)
 
 
@@ -156,6 +152,56 @@ def test_explain_score_and_rank_take_ids(model, folder, capsys):
             use("nowhere", target)
 
 
+def test_fields_are_ready_to_join(model):
+    found = model.match(fields=True)
+    assert found.source_name.tolist() == SHOP.set_index("id").name[found.source].tolist()
+    assert found.target_title.tolist() == SUPPLIER.set_index("id").title[found.target].tolist()
+    assert found.iloc[:, :4].equals(model.match())
+
+
+def test_a_model_holds_no_record_and_finds_its_tables(model, folder, tmp_path):
+    saved = b"".join(file.read_bytes() for file in (folder / "model").iterdir()).lower()
+    words = {word.lower() for name in SHOP.name for word in name.split()[:2]}
+    assert not [word for word in words | {'"s17"'} if word.encode() in saved]
+
+    moved = mock_shops.write(tmp_path / "old")
+    tables = moved / "shop.csv", moved / "supplier.csv"
+    pairlab.fit(*tables, columns="name=title").save(tmp_path / "model")
+    before, moved = pairlab.load(tmp_path / "model").match(), moved.rename(tmp_path / "new")
+    with pytest.raises(PairlabError, match=r"shop\.csv is no longer there"):
+        pairlab.load(tmp_path / "model").match()
+    tables = [str(moved / "shop.csv"), str(moved / "supplier.csv")]
+    main(["match", str(tmp_path / "model"), "--tables", *tables, "--out", str(moved / "found.csv")])
+    assert pairs_of(pd.read_csv(moved / "found.csv")) == pairs_of(before)
+
+
+def test_an_emptied_field_is_refused_and_one_empty_cell_is_doubted(model):
+    with pytest.raises(PairlabError, match="the column 'title' is empty"):
+        model.match(SHOP, SUPPLIER.assign(title=""))
+    emptied = SUPPLIER.assign(title=SUPPLIER.title.mask(SUPPLIER.index < 30, ""))
+    found = model.match(SHOP, emptied, pairs=TRUTH[TRUTH.target.isin(SUPPLIER.id[:30])])
+    assert found.confidence.max() < 0.2
+
+
+def test_prices_count_by_their_value(model):
+    prices = pd.to_numeric(SUPPLIER.price).map("{:.2f} €".format, na_action="ignore")
+    found = model.match(SHOP, SUPPLIER.assign(price=prices.str.replace(".", ",")))
+    pd.testing.assert_frame_equal(found, model.match())
+
+
+def test_validation_chooses_the_image_encoder(tmp_path, monkeypatch):
+    monkeypatch.setattr(matching.encoding, "IMAGE_ENCODERS", ("pixels", "hog"))
+    shapes = np.random.default_rng(0).integers(2, size=(30, 8, 8)).repeat(8, 1).repeat(8, 2)
+    for name, images in (("photos", 255 * shapes), ("negatives", 255 - 255 * shapes)):
+        (tmp_path / name).mkdir()
+        for number, image in enumerate(images):
+            Image.fromarray(np.uint8(image)).save(tmp_path / name / f"{number}.png")
+    model = pairlab.fit(tmp_path / "photos", tmp_path / "negatives")
+    model.save(tmp_path / "model")
+    found = pairlab.load(tmp_path / "model").match()
+    assert (found.source == found.target).all() and found.accepted.mean() > 0.9
+
+
 def test_images_against_numbers_leave_it_to_the_head(tmp_path):
     colours = np.random.default_rng(0).integers(256, size=(90, 6))
     (photos := tmp_path / "photos").mkdir()
@@ -167,6 +213,8 @@ def test_images_against_numbers_leave_it_to_the_head(tmp_path):
     truth = pd.DataFrame({"source": table.id.astype(str), "target": [f"{i}.png" for i in table.id]})
     fitted = pairlab.fit(table, photos, matches=truth[:70], encoder="pixels", steps=50)
     fitted.save(tmp_path / "model")
+    with pytest.raises(PairlabError, match=r"holds no records.*Name both tables"):
+        pairlab.load(tmp_path / "model").match()
     found = pairlab.load(tmp_path / "model").match(table, photos)
     pd.testing.assert_frame_equal(found, fitted.match())
     assert f1(found[found.source.astype(int) >= 70], truth[70:]) > 0.7
@@ -183,7 +231,9 @@ def test_images_against_numbers_leave_it_to_the_head(tmp_path):
         ({"columns": "name=titel"}, "no field 'titel'.*Did you mean 'title'"),
         ({"columns": "name"}, "as in name=title"),
         ({"encoder": "hog"}, "reads images"),
-        ({"head": "cca"}, "Leave out --head"),
+        ({"head": "cca"}, "Leave out .*head"),
+        ({"matches": None, "tables": [SHOP[["id", "name"]], SUPPLIER]}, "share no field"),
+        ({"matches": None, "tables": [SHOP[:0], SUPPLIER]}, "no rows|empty|no record"),
         ({"tables": [SHOP]}, "takes two tables"),
         ({"tables": [SHOP[["id"]].assign(name="x"), SUPPLIER]}, "nothing to compare"),
     ],

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import mock_shops
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,17 +12,22 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from support import need
 
-from pairlab.data.readers import magellan
+import pairlab
+from pairlab import matching
+from pairlab.data.readers import magellan, records
+from pairlab.data.readers.sources import SOURCES
 from pairlab.data.splits import TEST, TRAIN
 from pairlab.data.two_tables import TwoTables, entities, pair_fields
 from pairlab.encoders import HashingEncoder
 from pairlab.io import Matches, read_matches, read_records
 from pairlab.matching.candidates import Candidates, folds_of
 from pairlab.matching.competition import Competitors
-from pairlab.matching.judge import Judge, TrainingSet
+from pairlab.matching.judge import TrainingSet, TreeJudge
 from pairlab.matching.samples import covers_look_alikes
-from pairlab.matching.signals import TF_IDF, FieldSignals, Signal, tokens
+from pairlab.matching.signals import TF_IDF, FieldSignals, Signal
 from pairlab.matching.trees import Trees
+from pairlab.matching.words import tokens
+from pairlab.model.model import MatchingModel
 
 SHOP, SUPPLIER, MATCHES = mock_shops.generate(400)
 
@@ -36,7 +42,7 @@ def tables(shop=SHOP, supplier=SUPPLIER, matches=MATCHES):
 
 def shortlist(data):
     fields = FieldSignals(data.sources, data.targets, data.fields)
-    return Candidates(fields, (data.x, data.y), True, folds_of(data.sources.digests, 0), [])
+    return Candidates(fields, folds_of(data.sources.digests, 0), (data.x, data.y), True)
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +76,7 @@ def test_an_empty_cell_says_nothing(data, candidates):
     values = dict(zip(candidates.signals, candidates.evidence(pairs), strict=True))
     ratio = values[Signal("numbers", "", "price", "ratio")]
     assert np.isnan(ratio).tolist() == (SUPPLIER.price == "").tolist()
-    brand = values[TF_IDF._replace(field="brand")]
+    brand = values[Signal("spelling", "", "brand", "similarity")]
     assert np.isnan(brand).tolist() == (SUPPLIER.brand == "").tolist()
 
 
@@ -111,11 +117,11 @@ def test_thresholds_hold_where_most_records_have_no_match():
     data = tables(SHOP, SUPPLIER[~SUPPLIER.id.isin(MATCHES.target[1::2])], kept)
     candidates, known = shortlist(data), data.known[np.arange(110)]
     examples = TrainingSet(candidates, known, np.full(len(known), TRAIN), 0, rounds=30)
-    judge = Judge.fit(examples)
-    ratio = examples.held_out.orphan_ratio(judge.confidence(examples.held_out.values))
+    judge = TreeJudge.fit(examples)
+    ratio = examples.held_out.orphan_ratio(judge.of_sample(candidates, examples.held_out))
     assert ratio == pytest.approx(240 / 160, rel=0.2)
-    confidence = judge.of_pairs(candidates, examples.differences, candidates.pairs)
-    accepted = candidates.pairs[confidence >= judge.acceptance.at_precision(0.9).threshold]
+    confidence = judge.of_pairs(candidates, candidates.pairs, data.answers)
+    accepted = candidates.pairs[confidence >= judge.estimates.at_precision(0.9).threshold]
     right = candidates.among(accepted, data.known.pairs)
     assert right.mean() > 0.87 and right.sum() > 130
 
@@ -160,6 +166,33 @@ def test_a_split_by_record_keeps_matched_records_together(data, seed):
     groups = entities(known.positives, 400, 400)[0][pairs[:, 0]]
     assert len(set(zip(groups, parts, strict=True))) == len(set(groups))
     np.testing.assert_allclose(np.bincount(parts) / 300, [0.6, 0.2, 0.2], atol=0.08)
+
+
+def test_trees_are_saved_whole_and_serve_a_few_new_records(tmp_path):
+    data = matching.read_tables([SHOP, SUPPLIER], MATCHES, "name=title")
+    matcher = matching.fit(data, {"seed": 0}, rounds=20)
+    assert isinstance(matcher.judge(), TreeJudge)
+    model = MatchingModel(matcher, matching.estimated_quality(matcher), {})
+    model.save(tmp_path / "model")
+    loaded = pairlab.load(tmp_path / "model", tables=(SHOP, SUPPLIER))
+    pd.testing.assert_frame_equal(loaded.match(), model.match())
+    shop, supplier, truth = mock_shops.generate(300, seed=1)
+    few = loaded.match(shop[:15], supplier).query("accepted == 1")
+    assert len(few.merge(truth)) >= max(9, len(few) - 1)
+
+
+def test_a_list_with_one_of_two_matches_does_not_teach_to_refuse_the_other():
+    twins = SUPPLIER.assign(id="twin " + SUPPLIER.id, title=SUPPLIER.title + " new")
+    data = matching.read_tables([SHOP, pd.concat([SUPPLIER, twins])], MATCHES, "name=title")
+    found = matching.match(matching.fit(data, {"seed": 0}, rounds=20)).query("accepted == 1")
+    assert len(found.merge(MATCHES.assign(target="twin " + MATCHES.target))) > 0.85 * len(MATCHES)
+
+
+def test_the_record_sets_do_not_give_their_answers_away():
+    need(SOURCES["records"])
+    table = records.read_duplicates("fake_1000")
+    assert list(table.records.cells) == ["first_name", "surname", "dob", "city", "email"]
+    assert len(set(table.truth)) == 251 and (np.diff(table.truth) == 0).mean() < 0.05
 
 
 def test_the_magellan_reader():

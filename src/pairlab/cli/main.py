@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pairlab.cli import process, training, using
+from pairlab.cli import matching, process, training, using
 from pairlab.cli.arguments import keywords
 from pairlab.common.errors import PairlabError, Terminated
 from pairlab.common.wording import called_from
@@ -77,6 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     training.add_commands(commands)
     using.add_commands(commands)
+    matching.add_commands(commands)
     commands.add_parser("run", help="run an experiment, such as +experiment=hyperlex")
     report = commands.add_parser("report", help="redraw tables, figures and claims from runs.csv")
     report.add_argument("folder", type=Path, nargs="?", default=Path("outputs"))

@@ -37,10 +37,10 @@ def _options(given: Namespace) -> dict[str, Any]:
 
     chosen = keywords(given, "out", "force")
     options = Options(**{name: value for name, value in chosen.items() if name in OPTIONS})
-    options.check_tables(chosen.pop("tables"))
+    options.check_tables(tables := chosen.pop("tables"))
     trainer_on(options.device)
     heads = (chosen.get("head") or chosen.get("heads") or "").replace(",", " ").split()
-    for head in heads if options.matches is None else ():
+    for head in () if options.is_matching(tables) else heads:
         Recipe(options.task).check(head)
     return chosen
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import pairlab
 from pairlab.cli.arguments import add_command, add_options, add_output, keywords
+from pairlab.cli.matching import add_match_arguments
 from pairlab.common.errors import PairlabError
 from pairlab.model.destination import check_is_model
 
@@ -24,6 +25,8 @@ def add_commands(commands: Any) -> None:
         add("model", type=Path, metavar="MODEL", help="a folder that `fit` wrote")
         add("--encoder", metavar="E", help="where the model's encoder has moved to")
         add("--head", metavar="CLASS", help="package.module.Class, for a head of your own")
+        text = "where a matching model's two tables have moved to"
+        add("--tables", type=Path, nargs=2, metavar=("A", "B"), help=text)
         add_options(parser, options)
         return parser
 
@@ -65,15 +68,7 @@ def add_commands(commands: Any) -> None:
 
     text = "match the records of two tables: source,target,confidence,accepted"
     match = command("match", text, "id", *PAIR_COLUMNS)
-    add = match.add_argument
-    text = "a new first table, or a folder of images (default: the one that was fitted on)"
-    add("sources", type=Path, nargs="?", metavar="A", help=text)
-    add("targets", type=Path, nargs="?", metavar="B", help="the second table, which A needs")
-    text = "judge only these pairs of ids: one row out for each row in"
-    add("--pairs", type=Path, metavar="FILE", help=text)
-    add("--one-to-one", action="store_true", help="accept at most one match for each record")
-    text = "accept only what held-out pairs support at this precision (default: the best F1)"
-    add("--precision", type=float, metavar="P", help=text)
+    add_match_arguments(match)
 
     text = "choose pairs for a person to answer: source,target,label,confidence"
     review = command("review", text, "charset")
@@ -95,7 +90,7 @@ def add_commands(commands: Any) -> None:
 
 def _call(method: str, given: Namespace) -> Any:
     """The model is opened once it is clear that the inputs are there and the result has a place."""
-    arguments = keywords(given, "model", "encoder", "head", "out", "json")
+    arguments = keywords(given, "model", "encoder", "head", "tables", "out", "json")
     from pairlab.io import check_output
 
     out, is_taxonomy = getattr(given, "out", None), arguments.get("into") is not None
@@ -104,7 +99,7 @@ def _call(method: str, given: Namespace) -> Any:
     elif out is None:
         raise PairlabError("--into needs --out, since the taxonomy that is read is never changed")
     check_is_model(given.model)
-    model = pairlab.load(given.model, given.encoder, head=given.head)
+    model = pairlab.load(given.model, given.encoder, head=given.head, tables=given.tables)
     if out and (is_taxonomy or method == "review"):  # These write more than a plain table.
         getattr(model, method)(**arguments, out=out)
         return None

@@ -70,15 +70,17 @@ def encoder_inputs(records: Records) -> list[Any]:
     return [", ".join(" ".join(cell.split()[:WORDS]) for cell in row if cell) for row in rows]
 
 
-def number_vectors(records: Records, usual: Records) -> np.ndarray:
-    """The number fields as they are. An empty cell gets its field's median in ``usual``."""
-    columns = []
-    for name in records.fields(FieldKind.NUMBER):
-        values = amounts(records.cells[name])
-        if np.isnan(values).any():
-            values[np.isnan(values)] = np.nanmedian(amounts(usual.cells[name]))
-        columns.append(values.clip(-1e18, 1e18))  # Their squares must fit in float32.
-    return np.stack(columns, 1).astype(np.float32)
+def medians(records: Records) -> list[float]:
+    """The median of each number field."""
+    names = records.fields(FieldKind.NUMBER)
+    return [float(np.nanmedian(amounts(records.cells[name]))) for name in names]
+
+
+def number_vectors(records: Records, usual: list[float] | None = None) -> np.ndarray:
+    """The number fields as they are. An empty cell gets its field's ``usual`` value or median."""
+    values = np.stack([amounts(records.cells[n]) for n in records.fields(FieldKind.NUMBER)], 1)
+    values = np.where(np.isnan(values), usual or medians(records), values)
+    return values.clip(-1e18, 1e18).astype(np.float32)  # Their squares must fit in float32.
 
 
 def entities(matches: np.ndarray, sources: int, targets: int) -> tuple[np.ndarray, np.ndarray]:
@@ -89,9 +91,37 @@ def entities(matches: np.ndarray, sources: int, targets: int) -> tuple[np.ndarra
     return found[:sources], found[sources:]
 
 
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """Pairs whose label a person has given. They stand in the result, and measure nothing.
+
+    ``random`` marks those that were drawn at random. A model chose the others.
+    """
+
+    pairs: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+    labels: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    random: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+
+    def overrule(self, known: Matches) -> Matches:
+        """``known``, less the pairs that these answer otherwise."""
+        answered = dict(zip(map(tuple, self.pairs.tolist()), self.labels.tolist(), strict=True))
+        listed = zip(map(tuple, known.pairs.tolist()), known.labels.tolist(), strict=True)
+        return known[np.array([answered.get(p, label) == label for p, label in listed], bool)]
+
+    def before(self, known: Matches) -> "Answers":
+        """For one table: these, and then the ``known`` pairs that they do not overrule."""
+        mine = replace(self, pairs=np.sort(self.pairs, axis=1))
+        known = mine.overrule(replace(known, pairs=np.sort(known.pairs, axis=1)))
+        pairs, labels = np.r_[mine.pairs, known.pairs], np.r_[self.labels, known.labels]
+        return Answers(pairs, labels, np.pad(self.random, (0, len(known))))
+
+
+NO_ANSWERS = Answers()
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TwoTables(Dataset):
-    """``x`` and ``y`` are the records' vectors; with ``shared_space``, one encoder made both.
+    """``x`` and ``y`` are the records' vectors, if they have been encoded.
 
     ``hold_out`` is ``pairs``, for the parts that ``known`` gives, or ``records``. ``truth`` holds
     every true match, where that is known; it serves to measure, and never to train.
@@ -101,15 +131,17 @@ class TwoTables(Dataset):
     targets: Records
     fields: list[Field]
     known: Matches
+    answers: Answers = NO_ANSWERS
     hold_out: str = "pairs"
     val_share: float = 0.0
     test_share: float = 0.2
     truth: np.ndarray | None = None
     x: Any = None
     y: Any = None
-    shared_space: bool = False
     encoders: tuple[Any, Any] = field(default=(None, None), metadata={"hashed": False})
     """What encodes further records of each table."""
+    paths: tuple[str | None, str | None] = field(default=(None, None), metadata={"hashed": False})
+    """Where each table was read from, if it is a file or a folder."""
 
     def __post_init__(self) -> None:
         if self.hold_out not in ("pairs", "records"):
@@ -117,16 +149,21 @@ class TwoTables(Dataset):
 
     def encoded(self, encoder: Any, target_encoder: Any = None) -> Self:
         """With vectors. The targets use ``encoder`` too, unless they have their own."""
-        vectors, spaces = [], []
-        encoders = encoder, target_encoder or encoder
-        for records, own in zip((self.sources, self.targets), encoders, strict=True):
-            if encoded_kind(records) == FieldKind.NUMBER:
-                vectors.append(number_vectors(records, records))
-            else:
-                vectors.append(own(encoder_inputs(records)))
-                spaces.append(own)
-        shared = len(spaces) == 2 and _same_encoder(*spaces)
-        return replace(self, x=vectors[0], y=vectors[1], shared_space=shared, encoders=encoders)
+        encoders, tables = (encoder, target_encoder or encoder), (self.sources, self.targets)
+        x, y = (
+            number_vectors(records)
+            if encoded_kind(records) == FieldKind.NUMBER
+            else own(encoder_inputs(records))
+            for records, own in zip(tables, encoders, strict=True)
+        )
+        return replace(self, x=x, y=y, encoders=encoders)
+
+    @property
+    def shared_space(self) -> bool:
+        """Whether one encoder reads both tables, so that two records' cosine has a meaning."""
+        if FieldKind.NUMBER in map(encoded_kind, (self.sources, self.targets)):
+            return False
+        return None not in self.encoders and _same_encoder(*self.encoders)
 
     def split(self, seed: int) -> np.ndarray:
         """The part of each known pair. Where no test part is given, one is drawn by record."""
@@ -151,3 +188,11 @@ class TwoTables(Dataset):
 def _same_encoder(first: Any, second: Any) -> bool:
     described = describe(first)
     return first is second or (described["kind"] != "outside" and described == describe(second))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class OneTable(Dataset):
+    """A table with duplicates. ``truth`` numbers each record's group, and only measures."""
+
+    records: Records
+    truth: np.ndarray

@@ -9,18 +9,26 @@ from pairlab import matching
 from pairlab.common.errors import PairlabError
 from pairlab.data.splits import TEST
 from pairlab.data.two_tables import TwoTables
-from pairlab.fitting.matching import matching_model
-from pairlab.matching.candidates import Candidates
+from pairlab.matching import Extras
+from pairlab.matching.candidates import Candidates, folds_of
 from pairlab.matching.heads import train_fold_heads, tuned_fold_heads
-from pairlab.matching.judge import ROUNDS, Judge, TrainingSet
-from pairlab.matching.samples import Role
-from pairlab.matching.signals import TF_IDF, Signal
+from pairlab.matching.judge import ROUNDS, TreeJudge
+from pairlab.matching.matcher import Judge
+from pairlab.matching.samples import Role, Sampler, covers_look_alikes
+from pairlab.matching.signals import TF_IDF, FieldSignals, Signal
+from pairlab.model.model import MatchingModel
 from pairlab.scoring.acceptance import Acceptance
 from pairlab.scoring.quality import Quality
 from pairlab.tasks.base import Outcome
 from pairlab.tasks.scorers import Settings
 
 PRECISION = 0.95
+EXTRAS = {
+    "judge": None,
+    "signals": Extras(False, False, False),
+    "with_head": Extras(True, True, True),
+}
+FAMILIES = ("competitors", "spelling", "codes", "numbers", "differences", "encoder", "head")
 SHOWN = ("f1", "precision", "recall", "table_f1", "table_precision", "table_recall")
 Score = Callable[[np.ndarray], np.ndarray]
 """From pairs ``(n, 2)`` to scores; a higher one is a likelier match."""
@@ -34,79 +42,108 @@ def run(
     ablations: Sequence[str] = (),
     tuned: Settings | None = None,
 ) -> Outcome:
-    """``signals`` is the judge without the head, and ``tfidf`` one cosine with a threshold.
+    """``judge`` is the default recipe, and ``tfidf`` one cosine with a threshold.
 
-    For each of ``ablations``, a family of signals or ``rivals``, the judge is fitted again without
-    it, on the same shortlist. Only the given split has them all; the others have ``rivals``.
+    ``signals`` never uses the encoder or the head, and ``with_head`` always does. For each of
+    ``ablations``, a family of signals or ``competitors``, the trees are fitted again without it,
+    on the same shortlist. Only the given split has them all; the others have ``competitors``.
     With ``tuned``, the settings of an :class:`EncoderTuner`, the encoder trains too.
     """
-    parts = data.split(settings["seed"])
-    fold_heads = tuned_fold_heads if tuned else train_fold_heads if method == "judge" else None
+    parts, seed = data.split(settings["seed"]), settings["seed"]
+    if method == "tfidf":
+        return Outcome(_tf_idf(data, parts, seed))
     matcher = matching.fit(
-        data, settings | (tuned or {}), parts, fold_heads=fold_heads, rounds=rounds
+        data,
+        settings | (tuned or {}),
+        parts,
+        extras=EXTRAS["with_head" if tuned else method],
+        fold_heads=tuned_fold_heads if tuned else train_fold_heads,
+        rounds=rounds,
     )
     examples, candidates = matcher.examples, matcher.own_candidates
-    assert examples
-    if method == "tfidf":
-        at = candidates.signals.index(TF_IDF)
-        sample = examples.held_out[np.isin(examples.held_out.roles, [Role.LABELLED, Role.CLAIM])]
-        held_out = sample.picks(sample.values[at])
-        return Outcome(
-            _measure(data, parts, examples, lambda pairs: candidates.evidence(pairs)[at], held_out)
-        )
 
     def measure(judge: Judge) -> dict[str, float]:
-        score = partial(judge.of_pairs, candidates, matcher.differences)
-        return _measure(data, parts, examples, score, judge.acceptance)
+        score = partial(judge.of_pairs, candidates, answers=data.answers)
+        strict = judge.estimates.at_precision(PRECISION)
+        thresholds = judge.estimates.default.threshold, strict.threshold if strict else np.inf
+        return _measure(data, parts, candidates, seed, score, *thresholds)
 
     metrics = measure(matcher.judge()) | _shortlist(candidates, data.truth)
+    metrics["uses_encoder"] = float(matcher.extras.encoder)
     if data.hold_out == "records":
-        evaluation = matching.evaluate(matcher, data.known[parts == TEST])
-        metrics["reported_precision"] = evaluation.accepted(evaluation.full_size).precision
+        estimate = matcher.judge().estimates.default
+        metrics |= {"reported_precision": estimate.precision, "reported_least": estimate.least}
     if method != "judge":
         return Outcome(metrics)
     if tuned:
-        ablations = [name for name in ablations if name in ("rivals", "head")]
-    for name in _wanted(ablations, examples, data):
-        metrics[f"f1_without_{name}"] = measure(Judge.fit(examples, partial(_is_not, name)))["f1"]
+        ablations = [name for name in ablations if name in ("competitors", "head")]
+    for name in _wanted(ablations, data):
+        if examples and any(not _is_not(name, signal) for signal in examples.signals):
+            without = TreeJudge.fit(examples, partial(_is_not, name))
+            metrics[f"f1_without_{name}"] = measure(without)["f1"]
     if settings["save_models"] and not tuned:
-        quality = Quality.of_run(
-            "judge", {name: metrics[name] for name in SHOWN if name in metrics}
-        )
-        return Outcome(metrics, model=matching_model(matcher, settings, quality))
+        shown = {name: metrics[name] for name in SHOWN if name in metrics}
+        model = MatchingModel(matcher, Quality.of_run("judge", shown), {"seed": seed})
+        return Outcome(metrics, model=model)
     return Outcome(metrics)
 
 
-def _wanted(ablations: Sequence[str], examples: TrainingSet, data: TwoTables) -> list[str]:
-    known = sorted({"rivals", *(signal.family for signal in examples.signals)})
-    if unknown := [name for name in ablations if name not in known]:
-        raise PairlabError(f"There are no signals '{unknown[0]}'; choose from {', '.join(known)}")
+def _tf_idf(data: TwoTables, parts: np.ndarray, seed: int) -> dict[str, float]:
+    signals = FieldSignals(data.sources, data.targets, data.fields)
+    candidates, seen = (
+        Candidates(signals, folds_of(data.sources.digests, seed)),
+        data.known[parts != TEST],
+    )
+    sampler, at = Sampler(candidates, seen.positives), candidates.signals.index(TF_IDF)
+    if covers_look_alikes(candidates, seen):
+        sample = sampler.listed(seen)
+    else:
+        sample = sampler.full_size(seen.positives, data.known.pairs[parts == TEST])
+        sample = sample[np.isin(sample.roles, [Role.LABELLED, Role.CLAIM])]
+    held_out = sample.picks(sample.values[at])
+    thresholds = held_out.at_best_f1().threshold, held_out.at_precision(PRECISION).threshold
+    return _measure(
+        data, parts, candidates, seed, lambda pairs: candidates.compute(pairs)[at], *thresholds
+    )
+
+
+def _wanted(ablations: Sequence[str], data: TwoTables) -> list[str]:
+    if unknown := [name for name in ablations if name not in FAMILIES]:
+        raise PairlabError(
+            f"There are no signals '{unknown[0]}'; choose from {', '.join(FAMILIES)}"
+        )
     if data.known.labels.all():  # There is no F1 on labelled pairs.
         return []
-    return [name for name in ablations if data.hold_out == "pairs" or name == "rivals"]
+    return [name for name in ablations if data.hold_out == "pairs" or name == "competitors"]
 
 
 def _is_not(name: str, signal: Signal) -> bool:
-    return signal.competitor is None if name == "rivals" else signal.family != name
+    return signal.competitor is None if name == "competitors" else signal.family != name
 
 
 def _measure(
-    data: TwoTables, parts: np.ndarray, examples: TrainingSet, score: Score, held_out: Acceptance
+    data: TwoTables,
+    parts: np.ndarray,
+    candidates: Candidates,
+    seed: int,
+    score: Score,
+    threshold: float,
+    strict_threshold: float,
 ) -> dict[str, float]:
     """On the labelled test pairs; and, for a split by record, against the whole second table."""
     samples, test = {}, data.known[parts == TEST]
     if not test.labels.all():
         samples[""] = Acceptance(np.nan_to_num(score(test.pairs)), test.labels == 1)
     if data.hold_out == "records" and data.truth is not None:
-        candidates, sources = examples.candidates, _test_sources(data, test.pairs, examples.seed)
+        sources = _test_sources(data, test.pairs, seed)
         pairs = candidates.pairs[np.isin(candidates.pairs[:, 0], sources)]
         missed = ~candidates.among(data.truth, pairs) & np.isin(data.truth[:, 0], sources)
         right = candidates.among(pairs, data.truth)
         samples["table_"] = Acceptance(np.nan_to_num(score(pairs)), right, int(missed.sum()))
     metrics: dict[str, float] = {}
     for prefix, picks in samples.items():
-        best = picks.at(held_out.at_best_f1().threshold)
-        strict = picks.at(held_out.at_precision(PRECISION).threshold)
+        best = picks.at(threshold)
+        strict = picks.at(strict_threshold)
         accepted = round(strict.share * len(picks.right))
         found = {"f1": best.f1, "precision": best.precision, "recall": best.recall}
         found["f1_error"] = _f1_error(picks, best.threshold)

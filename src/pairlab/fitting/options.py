@@ -130,27 +130,32 @@ class Options:
             raise PairlabError(
                 "--items, --separator and --no-hierarchy are for directed pairs only"
             )
-        if not matching and (self.columns or self.id or self.target_encoder is not None):
-            raise PairlabError("--columns, --id and --target-encoder need --matches")
         if matching and self.task == "similarity":
             raise PairlabError("--matches takes two tables, and --task similarity one")
         if self.reviewed is not None and not (directed or matching):
             raise PairlabError("--reviewed is for a taxonomy, or for two tables of records")
-        if matching and self.finetune:
-            raise PairlabError("With --matches the encoder stays frozen. Leave out --finetune")
-        if matching and self.vectors is not None:
-            raise PairlabError(
-                "--matches takes no --vectors. Put the numbers in the tables' columns"
-            )
+
+    def is_matching(self, tables: Sequence[Any]) -> bool:
+        """Whether ``tables`` are two tables of records, to be matched."""
+        return self.matches is not None or (self.task == "directed" and len(tables) == 2)
 
     def check_tables(self, tables: Sequence[Any]) -> None:
-        """Refuse a number of tables that the task cannot take."""
+        """Refuse a number of tables that the task cannot take, and options that suit others."""
+        matching = self.is_matching(tables)
+        if not matching and (self.columns or self.id or self.target_encoder is not None):
+            raise PairlabError("--columns, --id and --target-encoder need two tables of records")
+        if matching and self.finetune:
+            raise PairlabError("For records the encoder stays frozen. Leave out --finetune")
+        if matching and self.vectors is not None:
+            raise PairlabError("Records take no --vectors. Put the numbers in the tables' columns")
+        if matching and (self.items is not None or self.separator or not self.hierarchy):
+            raise PairlabError("--items, --separator and --no-hierarchy take one table of pairs")
         if self.task == "similarity" and len(tables) != 1:
             raise PairlabError("--task similarity takes one table. Two need --task crossmodal")
         if self.task == "crossmodal" and len(tables) != 2:
             raise PairlabError("--task crossmodal takes two tables: the sources, then the targets")
-        if self.task == "directed" and self.matches is None and len(tables) != 1:
-            raise PairlabError("Directed pairs come in one table. Two need --task crossmodal")
+        if self.task == "directed" and not matching and len(tables) != 1:
+            raise PairlabError("Give one table of directed pairs, or two tables of records")
 
     @property
     def reading(self) -> "Reading":

@@ -31,7 +31,8 @@ FLAT = 0.02  # Probabilities that lie closer together than this tell nothing.
 
 def fit(tables: Sequence[Any], head: HeadChoice | None, options: Options) -> Model:
     """Train ``head``, or the task's default heads, and keep the best on validation data."""
-    if options.matches is not None:
+    if options.is_matching(tables):
+        options.check_tables(tables)
         return matching.fit(tables, head, options)
     recipe = _recipe(options)
     heads = [recipe.check(head)] if head else recipe.default
@@ -100,6 +101,8 @@ def _recipe(options: Options) -> Recipe:
 def read_problem(tables: Sequence[Any], options: Options) -> Problem:
     """The tables, read, split and encoded for the task."""
     options.check_tables(tables)
+    if options.is_matching(tables):
+        raise PairlabError("Directed pairs come in one table. Two need --task crossmodal")
     problem = PROBLEMS[options.task](tables, options)
     if options.finetune and not any(problem.dataset.inputs):
         raise PairlabError(

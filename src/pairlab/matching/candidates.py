@@ -12,21 +12,15 @@ from torch.nn.functional import normalize, pad
 from pairlab.common.progress import progress
 from pairlab.encoders.items import CachedVectors
 from pairlab.matching.competition import Competitors
-from pairlab.matching.signals import TF_IDF, FieldSignals, Signal, as_pairs
+from pairlab.matching.neighbours import as_pairs
+from pairlab.matching.signals import ENCODER, HEAD, PAIRS, FieldSignals, Signal, closeness_of
+from pairlab.matching.words import looked_up
 from pairlab.scoring import topk
 from pairlab.scoring.scorer import Scorer
 
 FOLDS = 4
-PAIRS = 1 << 15  # Compared at once.
 DENSE_NEIGHBOURS = {True: 5, False: 10}  # By whether spelling finds neighbours too.
-CONTESTED = (
-    "cosine",
-    "source cover",
-    "target cover",
-    "score",
-)  # The measures that get competitors.
-HEAD = Signal("head", measure="score")
-ENCODER = Signal("encoder")
+CONTESTED = ("cosine", "source cover", "target cover", "score", "nearness")
 
 
 def folds_of(digests: Sequence[int], seed: int) -> np.ndarray:
@@ -63,32 +57,35 @@ class Candidates:
     def __init__(
         self,
         fields: FieldSignals,
-        vectors: tuple[np.ndarray, np.ndarray],
-        shared_space: bool,
         folds: np.ndarray,
-        heads: Sequence[TrainedHead],
+        vectors: tuple[np.ndarray, np.ndarray] | None = None,
+        shared_space: bool = False,
+        heads: Sequence[TrainedHead] = (),
+        search: bool = True,
     ) -> None:
-        self.fields, self.folds, self.heads, self.sizes = fields, folds, heads, fields.sizes
+        """Without ``search``, the ``vectors`` only give signals, and add no candidates."""
+        self.fields, self.folds, self.sizes = fields, folds, fields.sizes
         self._spaces: dict[Signal, list[Space]] = {}
-        if heads:
+        if vectors and heads:
             self._spaces[HEAD] = list(_head_spaces(heads, vectors, folds))
-        if shared_space:
+        if vectors and shared_space:
             x, y = (normalize(torch.from_numpy(side)) for side in vectors)
             self._spaces[ENCODER] = [Space(np.arange(len(x)), x, y)]
-        searched = list(self._spaces.values())[: 1 if fields.has_text else None]
+        searched = list(self._spaces.values())[: 1 if fields.has_text else None] if search else []
         dense = [_nearest(spaces, DENSE_NEIGHBOURS[fields.has_text]) for spaces in searched]
-        self._keys = np.unique(self.keys(np.concatenate([fields.neighbours, *dense])))
+        keys = np.unique(self.keys(np.concatenate([fields.neighbours, *dense])))
+        self._keys = keys if keys.size else np.zeros(1, np.int64)
         self.pairs = np.stack(np.divmod(self._keys, self.sizes[1]), 1)
 
-        own = [signal for signal, _ in self._signals(self.pairs[:1])]
-        self._values = self._compute(self.pairs, len(own))
+        self.own_signals = own = [*fields.signals, *self._spaces]
+        self.values = self.compute(self.pairs)
+        """The shortlist's ``own_signals``, which read no competitor."""
         self._contested = [i for i, signal in enumerate(own) if signal.measure in CONTESTED]
         self.signals = own + [
             own[i]._replace(competitor=side)
             for side in ("source", "target")
             for i in self._contested
         ]
-        self._competitors = self._competitors_of(0), self._competitors_of(1)
 
     def keys(self, pairs: np.ndarray) -> np.ndarray:
         """One number for each pair."""
@@ -98,12 +95,24 @@ class Candidates:
         """Which of ``pairs`` are in ``others``."""
         return np.isin(self.keys(pairs), self.keys(others))
 
+    def find(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair's row in the shortlist, and whether it is there at all."""
+        keys = self.keys(pairs)
+        at = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        return at, self._keys[at] == keys
+
+    def labels(self, pairs: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """The shortlist's labels: those of ``pairs``, and else −1."""
+        return labels_of(self.pairs, pairs, labels)
+
     @cached_property
     def closeness(self) -> np.ndarray:
-        """A first order of the shortlist, before the judge: the whole records' mean cosine."""
-        cosines = TF_IDF, Signal("spelling", "words"), ENCODER
-        found = [signal for signal in cosines if signal in self.signals] or [HEAD]
-        return np.nan_to_num(self._values[[self.signals.index(s) for s in found]]).mean(0)
+        """A first order of the shortlist, before the judge."""
+        return closeness_of(self.own_signals, self.values, self.fields.rests_on_numbers)
+
+    @cached_property
+    def _competitors(self) -> tuple[Competitors, Competitors]:
+        return self._competitors_of(0), self._competitors_of(1)
 
     def places(self, side: int) -> np.ndarray:
         """Each pair's place, from 0, among the candidates of its source (0) or its target (1)."""
@@ -117,10 +126,9 @@ class Candidates:
         self, pairs: np.ndarray, source_competitors: Competitors | None = None
     ) -> np.ndarray:
         """Float32 ``(signals, pairs)``. A pair's values do not depend on the other ``pairs``."""
-        keys = self.keys(pairs)
-        at = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
-        values, is_listed = self._values.take(at, axis=1), self._keys[at] == keys
-        values[:, ~is_listed] = self._compute(pairs[~is_listed], len(values))
+        at, is_listed = self.find(pairs)
+        values = self.values.take(at, axis=1)
+        values[:, ~is_listed] = self.compute(pairs[~is_listed])
         sides = zip(
             (source_competitors or self._competitors[0], self._competitors[1]), pairs.T, strict=True
         )
@@ -131,11 +139,12 @@ class Candidates:
         return np.concatenate([values, *gaps])
 
     def _competitors_of(self, side: int, kept: np.ndarray | slice = slice(None)) -> Competitors:
-        signals = [self._values[i][kept] for i in self._contested]
+        signals = [self.values[i][kept] for i in self._contested]
         return Competitors(signals, self.pairs[kept, side], self.sizes[side])
 
-    def _compute(self, pairs: np.ndarray, signals: int) -> np.ndarray:
-        values = np.empty((signals, len(pairs)), np.float32)
+    def compute(self, pairs: np.ndarray) -> np.ndarray:
+        """The ``own_signals`` of any pairs: float32 ``(signals, pairs)``."""
+        values = np.empty((len(self.own_signals), len(pairs)), np.float32)
         with progress("Comparing", len(pairs), unit="pair") as bar:
             for start in range(0, len(pairs), PAIRS):
                 part = pairs[start : start + PAIRS]
@@ -153,6 +162,12 @@ class Candidates:
                 i, j = np.searchsorted(rows, pairs[own, 0]), pairs[own, 1]
                 values[own] = (sources[i] * targets[j]).sum(1).numpy()
             yield signal, values.round(4)
+
+
+def labels_of(pairs: np.ndarray, labelled: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each of ``pairs``, its label if it is among the ``labelled``, and else −1."""
+    keys, wanted = ((p[:, 0].astype(np.int64) << 32) + p[:, 1] for p in (labelled, pairs))
+    return looked_up(keys, labels.astype(np.int8) + 1, wanted) - 1
 
 
 def places(owners: np.ndarray, values: np.ndarray) -> np.ndarray:

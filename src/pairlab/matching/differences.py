@@ -8,16 +8,19 @@ from scipy import sparse
 
 from pairlab.matching.candidates import FOLDS, Candidates
 from pairlab.matching.signals import Signal
+from pairlab.matching.words import LEAST_HOLDERS, hashes, looked_up
 
 DIFFERENCES = Signal("differences", measure="weight")
-LEAST_HOLDERS = 4  # A rarer word would stand for the record that holds it.
 
 
 @dataclass(frozen=True, eq=False)
 class Differences:
-    """``weights`` ``(words, folds)``: for each fold, a logistic regression that saw none of it."""
+    """``weights`` ``(words, folds)``: for each fold, a logistic regression that saw none of it.
 
-    words: list[str]
+    ``words`` holds their hashes.
+    """
+
+    words: np.ndarray
     weights: np.ndarray
 
     @classmethod
@@ -27,13 +30,13 @@ class Differences:
 
         fields = candidates.fields
         if not fields.has_text:
-            return cls([], np.zeros((0, FOLDS), np.float32))
+            return cls(np.zeros(0, np.int64), np.zeros((0, FOLDS), np.float32))
         unshared = _unshared(candidates, pairs)
         holders = np.bincount(fields.words.indices, minlength=unshared.shape[1])
         kept = np.intersect1d(np.flatnonzero(holders >= LEAST_HOLDERS), unshared.indices)
         whole = [
             row
-            for row, signal in enumerate(candidates.signals)
+            for row, signal in enumerate(candidates.own_signals)
             if signal == Signal(signal.family, signal.unit)
         ]
         cosines = 3 * np.nan_to_num(candidates.evidence(pairs)[whole]).T
@@ -45,20 +48,15 @@ class Differences:
                 regression = LogisticRegression(C=0.5, solver="liblinear", random_state=0)
                 weights[:, fold] = regression.fit(inputs[rows], labels[rows]).coef_[0, : len(kept)]
         words = list(fields.vocabulary)
-        return cls([words[column] for column in kept], weights)
+        return cls(hashes(words[column] for column in kept), weights)
 
     def over(self, candidates: Candidates) -> np.ndarray:
         """``weights``, with a row for each word of these tables."""
-        vocabulary = candidates.fields.vocabulary
-        weights = np.zeros((len(vocabulary), FOLDS))
-        for word, row in zip(self.words, self.weights, strict=True):
-            if word in vocabulary:
-                weights[vocabulary[word]] = row
-        return weights
+        return looked_up(self.words, self.weights, candidates.fields.word_hashes).astype(float)
 
     def __call__(self, candidates: Candidates, pairs: np.ndarray) -> np.ndarray:
         """For each pair, the summed weights of the words that only one of its records has."""
-        if not self.words:
+        if not self.words.size:
             return np.zeros(len(pairs), np.float32)
         by_fold = _unshared(candidates, pairs) @ self.over(candidates)
         own = by_fold[np.arange(len(pairs)), candidates.folds[pairs[:, 0]]]

@@ -4,23 +4,24 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.stats import binomtest
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, log
 from pairlab.io import AS_FOUND, Matches, Reading, read_matches
-from pairlab.matching.candidates import ENCODER, HEAD
+from pairlab.matching.comparisons import described
 from pairlab.matching.matcher import Matcher
-from pairlab.matching.samples import Sample, Sampler
-from pairlab.matching.signals import TF_IDF, Signal
+from pairlab.matching.samples import Sample, Sampler, covers_look_alikes
+from pairlab.matching.signals import ENCODER, HEAD, TF_IDF, Signal
 from pairlab.metrics.intervals import Interval
-from pairlab.scoring.acceptance import NOTHING, Acceptance, Cut
+from pairlab.scoring.acceptance import Acceptance, Cut
 from pairlab.scoring.quality import Quality, verdict
 
 NAMES = {
     None: "judge (`match`)",
     TF_IDF: "TF-IDF",
     ENCODER: "encoder's cosine",
-    HEAD: "head (`rank`)",
+    HEAD: "head",
 }
 PRECISION = 0.95  # The one that the report tries.
 RESAMPLES = 500
@@ -36,27 +37,37 @@ class Evaluation:
     """
 
     def __init__(self, matcher: Matcher, test: Matches) -> None:
-        self.matcher, self.judge, candidates = matcher, matcher.judge(), matcher.own_candidates
-        others = matcher.data.known.positives
-        others = others[~candidates.among(others, test.pairs)]
-        sampler = Sampler(candidates, matcher.differences, np.r_[test.positives, others])
+        self.matcher, self.candidates = matcher, matcher.own_candidates
+        self.judge, known = matcher.judge_of(self.candidates), matcher.data.known
+        others = known.positives[~self.candidates.among(known.positives, test.pairs)]
+        sampler = Sampler(self.candidates, np.r_[test.positives, others])
         self.listed = None if test.labels.all() else sampler.listed(test)
-        everything = sampler.full_size(test.positives, others)
-        confidence = self.judge.confidence(everything.values)
-        self.full_size = everything[everything.in_proportion(confidence)]
-        ratio = everything.orphan_ratio(confidence)
+        self.full_size, ratio = self._in_proportion(sampler.full_size(test.positives, others))
         self.orphan_share = ratio / (1 + ratio)
-        best = self.judge.acceptance.at_best_f1().threshold
-        self.thresholds: dict[Signal | None, float] = {None: best, **matcher.thresholds}  # type: ignore[dict-item]
+
+        # With no known pair to choose it on, a baseline gets its best threshold on the test.
+        seen = self.full_size
+        if covers_look_alikes(self.candidates, known):
+            seen = sampler.listed(known)
+        elif len(others):
+            seen = self._in_proportion(sampler.full_size(others, test.pairs))[0]
+        self.thresholds: dict[Signal | None, float] = {None: self.judge.estimates.default.threshold}
+        for signal in (TF_IDF, ENCODER, HEAD):
+            if signal in self.candidates.signals:
+                self.thresholds[signal] = self.picks(seen, signal).at_best_f1().threshold
+
+    def _in_proportion(self, sample: Sample) -> tuple[Sample, float]:
+        confidence = self.judge.of_sample(self.candidates, sample)
+        return sample[sample.in_proportion(confidence)], sample.orphan_ratio(confidence)
 
     def picks(self, sample: Sample, method: Signal | None = None) -> Acceptance:
         """What a method makes of a sample."""
         if method is None:
-            return sample.picks(self.judge.confidence(sample.values))
-        return sample.picks(sample.values[self.matcher.own_candidates.signals.index(method)])
+            return sample.picks(self.judge.of_sample(self.candidates, sample))
+        return sample.picks(sample.values[self.candidates.signals.index(method)])
 
     def accepted(self, sample: Sample, method: Signal | None = None) -> Cut:
-        """What a method accepts of a sample, at the threshold of its best held-out F1."""
+        """What a method accepts of a sample, at its threshold."""
         return self.picks(sample, method).at(self.thresholds[method])
 
     def quality(self, tested: str, notes: Sequence[str]) -> Quality:
@@ -76,12 +87,12 @@ class Evaluation:
             "be accepted for them counts as wrong. So does any true match that is not listed."
         )
         better, sentence = self._verdict()
-        findings = [method_note, sentence, self._at_precision(ours), *notes]
-        title = f"Matches accepted among {tested}, each method at its best F1 on validation pairs"
+        findings = [method_note, self._sampling_note(), sentence, *notes]
+        title = f"Matches accepted among {tested}, each method at its own threshold"
         return Quality("judge", better, title, rows, findings)
 
     def _verdict(self) -> tuple[bool, str]:
-        baselines = [signal for signal in self.matcher.thresholds if signal != HEAD]
+        baselines = [signal for signal in self.thresholds if signal not in (None, HEAD)]
         if not baselines:
             better = self.accepted(self.full_size).f1 > USEFUL_F1
             return better, "The tables share no text and no encoder, so there is no baseline."
@@ -89,17 +100,18 @@ class Evaluation:
         gain = self._gain_over(best)
         return gain.low > 0, verdict("The judge", f"the {NAMES[best]} baseline", "f1", gain)
 
-    def _at_precision(self, picks: Acceptance) -> str:
-        strict = self.judge.acceptance.at_precision(PRECISION)
-        if strict == NOTHING:
-            return f"The validation pairs do not support `--precision {PRECISION}`."
-        found = picks.at(strict.threshold)
+    def _sampling_note(self) -> str:
+        picks = self.picks(self.full_size)
+        right = picks.right[picks.confidence >= self.thresholds[None]]
+        if not right.size:
+            return "The judge accepts none of them."
+        low, high = binomtest(int(right.sum()), len(right)).proportion_ci()
         return (
-            f"With `--precision {PRECISION}`, the precision at full size is {found.precision:.3f} "
-            f"and the recall {found.recall:.3f}."
+            f"The judge's precision there rests on {count(len(right), 'accepted pair')}, so its "
+            f"95% interval is {low:.3f} to {high:.3f}."
         )
 
-    def _gain_over(self, baseline: Signal) -> Interval:
+    def _gain_over(self, baseline: Signal | None) -> Interval:
         """A paired bootstrap, over sources, of the judge's F1 at full size less the baseline's."""
         sources, owners = np.unique(self.full_size.pairs[:, 0], return_inverse=True)
         weights = np.random.default_rng(0).poisson(size=(RESAMPLES, len(sources)))
@@ -123,11 +135,42 @@ def evaluate(matcher: Matcher, test: Matches) -> Evaluation:
     return Evaluation(matcher, test)
 
 
+def estimated_quality(matcher: Matcher) -> Quality:
+    """What a matcher expects of its own whole tables. Nothing in it is a test."""
+    candidates, estimates = matcher.own_candidates, matcher.judge().estimates
+    confidence, found = matcher.confidence(candidates, candidates.pairs), estimates.default
+    accepted = count(int((confidence >= found.threshold).sum()), "pair")
+    findings = [f"Over the whole tables it accepts {accepted}, with {found}."]
+    if not found.precision:
+        findings = [
+            "No pair stands out from its competitors: the tables seem to have nothing in common."
+        ]
+    elif strict := estimates.at_precision(PRECISION):
+        findings.append(f"`--precision {PRECISION}` leaves a recall of about {strict.recall:.3f}.")
+    else:
+        findings.append(f"{estimates.why_not(PRECISION)}.")
+    unmatched = []
+    for side, layout in enumerate(matcher.layouts):
+        matched = np.bincount(candidates.pairs[:, side], confidence).clip(max=1).sum()
+        unmatched.append(
+            f"{round(layout.size - matched):,} of the {layout.size:,} records of {layout.name}"
+        )
+    findings.append(f"An estimated {unmatched[0]}, and {unmatched[1]}, have no match.")
+    if matcher.fields:
+        findings.append(f"Fields compared: {described(matcher.fields, matcher.comparisons)}.")
+    findings += filter(None, [matcher.extras.reason])
+    row = {"pairs": "all, estimated", "method": NAMES[None]}
+    rows = [row | {"precision": found.precision, "recall": found.recall}]
+    title = "No match was known, so every figure here is an estimate, and none is a test"
+    return Quality("judge", False, title, rows, findings)
+
+
 def evaluate_file(matcher: Matcher, file: Any, reading: Reading = AS_FOUND) -> Quality:
     """The report of :func:`evaluate` on a user's file."""
     test = read_matches(file, matcher.data.sources, matcher.data.targets, reading)
     evaluation, notes = evaluate(matcher, test), []
-    if seen := int(matcher.own_candidates.among(test.pairs, matcher.data.known.pairs).sum()):
+    learned = np.r_[matcher.data.known.pairs, matcher.data.answers.pairs]
+    if seen := int(matcher.own_candidates.among(test.pairs, learned).sum()):
         notes.append(
             f"The model was fitted on {seen:,} of these {count(len(test), 'pair')}, "
             "so the figures are too good."

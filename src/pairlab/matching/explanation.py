@@ -8,16 +8,16 @@ import numpy as np
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import aligned, listing, quote
-from pairlab.io import FieldKind, Records, find_records, read_names
+from pairlab.io import find_records, read_names
 from pairlab.matching.matcher import Matcher
-from pairlab.matching.signals import TF_IDF, tokens
+from pairlab.matching.signals import TF_IDF, Signal
 
 SHOWN = 3  # Competitors of each record.
 
 
 @dataclass(frozen=True)
 class FieldEvidence:
-    """Two cells. ``similarity`` is the cosine of their spelling, where both hold text."""
+    """Two cells. ``similarity`` is that of their spelling, from 0 to 1, where both have one."""
 
     field: str
     source: str
@@ -85,9 +85,10 @@ def explain(matcher: Matcher, source: Any, target: Any) -> MatchExplanation:
         raise PairlabError("`explain` takes one source and one target")
     pair = np.c_[find_records(names[0], first, second), find_records(names[1], second, first)]
     i, j = pair[0].tolist()
-    confidence = float(matcher.confidence(pair)[0])
-    threshold = matcher.judge().acceptance.at_best_f1().threshold
-    ours, theirs = _words(first, i), _words(second, j)
+    candidates = matcher.own_candidates
+    confidence = float(matcher.confidence(candidates, pair)[0])
+    threshold = matcher.judge_of(candidates).estimates.default.threshold
+    ours, theirs = _words(matcher, i), _words(matcher, len(first) + j)
     return MatchExplanation(
         first.ids[i],
         second.ids[j],
@@ -107,7 +108,8 @@ def _fields(matcher: Matcher, i: int, j: int) -> list[FieldEvidence]:
     values = dict(matcher.own_candidates.fields(np.array([[i, j]])))
     found = []
     for a, b, _ in matcher.data.fields:
-        cosine = values.get(TF_IDF._replace(field=a), [np.nan])[0]
+        signals = TF_IDF._replace(field=a), Signal("spelling", "", a, "similarity")
+        cosine = next((values[signal][0] for signal in signals if signal in values), np.nan)
         name = a if a == b else f"{a}={b}"
         found.append(FieldEvidence(name, first[a][i], second[b][j], _unless_nan(cosine)))
     paired = (
@@ -125,7 +127,7 @@ def _competitors(matcher: Matcher, pair: np.ndarray, side: int) -> list[Competit
     candidates, other = matcher.own_candidates, (matcher.data.targets, matcher.data.sources)[side]
     same = candidates.pairs == pair
     pairs = candidates.pairs[same[:, side] & ~same[:, 1 - side]]
-    confidence = matcher.confidence(pairs)
+    confidence = matcher.confidence(candidates, pairs)
     found = []
     for row in np.argsort(-confidence, kind="stable")[:SHOWN]:
         i, j = pairs[row]
@@ -135,16 +137,17 @@ def _competitors(matcher: Matcher, pair: np.ndarray, side: int) -> list[Competit
     return found
 
 
-def _words(records: Records, row: int) -> set[str]:
-    return {w for name in records.fields(FieldKind.TEXT) for w in tokens(records.cells[name][row])}
-
-
-def _rarest_first(matcher: Matcher, words: set[str]) -> list[str]:
+def _words(matcher: Matcher, record: int) -> set[int]:
     fields = matcher.own_candidates.fields
-    if not fields.has_text:
+    return set(fields.words[[record]].indices.tolist()) if fields.has_text else set()
+
+
+def _rarest_first(matcher: Matcher, words: set[int]) -> list[str]:
+    if not words:
         return []
-    holders = np.bincount(fields.words.indices)
-    return sorted(words, key=lambda word: (holders[fields.vocabulary[word]], word))
+    fields = matcher.own_candidates.fields
+    holders, names = np.bincount(fields.words.indices), list(fields.vocabulary)
+    return [name for _, name in sorted((holders[word], names[word]) for word in words)]
 
 
 def _unless_nan(value: float) -> float | None:

@@ -1,4 +1,4 @@
-"""The cross-modal heads of two tables: one for each fold of the judge, and one for ``rank``."""
+"""The cross-modal heads of two tables, one for each fold of the judge."""
 
 from collections.abc import Callable
 
@@ -11,8 +11,7 @@ from pairlab.data.two_tables import TwoTables, encoded_kind, encoder_inputs, ent
 from pairlab.encoders import views
 from pairlab.encoders.items import CachedVectors
 from pairlab.io import FieldKind
-from pairlab.matching.candidates import FOLDS, HEAD, Candidates, TrainedHead
-from pairlab.scoring.calibration import Calibration, calibrate
+from pairlab.matching.candidates import FOLDS, TrainedHead
 from pairlab.scoring.scorer import Scorer
 from pairlab.tasks.scorers import EncoderTuner, Settings, Trained, train_scorer
 
@@ -50,7 +49,9 @@ def train_head(settings: Settings, data: TwoTables, matches: np.ndarray) -> Trai
 
 def standardised(scorer: Scorer, data: TwoTables) -> TrainedHead:
     """``scorer``, with the mean and the spread of its scores of random pairs."""
-    scores = scorer.pairs(random_pairs(data))
+    scores = scorer.pairs(
+        np.random.default_rng(0).integers([len(data.x), len(data.y)], size=(RANDOM_PAIRS, 2))
+    )
     return TrainedHead(scorer, float(scores.mean()), float(scores.std()) or 1.0)
 
 
@@ -90,19 +91,3 @@ def _within(groups: np.ndarray) -> Relation:
     """Every pair of items in one group."""
     members = matrix_of(np.c_[np.arange(len(groups)), groups], (len(groups),) * 2)
     return Relation.of(np.stack((members @ members.T).nonzero(), 1), len(groups))
-
-
-def calibration_of(scorer: Scorer, candidates: Candidates, data: TwoTables) -> Calibration:
-    """``scorer`` has seen every match, so the fold heads' scores are put on its scale instead."""
-    head = standardised(scorer, data)
-    matches = np.random.default_rng(0).permutation(data.known.positives)[:RANDOM_PAIRS]
-    pos, neg = (
-        head.mean - head.spread * candidates.evidence(pairs)[candidates.signals.index(HEAD)]
-        for pairs in (matches, random_pairs(data))
-    )
-    return calibrate(pos, neg, "as many pairs of records drawn at random", balanced=True)
-
-
-def random_pairs(data: TwoTables) -> np.ndarray:
-    """Pairs of records, of which hardly any match."""
-    return np.random.default_rng(0).integers([len(data.x), len(data.y)], size=(RANDOM_PAIRS, 2))

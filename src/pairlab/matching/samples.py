@@ -13,7 +13,7 @@ import numpy as np
 
 from pairlab.io import Matches
 from pairlab.matching.candidates import Candidates
-from pairlab.matching.differences import Differences
+from pairlab.matching.estimates import above, lower_bound
 from pairlab.scoring.acceptance import Acceptance
 
 MOST_SOURCES = 3000  # Of each role: more would cost memory and change little.
@@ -73,6 +73,18 @@ class Sample:
         times = np.where(is_orphaned, copies, self.roles != Role.UNKNOWN)
         return np.repeat(np.arange(len(sources)), times)
 
+    def listed_share(self, confidence: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+        """A lower bound of the precision: it holds even if no unlisted pair is a match."""
+        counts, shares = [], (1 - self.unknown_share, self.unknown_share)
+        for role, share in zip((Role.LABELLED, Role.UNKNOWN), shares, strict=True):
+            rows = self.roles == role
+            weight = share / max(len(np.unique(self.pairs[rows, 0])), 1)
+            counts.append((weight, above(confidence[rows], thresholds)))
+        (own, accepted), (other, unlisted) = counts
+        return lower_bound(
+            above(confidence, thresholds, self.labels), accepted + unlisted * other / own
+        )
+
     def _mean_best(self, confidence: np.ndarray, role: Role) -> float:
         rows = self.roles == role
         sources, owners = np.unique(self.pairs[rows, 0], return_inverse=True)
@@ -84,10 +96,8 @@ class Sample:
 class Sampler:
     """Makes samples, with their evidence. ``matches`` ``(n, 2)`` are all that may be known."""
 
-    def __init__(
-        self, candidates: Candidates, differences: Differences, matches: np.ndarray
-    ) -> None:
-        self.candidates, self.differences, self.matches = candidates, differences, matches
+    def __init__(self, candidates: Candidates, matches: np.ndarray) -> None:
+        self.candidates, self.matches = candidates, matches
 
     def listed(self, known: Matches) -> Sample:
         """The pairs as the user labelled them."""
@@ -123,7 +133,7 @@ class Sampler:
         if (is_orphaned := roles == Role.ORPHANED).any():
             competitors = self.candidates.source_competitors_without(self.matches)
             values[:, is_orphaned] = self.candidates.evidence(pairs[is_orphaned], competitors)
-        return np.vstack([values, self.differences(self.candidates, pairs)])
+        return values
 
 
 def drawn_pairs(

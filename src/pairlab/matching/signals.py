@@ -1,22 +1,36 @@
 """How alike two records are, field by field. No signal here sees an id, a row number or a label."""
 
-import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+from scipy.special import expit
 
 from pairlab.data.two_tables import Field
-from pairlab.io import FieldKind, Records, amounts
-from pairlab.signals.spelling import nearest
+from pairlab.io import FieldKind, Records
+from pairlab.matching import neighbours
+from pairlab.matching.comparisons import (
+    PLACES,
+    TEXTS,
+    UNSPELLED,
+    Column,
+    Comparison,
+    choose,
+    metres,
+)
+from pairlab.matching.numbers import Numbers
+from pairlab.matching.words import LEAST_HOLDERS, UNITS, Frequencies, hashes, holds
 
-MOST_FIELDS = 8  # Text fields that are compared one by one. All count in the whole record.
+MOST_TEXTS = 8  # Fields of long text that are compared one by one. All count in the whole record.
+MOST_AXES = 8  # More numbers than these are a vector, for the head.
 NEIGHBOURS = 10
-VISITS = 10_000
-WHOLE = ""  # In place of a field's name: all of a record's texts together.
+NEIGHBOURS_BY_WORDS = 4  # In a large table, a rare word finds what its common characters miss.
+USUAL = 0.95  # The share of records that fill a field, if its absence is to be strange.
+PAIRS = 1 << 15  # Compared at once.
+WHOLE = ""  # In place of a field's name: all of a record's words together.
 
 
 class Signal(NamedTuple):
@@ -33,134 +47,269 @@ class Signal(NamedTuple):
 
 
 TF_IDF = Signal("spelling", "characters")
-
-
-def tokens(text: str) -> list[str]:
-    """Words without case, accents or punctuation, so that two spellings of a code agree.
-
-    >>> tokens("Café KX-TS108W v6.0")
-    ['cafe', 'kxts108w', 'v6']
-    """
-    text = re.sub(r"(?<=\d)\.0+\b", "", unicodedata.normalize("NFKD", text).casefold())
-    return re.sub(r"[^\w\s]|_", "", text).split()
-
-
-def _grams(word: str) -> list[str]:
-    padded = f" {word} "
-    return [padded[i : i + n] for n in (3, 4) for i in range(len(padded) - n + 1)]
-
-
-def _pieces(word: str) -> list[str]:
-    return [word, *re.findall(r"\d+|\D+", word)]
-
-
-def _code(word: str) -> list[str]:
-    return [word] if re.search(r"\d", word) else []
-
-
-def _code_grams(word: str) -> list[str]:
-    return _grams(word) if len(word) >= 4 and _code(word) else []
-
-
-class Unit(NamedTuple):
-    """``cut`` gives a word's units. ``counted`` units give totals too, besides shares."""
-
-    family: str
-    cut: Callable[[str], list[str]]
-    counted: bool
-
-
-UNITS = {
-    "characters": Unit("spelling", _grams, False),
-    "words": Unit("spelling", _pieces, True),
-    "codes": Unit("codes", _code, True),
-    "code characters": Unit("codes", _code_grams, False),
-    "digits": Unit("codes", re.compile(r"\d+").findall, True),
-}
+ENCODER = Signal("encoder")
+HEAD = Signal("head", measure="score")
+CONFLICT = Signal("codes", measure="conflict")
+"""1 if each record's title has a number or a code that the other record lacks."""
+NEARNESS = Signal("numbers", measure="nearness")
 
 
 class FieldSignals:
-    """The signals of two tables. A unit's weight is its rarity there and in ``background``."""
+    """The signals of two tables, or of one if ``targets`` is ``sources``.
+
+    A unit's weight is its rarity there. Tables that are smaller than the training tables take
+    those ``frequencies`` too. Each list of records has the sources first, and then any targets.
+    """
 
     def __init__(
         self,
         sources: Records,
         targets: Records,
         fields: Sequence[Field],
-        background: Sequence[Records] = (),
+        comparisons: Sequence[Comparison] | None = None,
+        frequencies: Frequencies = Frequencies(),  # noqa: B008
+        rests_on_numbers: bool | None = None,
     ) -> None:
+        if rests_on_numbers is not None:  # As it was for the training tables.
+            self.rests_on_numbers = rests_on_numbers
         self.sizes = len(sources), len(targets)
-        self._numbers = {
-            a: (np.arcsinh(amounts(sources.cells[a])), np.arcsinh(amounts(targets.cells[b])))
-            for a, b, kind in fields
-            if kind == FieldKind.NUMBER
+        self.tables = [sources] if targets is sources else [sources, targets]
+        self.first_target = 0 if targets is sources else len(sources)
+        self.comparisons = list(comparisons or choose(sources, targets, fields))
+        self.columns = {
+            field.source: Column(
+                comparison, [t.cells[n] for t, n in zip(self.tables, field, strict=False)]
+            )
+            for field, comparison in zip(fields, self.comparisons, strict=True)
         }
         self.vocabulary: dict[str, int] = {}
         self._vectors: dict[tuple[str, str], sparse.csr_array] = {}
-        self.has_text = all(_texts(side, fields) for side in (sources, targets))
-        if not self.has_text:
-            return
+        self._holders: dict[str, tuple[list[str], np.ndarray]] = {}
+        self._title: str | None = None
+        self._background = frequencies
+        self._distinct = np.unique(
+            np.concatenate([t.digests for t in self.tables]), return_index=True
+        )[1]
 
-        tables = [sources, targets, *background]
-        whole = [text for table in tables for text in _whole(table, fields)]
-        everything = _holds(map(tokens, whole), self.vocabulary)
-        self.words = everything[: sum(self.sizes)]
-        """Which words of ``vocabulary`` each source, and then each target, holds."""
-        views = {WHOLE: self.words}
-        if any(len(_texts(side, fields)) > 1 for side in (sources, targets)):
-            for a, b, _ in [field for field in fields if field.kind == FieldKind.TEXT][
-                :MOST_FIELDS
-            ]:
-                views[a] = _holds(map(tokens, sources.cells[a] + targets.cells[b]), self.vocabulary)
+        spelled = {n: c for n, c in self.columns.items() if c.comparison not in UNSPELLED}
+        unpaired = [_unpaired(table, fields, side) for side, table in enumerate(self.tables)]
+        has_own = any(field.kind == FieldKind.TEXT for field in fields)
+        self.has_text = has_own or all(unpaired)
+        if self.has_text:
+            self._weigh(spelled, unpaired)
 
-        # A record that stands twice, as in a table and in the background, counts once.
-        digests = np.concatenate([table.digests for table in tables])
-        distinct = everything[np.unique(digests, return_index=True)[1]]
-        columns: dict[str, dict[str, int]] = {unit: {} for unit in UNITS}
-        columns["code characters"] = columns["characters"]
+    def _weigh(self, spelled: dict[str, Column], unpaired: list[list[str]]) -> None:
+        columns = list(spelled.values())
+        if any(unpaired):
+            columns.append(Column(Comparison.TEXT, list(map(_joined, self.tables, unpaired))))
+        words = [holds(map(str.split, c.texts), self.vocabulary)[c.rows] for c in columns]
+        for matrix in words:
+            matrix.resize(matrix.shape[0], max(len(self.vocabulary), 1))
+        self.words = sum(words[1:], words[0]).sign()
+        """Which words of ``vocabulary`` each record holds."""
+        views = {WHOLE: (self.words, list(UNITS))}
+        texts = [n for n, c in spelled.items() if c.comparison in TEXTS][:MOST_TEXTS]
+        for name, matrix in zip(spelled, words, strict=False) if len(words) > 1 else ():
+            views[name] = matrix, list(UNITS) if name in texts else ["words"]
+
+        for name in texts:
+            if spelled[name].comparison == Comparison.TITLE:
+                self._title = name if name in views else WHOLE
+
+        units: dict[str, dict[str, int]] = {name: {} for name in UNITS}
+        units["code characters"] = units["characters"]
         for name, unit in UNITS.items():
-            cut = _holds(map(unit.cut, self.vocabulary), columns[name])
-            holders = np.bincount((distinct @ cut).indices, minlength=cut.shape[1])
-            rarity = 1 + np.log((1 + distinct.shape[0]) / (1 + holders), dtype=np.float32)
-            for field, words in views.items():
-                vectors = words @ cut
+            cut = holds(map(unit.cut, self.vocabulary), units[name])
+            own = {field: matrix @ cut for field, (matrix, used) in views.items() if name in used}
+            rarity = self._rarity(name, list(units[name]), own[WHOLE])
+            for field, vectors in own.items():
                 vectors.data = rarity[vectors.indices]
                 vectors.sort_indices()
                 self._vectors[field, name] = vectors
-        self._masses = {key: _dots(v, v) for key, v in self._vectors.items()}
+
+    def _rarity(self, kind: str, units: list[str], held: sparse.csr_array) -> np.ndarray:
+        """A record that stands twice counts once."""
+        counted = np.zeros(held.shape[0], np.float32)
+        counted[self._distinct] = 1
+        held.data[:] = 1
+        holders, records = counted @ held, len(self._distinct)
+        common = np.flatnonzero(holders >= LEAST_HOLDERS)
+        self._holders[kind] = [units[column] for column in common], holders[common]
+        if units and records < self._background.records:
+            holders = np.maximum(holders, self._background.of(units, kind))
+            records = self._background.records
+        return (1 + np.log((1 + records) / (1 + holders))).astype(np.float32)
+
+    def frequencies(self) -> Frequencies:
+        """The counts of these tables' common units."""
+        if not self.has_text:
+            return Frequencies()
+        keys = [hashes(units, kind) for kind, (units, _) in self._holders.items()]
+        holders = np.concatenate([found for _, found in self._holders.values()])
+        return Frequencies(len(self._distinct), np.concatenate(keys), holders.astype(np.int64))
+
+    @cached_property
+    def word_hashes(self) -> np.ndarray:
+        """The hash of each word of ``vocabulary``."""
+        return hashes(self.vocabulary)
+
+    @cached_property
+    def _masses(self) -> dict[tuple[str, str], np.ndarray]:
+        return {key: neighbours.masses(vectors) for key, vectors in self._vectors.items()}
+
+    @cached_property
+    def points(self) -> np.ndarray | None:
+        """Where each record is on the earth, if its fields say so."""
+        found = {c.comparison: c.numbers for c in self.columns.values() if c.comparison in PLACES}
+        if Comparison.POINT in found:
+            return metres(found[Comparison.POINT])
+        return metres(np.hstack([found[part] for part in PLACES[:2]])) if len(found) == 2 else None
+
+    @cached_property
+    def numbers(self) -> Numbers | None:
+        """The records' numbers, dates and coordinates together."""
+        numbers = [c.numbers for c in self.columns.values() if c.numbers is not None]
+        if not 0 < len(numbers) <= MOST_AXES:
+            return None
+        return Numbers(np.hstack(numbers), self._distinct)
+
+    @cached_property
+    def rests_on_numbers(self) -> bool:
+        """Whether words alone would leave many records alike, as they do for payments."""
+        if self.numbers is None or self.points is not None or not self.has_text:
+            return self.numbers is not None
+        texts = [c.rows for c in self.columns.values() if c.numbers is None]
+        keys, first = _keys(texts, len(self.numbers.ranks)), self.first_equal(0)
+        return len(np.unique(keys[: self.sizes[0]])) < len(np.unique(first)) / 2
 
     @cached_property
     def neighbours(self) -> np.ndarray:
-        """``(p, 2)`` pairs: each record with the other table's closest in spelling."""
-        if not self.has_text:
-            return np.empty((0, 2), np.int64)
-        lengths = np.sqrt(self._masses[WHOLE, "characters"]).clip(min=1)
-        vectors = sparse.diags_array(np.float32(1 / lengths)) @ self._vectors[WHOLE, "characters"]
-        x, y = vectors[: self.sizes[0]], vectors[self.sizes[0] :]
-        forward, backward = (nearest(a, b, NEIGHBOURS, VISITS)[1] for a, b in ((x, y), (y, x)))
-        return np.r_[as_pairs(forward), as_pairs(backward)[:, ::-1]]
+        """``(p, 2)`` pairs: each record with the other table's closest."""
+        rows = np.arange(self.sizes[0]), self.first_target + np.arange(self.sizes[1])
+        forward, backward = (
+            self._nearest(
+                rows[side], rows[1 - side][_copy_numbers(self.first_equal(1 - side)) < NEIGHBOURS]
+            )
+            for side in (0, 1)
+        )
+        return np.r_[forward, backward[:, ::-1]] - [0, self.first_target]
+
+    def neighbours_within(self, rows: np.ndarray) -> np.ndarray:
+        """Each of some rows of one table with itself, and with its closest among them."""
+        return self._nearest(rows, rows, 1)
+
+    def _nearest(self, queries: np.ndarray, others: np.ndarray, more: int = 0) -> np.ndarray:
+        searches: list[tuple[Any, Any, int]] = []
+        if self.has_text:
+            for unit, k in (("characters", NEIGHBOURS), ("words", NEIGHBOURS_BY_WORDS)):
+                searches.append((neighbours.by_spelling, self._vectors[WHOLE, unit], k))
+        if self.points is not None:
+            searches.append((neighbours.by_distance, self.points, NEIGHBOURS))
+        elif self.numbers and self.rests_on_numbers:
+            searches.append(
+                (neighbours.by_distance, np.nan_to_num(self.numbers.ranks, nan=0.5), NEIGHBOURS)
+            )
+        found = [search(vectors, queries, others, k + more) for search, vectors, k in searches]
+        return np.concatenate([np.empty((0, 2), np.int64), *found])
+
+    def first_equal(self, side: int) -> np.ndarray:
+        """For each source (0) or target (1), the first row of its table with the same cells."""
+        table = self.tables[side]
+        keys = _keys(
+            [pd.factorize(np.array(c, object))[0] for c in table.cells.values()], len(table)
+        )
+        return np.unique(keys, return_index=True)[1][keys]
+
+    def usual_fields(self) -> list[list[str]]:
+        """For each table, the fields that nearly all of its records fill."""
+        rows = slice(self.sizes[0]), slice(self.first_target, None)
+        return [
+            [n for n, c in self.columns.items() if c.filled[own].mean() >= USUAL] for own in rows
+        ]
+
+    def ceilings(self, usual: Sequence[Sequence[str]]) -> np.ndarray:
+        """The most confidence that each record's words allow, if it lacks a ``usual`` field.
+
+        No judge has learned from such records. The more records would hold all its words by
+        chance, the less a pair can say. A record that says nothing matches nothing.
+        """
+        size = sum(map(len, self.tables))
+        if not self.has_text or any(table.fields(FieldKind.IMAGE) for table in self.tables):
+            return np.ones(size)
+        words = self.words
+        is_strange = np.diff(words.indptr) == 0
+        for own, names in zip(
+            (slice(self.sizes[0]), slice(self.first_target, None)), usual, strict=True
+        ):
+            for name in names:
+                is_strange[own] |= ~self.columns[name].filled[own]
+        holders = np.bincount(words[self._distinct].indices, minlength=words.shape[1])
+        records = max(len(self._distinct), self._background.records)
+        if len(self._distinct) < records:
+            holders = np.maximum(holders, self._background.of(self.vocabulary, "words"))
+        chance = words @ np.log(((holders - 2).clip(min=0) + 0.01) / records)
+        ceilings = np.where(is_strange, expit(-chance - np.log(records)), 1)
+        if self.numbers and self.rests_on_numbers:
+            ceilings[~np.isnan(self.numbers.ranks).any(1)] = 1
+        return ceilings * ~self._repeats_itself()
+
+    def _repeats_itself(self) -> np.ndarray:
+        """The records with one word in three or more fields, and nothing else: placeholders."""
+        filled = sum(
+            c.filled.astype(int) for c in self.columns.values() if c.comparison not in UNSPELLED
+        )
+        return (np.diff(self.words.indptr) == 1) & (filled >= 3)
+
+    @cached_property
+    def signals(self) -> list[Signal]:
+        """The names of the signals, in order."""
+        return [signal for signal, _ in self(np.zeros((1, 2), np.int64))]
+
+    def values(self, pairs: np.ndarray) -> np.ndarray:
+        """Float32 ``(signals, pairs)``."""
+        return np.array([values for _, values in self(pairs)], np.float32)
 
     def __call__(self, pairs: np.ndarray) -> Iterator[tuple[Signal, np.ndarray]]:
         """Each signal's values for ``(p, 2)`` pairs; NaN where a side has nothing to compare."""
-        for field, (x, y) in self._numbers.items():
-            ratio = x[pairs[:, 0]] - y[pairs[:, 1]]  # arcsinh is a logarithm that takes 0 too.
-            yield Signal("numbers", "", field, "ratio"), ratio
-            yield Signal("numbers", "", field, "distance"), np.abs(ratio)
-        i, j = pairs[:, 0], self.sizes[0] + pairs[:, 1]
+        i, j = pairs[:, 0], self.first_target + pairs[:, 1]
+        yield from self._of_cells(i, j)
+        wholes = {u: (v[i], v[j]) for (field, u), v in self._vectors.items() if field == WHOLE}
+        of_title = {}
         for field, unit in self._vectors:
-            for measure, values in self._compare(field, unit, i, j).items():
+            found = self._overlap(field, unit, i, j, wholes)
+            for measure, values in found.items():
                 yield Signal(UNITS[unit].family, unit, field, measure), values
+            if field == self._title:
+                of_title[unit] = np.maximum(found["source cover"], found["target cover"])
+        if of_title:  # Short codes, such as 2l, are compared by their digits alone.
+            long_codes = ~np.isnan(of_title["code characters"])
+            yield CONFLICT, (of_title["digits"] < 1) | (long_codes & (of_title["codes"] < 1))
 
-    def _compare(
-        self, field: str, unit: str, i: np.ndarray, j: np.ndarray
+    def _of_cells(self, i: np.ndarray, j: np.ndarray) -> Iterator[tuple[Signal, np.ndarray]]:
+        for field, column in self.columns.items():
+            for family, measure, values in column.compare(i, j):
+                yield Signal(family, "", field, measure), values
+        if self.points is not None:
+            apart = np.linalg.norm(self.points[i] - self.points[j], axis=1)
+            yield Signal("numbers", measure="metres"), np.log1p(apart)
+        if self.numbers:
+            yield NEARNESS, self.numbers.nearness(i, j)
+
+    def _overlap(
+        self,
+        field: str,
+        unit: str,
+        i: np.ndarray,
+        j: np.ndarray,
+        wholes: dict[str, tuple[sparse.csr_array, sparse.csr_array]],
     ) -> dict[str, np.ndarray]:
         """A ``cover`` is how much of one side's field stands anywhere in the other record."""
         vectors, masses = self._vectors[field, unit], self._masses[field, unit]
-        whole = self._vectors[WHOLE, "characters" if unit == "code characters" else unit]
-        x, y = vectors[i], vectors[j]
+        x, y = wholes[unit] if field == WHOLE else (vectors[i], vectors[j])
         shared = in_target = in_source = _dots(x, y)
-        if whole is not vectors:
-            in_target, in_source = _dots(x, whole[j]), _dots(whole[i], y)
+        if field != WHOLE or unit == "code characters":
+            source, target = wholes["characters" if unit == "code characters" else unit]
+            in_target, in_source = _dots(x, target), _dots(source, y)
         with np.errstate(divide="ignore", invalid="ignore"):
             found = {
                 "cosine": shared / np.sqrt(masses[i] * masses[j]),
@@ -169,40 +318,46 @@ class FieldSignals:
             }
         if UNITS[unit].counted:
             found["shared"] = shared
-            found["source only"] = masses[i] - in_target
-            found["target only"] = masses[j] - in_source
+            if (field, "characters") in self._vectors:
+                found["source only"] = masses[i] - in_target
+                found["target only"] = masses[j] - in_source
         # A sum's last digits depend on its order, and so on the order of the rows.
         return {measure: values.round(4) for measure, values in found.items()}
 
 
-def as_pairs(lists: np.ndarray) -> np.ndarray:
-    """Each row number with each entry of that row, but for the −1 of an empty place."""
-    rows, slots = np.nonzero(lists >= 0)
-    return np.c_[rows, lists[rows, slots]]
+def closeness_of(signals: Sequence[Signal], values: np.ndarray, by_numbers: bool) -> np.ndarray:
+    """How alike the whole records are, from 0 to 1, by the signals that need no training."""
 
-
-def _texts(records: Records, fields: Sequence[Field]) -> list[str]:
-    """The text fields, and any number field that is paired with one."""
-    paired = {name for field in fields if field.kind == FieldKind.TEXT for name in field[:2]}
-    return [
-        name for name, kind in records.kinds.items() if kind == FieldKind.TEXT or name in paired
+    rows = [
+        signals.index(s) for s in (TF_IDF, Signal("spelling", "words"), ENCODER) if s in signals
     ]
+    nearness = values[signals.index(NEARNESS)] if by_numbers else None
+    if not rows:
+        return values[signals.index(HEAD)] if nearness is None else nearness
+    closeness = np.nan_to_num(values[rows]).mean(0)
+    return closeness if nearness is None else closeness * (0.3 + 0.7 * nearness)
 
 
-def _whole(records: Records, fields: Sequence[Field]) -> list[str]:
-    columns = (records.cells[name] for name in _texts(records, fields))
+def _unpaired(records: Records, fields: Sequence[Field], side: int) -> list[str]:
+    paired = {field[side] for field in fields}
+    return [name for name in records.fields(FieldKind.TEXT) if name not in paired]
+
+
+def _joined(records: Records, names: list[str]) -> list[str]:
+    columns = [[""] * len(records), *(records.cells[name] for name in names)]
     return list(map(" ".join, zip(*columns, strict=True)))
 
 
-def _holds(rows: Iterable[list[str]], columns: dict[str, int]) -> sparse.csr_array:
-    """A 1 for each unit that a row holds. New units are added to ``columns``."""
-    indices: list[int] = []
-    ends = [0]
-    for row in rows:
-        indices.extend({columns.setdefault(unit, len(columns)) for unit in row})
-        ends.append(len(indices))
-    parts = np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(ends, np.int32)
-    return sparse.csr_array(parts, shape=(len(ends) - 1, max(len(columns), 1)))
+def _keys(columns: list[np.ndarray], size: int) -> np.ndarray:
+    """A number from 0 for each distinct row of these columns of whole numbers."""
+    keys = np.zeros(size, np.int64)
+    for column in columns:
+        keys = pd.factorize(keys * (column.max() + 1) + column)[0]
+    return keys
+
+
+def _copy_numbers(first_equal: np.ndarray) -> np.ndarray:
+    return pd.Series(first_equal).groupby(first_equal).cumcount().to_numpy()
 
 
 def _dots(x: sparse.csr_array, y: sparse.csr_array) -> np.ndarray:

@@ -1,27 +1,37 @@
-"""A user's two tables and their known matches, read, held_out and encoded."""
+"""A user's two tables and their known matches, read and checked."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log
 from pairlab.data.splits import TEST, TRAIN
-from pairlab.data.two_tables import TwoTables, encoded_kind, encoder_inputs, entities, pair_fields
-from pairlab.encoders import Encoder, ImageEncoder, spec
+from pairlab.data.two_tables import (
+    Answers,
+    TwoTables,
+    encoded_kind,
+    entities,
+    pair_fields,
+)
 from pairlab.io import (
     AS_FOUND,
     FieldKind,
+    Matches,
+    Names,
     Reading,
     Records,
-    Vectors,
+    as_text,
+    find_records,
     id_columns,
     read_matches,
     read_records,
 )
-from pairlab.scoring.known_items import PROBES, Items
 
 LEAST_MATCHES = 10
 LEAST_TRAINED = 8
@@ -33,6 +43,7 @@ def read_tables(
     columns: str | Mapping[str, str] | None = None,
     id: str | None = None,
     reading: Reading = AS_FOUND,
+    answers: pd.DataFrame | None = None,
 ) -> TwoTables:
     """Everything but the vectors, so that a fault is found before the slow work."""
     if len(tables) != 2:
@@ -47,16 +58,50 @@ def read_tables(
     if sources.ids == targets.ids and sources.digests == targets.digests:
         log.warning(
             "Both tables hold the same records, so each one's closest candidate is itself. "
-            "To find duplicates within one table, use --task similarity"
+            "To find duplicates within one table, use `pairlab dedupe`"
         )
     fields = pair_fields(sources, targets, _columns(columns))
+    are_images = all(records.fields(FieldKind.IMAGE) for records in (sources, targets))
+    if matches is None and not fields and not are_images:
+        raise PairlabError(
+            f"The tables share no field: {sources.name} has {listing(list(sources.cells))}, and "
+            f"{targets.name} has {listing(list(targets.cells))}. Pair columns with --columns, as "
+            "in name=title, or give known matches with --matches"
+        )
     for records, paired in (
         (sources, [f.source for f in fields]),
         (targets, [f.target for f in fields]),
     ):
         _check_fields(records, paired)
-    known = read_matches(matches, sources, targets, reading)
-    return TwoTables(sources=sources, targets=targets, fields=fields, known=known)
+    given = read_answers(answers, sources, targets)
+    known = Matches("no file", np.zeros((0, 2), np.int64), np.zeros(0, np.int64))
+    if matches is not None:
+        known = given.overrule(read_matches(matches, sources, targets, reading))
+    paths = _path(tables[0]), _path(tables[1])
+    return TwoTables(
+        sources=sources, targets=targets, fields=fields, known=known, answers=given, paths=paths
+    )
+
+
+def read_answers(answers: pd.DataFrame | None, sources: Records, targets: Records) -> Answers:
+    """From the columns ``source`` and ``target`` (ids), ``label`` (1 or 0), and any ``random``.
+
+    A column ``place`` says where each row came from, for a message.
+    """
+    if answers is None or answers.empty:
+        return Answers()
+    places = list(answers.get("place", ["The answers"] * len(answers)))
+    first, second = (
+        Names(list(map(as_text, answers[end])), places.__getitem__) for end in ("source", "target")
+    )
+    pairs = np.c_[find_records(first, sources, targets), find_records(second, targets, sources)]
+    random = answers["random"] if "random" in answers else np.zeros(len(pairs))
+    return Answers(pairs, answers["label"].to_numpy(np.int64), np.array(random, bool))
+
+
+def _path(table: Any) -> str | None:
+    is_path = isinstance(table, str | os.PathLike) and os.fspath(table) != "-"
+    return str(Path(table).absolute()) if is_path else None
 
 
 def checked_parts(data: TwoTables, seed: int) -> np.ndarray:
@@ -73,7 +118,7 @@ def checked_parts(data: TwoTables, seed: int) -> np.ndarray:
             listed += f", which join their records into {count(found, 'group')}"
         raise PairlabError(
             f"{known.name} has too few matches: {listed}. At least {LEAST_MATCHES} separate ones "
-            "are needed, and a few hundred give thresholds that can be trusted"
+            "are needed, and a few hundred give figures that can be trusted. Or leave out --matches"
         )
     parts = data.split(seed)
     for part, name, least in ((TRAIN, "training", LEAST_TRAINED), (TEST, "test", 1)):
@@ -83,22 +128,6 @@ def checked_parts(data: TwoTables, seed: int) -> np.ndarray:
                 "Move some there, or remove the column 'split'"
             )
     return parts
-
-
-def encode(
-    data: TwoTables, encoder: Any = None, target_encoder: Any = None, prompt: str | None = None
-) -> TwoTables:
-    """The tables with their vectors."""
-    first = _encoder(data.sources, encoder, prompt, "--encoder")
-    if target_encoder is not None:
-        second = _encoder(data.targets, target_encoder, prompt, "--target-encoder")
-    elif encoded_kind(data.targets) == encoded_kind(data.sources):
-        second = first
-    else:  # --encoder serves the second table only if the first has no use for it.
-        second = _encoder(data.targets, None if first else encoder, prompt, "--encoder")
-    size = len(data.sources) + len(data.targets)
-    data = data.encoded(spec.for_bulk(first, size), spec.for_bulk(second, size))
-    return replace(data, encoders=(first, second))
 
 
 def _columns(option: str | Mapping[str, str] | None) -> Mapping[str, str]:
@@ -131,30 +160,3 @@ def _check_fields(records: Records, paired: list[str]) -> None:
             f"{records.name}: ignored {listing(numbers)}, since the other table has no such "
             "numbers. Pair columns with --columns, as in cost=price"
         )
-
-
-def _encoder(records: Records, given: Any, prompt: str | None, flag: str) -> Encoder | None:
-    kind = encoded_kind(records)
-    if kind == FieldKind.NUMBER:
-        return None
-    is_image = kind == FieldKind.IMAGE
-    encoder = spec.make_encoder(given, None if is_image else prompt, images=is_image)
-    if isinstance(encoder, ImageEncoder) and not is_image:
-        raise PairlabError(
-            f"{flag} is {spec.label(encoder)}, which reads images, and {records.name} holds none. "
-            "--encoder is for the first table, and --target-encoder for the second"
-        )
-    log.info(f"Encoding {records.name} with {spec.label(encoder)}")
-    return encoder
-
-
-def items_of(records: Records, vectors: np.ndarray, encoder: Encoder | None) -> Items:
-    """A table as a model's items. ``encoder`` made the ``vectors``, unless they are its numbers."""
-    known = Vectors(records.ids, vectors, "the model")
-    if encoder is None or encoded_kind(records) == FieldKind.NUMBER:
-        return Items(known, named_by_id=True)
-    probes: list[tuple[str, str | None]] = []
-    if not isinstance(encoder, ImageEncoder):
-        probes = [(str(text), None) for text in encoder_inputs(records)[:PROBES]]
-    described = spec.describe(encoder)
-    return Items(known, described, records.aliases, probes, given_encoder=encoder, named_by_id=True)

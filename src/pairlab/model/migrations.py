@@ -1,11 +1,13 @@
 """Bring what an earlier release saved up to today's format, one step at a time."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from torch import Tensor
 
 from pairlab.io import prefixes_of
+from pairlab.matching.format_2 import Format2Matcher
 
 Saved = tuple[dict[str, Any], Any, dict[str, Tensor]]
 """A model's manifest, items and tensors."""
@@ -30,13 +32,15 @@ def _from_1(manifest: dict[str, Any], sides: list[Any], tensors: dict[str, Tenso
 
 
 def _from_2(manifest: dict[str, Any], items: dict[str, Any], tensors: dict[str, Tensor]) -> Saved:
-    """In format 2, a placing judge had a setting that was always true."""
+    """In format 2, a placing judge had a setting that was always true, and a matcher its tables."""
     if manifest["judge"] == "placing":
         del items["judge"]["judge"]["exclusive"]
+    if manifest["judge"] == "matching":
+        manifest = manifest | {"judge": Format2Matcher.kind}
     return manifest, items, tensors
 
 
-STEPS = [_from_1, _from_2]
+STEPS: list[Callable[..., Saved]] = [_from_1, _from_2]
 FORMAT = len(STEPS) + 1
 
 

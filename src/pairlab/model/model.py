@@ -65,7 +65,6 @@ class Model:
         pairs: np.ndarray,
         calibration: Calibration,
         quality: Quality,
-        judge: Matcher | None = None,
     ) -> Self:
         """A trained scorer, over the items of ``sides``, as a model."""
         training = copy.deepcopy(
@@ -83,7 +82,6 @@ class Model:
             calibration=calibration,
             quality=quality,
             training=training,
-            judge=judge,
         )
 
     @property
@@ -129,7 +127,7 @@ class Model:
         ``pairs`` is a path, a DataFrame or a list of pairs; with ``targets``, it is the sources.
         """
         reading = Reading(source, target, header=header, features=features, charset=charset)
-        return ranking.score(self, pairs, targets, (vectors, target_vectors), reading)
+        return self._score(pairs, targets, (vectors, target_vectors), reading)
 
     @called_from("python")
     def rank(
@@ -151,7 +149,7 @@ class Model:
         """
         reading = Reading(text=text, header=header, features=features, charset=charset)
         given = vectors, target_vectors
-        return ranking.rank(self, queries, candidates, top, given, reading)
+        return self._rank(queries, candidates, top, given, reading)
 
     @called_from("python")
     def place(
@@ -233,6 +231,7 @@ class Model:
         pairs: Any = None,
         one_to_one: bool = False,
         precision: float | None = None,
+        fields: bool = False,
         id: str | None = None,
         source: str | None = None,
         target: str | None = None,
@@ -242,12 +241,12 @@ class Model:
         """``source, target, confidence, accepted``, for the training tables or two new ones.
 
         Each source has a row for each accepted target, or else one for its best candidate. With
-        ``pairs`` of ids, there is a row for each of those, in order. Pairs are accepted at the
-        best held-out F1, or as far as held-out pairs support ``precision``.
+        ``pairs`` of ids, there is a row for each of those, in order. ``precision`` accepts
+        only as much as can be expected to have it. ``fields`` adds both records' columns.
         """
         reading = Reading(source, target, header=header, charset=charset)
         return matching.match(
-            self._matcher(), sources, targets, pairs, one_to_one, precision, reading, id
+            self._matcher(), sources, targets, pairs, one_to_one, precision, reading, id, fields
         )
 
     @called_from("python")
@@ -329,6 +328,14 @@ class Model:
         y = self.targets.find(names, self.targets.read(vectors))
         return self._exporter(self.scorer.source.encoder, y.encoder).all_targets(y.ids).numpy()
 
+    def _score(self, pairs: Any, targets: Any, vectors: Any, reading: Reading) -> pd.DataFrame:
+        return ranking.score(self, pairs, targets, vectors, reading)
+
+    def _rank(
+        self, queries: Any, candidates: Any, top: int, vectors: Any, reading: Reading
+    ) -> pd.DataFrame:
+        return ranking.rank(self, queries, candidates, top, vectors, reading)
+
     def _placer(self, command: str) -> Placer:
         if self.task != "directed":
             raise PairlabError(
@@ -346,7 +353,7 @@ class Model:
         if not isinstance(self.judge, Matcher):
             raise PairlabError(
                 "This model was not fitted to match records. "
-                "Make one that is with `pairlab fit A B --matches FILE`"
+                "Make one that is with `pairlab fit A B`"
             )
         return self.judge
 
@@ -364,17 +371,60 @@ class Model:
         return self.scorer.exact()
 
 
+class MatchingModel(Model):
+    """A model of two tables that is only its matcher. Its judge answers ``score`` and ``rank``.
+
+    It has no Scorer and no items, since those would hold the records' ids and vectors.
+    """
+
+    def __init__(self, judge: Matcher, quality: Quality, training: dict[str, Any]) -> None:
+        self.task, self.judge, self.quality, self.training = "matching", judge, quality, training
+
+    def __repr__(self) -> str:
+        first, second = (layout.size for layout in self._matcher().layouts)
+        return f"<Model: matching, fitted on {first:,} × {second:,} records>"
+
+    @property
+    def sides(self) -> list[Items]:
+        return [encoder for encoder in self._matcher().encoders if encoder]
+
+    @property
+    def items(self) -> list[str]:
+        return self._matcher().data.targets.ids
+
+    def _score(self, pairs: Any, targets: Any, vectors: Any, reading: Reading) -> pd.DataFrame:
+        return matching.score(self._matcher(), pairs, targets, reading)
+
+    def _rank(
+        self, queries: Any, candidates: Any, top: int, vectors: Any, reading: Reading
+    ) -> pd.DataFrame:
+        return matching.rank(self._matcher(), queries, candidates, top, reading)
+
+    def query_vectors(self, queries: Any = None, *, vectors: Any = None) -> np.ndarray:
+        raise PairlabError("A matching model's judge has no vectors to export. Use `match`")
+
+    candidate_vectors = query_vectors  # type: ignore[assignment]
+
+
 @called_from("python")
 def load(
-    path: str | os.PathLike[str], encoder: Any = None, *, head: type | str | None = None
+    path: str | os.PathLike[str],
+    encoder: Any = None,
+    *,
+    head: type | str | None = None,
+    tables: Any = None,
 ) -> Model:
     """Open a saved model.
 
     ``encoder`` says where its encoder is now, if that has moved, or is the object that it was
-    fitted with. ``head`` is the class of a head of your own, or its dotted path.
+    fitted with. ``head`` is the class of a head of your own, or its dotted path. ``tables``
+    are the two that a matching model was fitted on, if they have moved or were DataFrames.
     """
-    model = Model(**store.load(Path(path), head))
-    if encoder is not None:
+    saved = store.load(Path(path), head)
+    model = Model(**saved) if "scorer" in saved else MatchingModel(**saved)
+    if tables is not None:
+        model._matcher().use_tables(tables)
+    if encoder is not None and model.sides:
         encoded = [side for side in model.sides if side.encoder]
         if not encoded:
             raise PairlabError("This model's items are ids, so it takes --vectors, not --encoder")

@@ -17,6 +17,8 @@ from pairlab.encoders.scaling import Scaler
 from pairlab.heads.lookup import head_class
 from pairlab.io import Vectors
 from pairlab.matching import Matcher
+from pairlab.matching.format_2 import Format2Matcher
+from pairlab.matching.saving import matcher_of, state_of
 from pairlab.model import encoder_folders, folder
 from pairlab.model.migrations import FORMAT, migrate
 from pairlab.placing import Placer
@@ -29,11 +31,14 @@ if TYPE_CHECKING:
     from pairlab.model.model import Model
 
 SCALERS: dict[str, Any] = {"scaler": Scaler, "reducer": Reducer}
-JUDGES: dict[str, Any] = {kind.kind: kind for kind in (Placer, Matcher)}
+JUDGES: dict[str, Any] = {kind.kind: kind for kind in (Placer, Format2Matcher)}
 
 
 def save(model: "Model", path: Path, force: bool) -> None:
     """Write ``model`` to the folder ``path``."""
+    judge = model.judge
+    if isinstance(judge, Matcher) and not isinstance(judge, Format2Matcher):
+        return folder.write(path, _matching_content(model, judge), force)
     scorer = model.scorer
     tensors = _prefixed("scorer", scorer.state_dict())
     tensors["pairs"] = torch.from_numpy(model.pairs)
@@ -46,8 +51,8 @@ def save(model: "Model", path: Path, force: bool) -> None:
             tensors[f"frozen_vectors.{number}"] = torch.from_numpy(side.frozen.known.matrix)
             fields["frozen_encoder"] = encoder_folders.packed(side.frozen.encoder, encoders)
         items["sides"].append(fields)
-    if model.judge:
-        items["judge"], weights = model.judge.state()
+    if judge:
+        items["judge"], weights = judge.state()
         tensors |= _prefixed("judge", weights)
     manifest = {
         "format": FORMAT,
@@ -69,6 +74,21 @@ def save(model: "Model", path: Path, force: bool) -> None:
     folder.write(path, folder.Content(manifest, items, tensors, encoders), force)
 
 
+def _matching_content(model: "Model", matcher: Matcher) -> folder.Content:
+    """A matcher is the whole model, which so holds no record and no record's vector."""
+    content, tensors = state_of(matcher)
+    encoders: dict[str, Path] = {}
+    manifest = {
+        "format": FORMAT,
+        "task": model.task,
+        "encoders": [encoder_folders.packed(e and e.encoder, encoders) for e in matcher.encoders],
+        "judge": matcher.kind,
+        "quality": asdict(model.quality),
+        "training": model.training,
+    }
+    return folder.Content(manifest, {"judge": content}, _prefixed("judge", tensors), encoders)
+
+
 def load(path: Path, head: type | str | None = None) -> dict[str, Any]:
     """A model's fields. ``head`` is its head's class, which is needed if that is not pairlab's."""
     given = head_class(head) if head else None
@@ -83,6 +103,12 @@ def load(path: Path, head: type | str | None = None) -> dict[str, Any]:
         tensors = load_file(folder.part(path, manifest, "tensors"))
         manifest, items, tensors = migrate(manifest, items, tensors)
         encoders = [encoder_folders.unpacked(encoder, path) for encoder in manifest["encoders"]]
+        if manifest["judge"] == Matcher.kind:
+            if given:
+                raise PairlabError("This model has no head of your own: load it without --head")
+            judge = matcher_of(items["judge"], _below("judge", tensors), encoders)
+            quality = Quality(**manifest["quality"])
+            return {"judge": judge, "quality": quality, "training": manifest["training"]}
         for side in items["sides"]:
             side["frozen_encoder"] = encoder_folders.unpacked(side.get("frozen_encoder"), path)
         return _fields(manifest | {"encoders": encoders}, items, tensors, given)

@@ -39,6 +39,7 @@ def read(name: str, split: str = "published") -> TwoTables:
         hold_out="pairs" if split == "published" else "records",
         val_share=0.2,
         truth=truth,
+        paths=(str(first), str(second)),
     )
 
 
