@@ -183,5 +183,16 @@ def test_codes_and_titles_under_any_headings_are_no_pairs(tmp_path):
 
 
 def test_a_cell_may_list_the_children(tmp_path):
-    found = read_taxonomy(saved(tmp_path, "Category,Subcategories\na,b; c\nb,d\n"), separator=";")
+    path = saved(tmp_path, "Category,Subcategories\na,b; c\nb,d\n")
+    with pytest.raises(PairlabError, match="pass --separator ';'"):
+        read_taxonomy(path)
+    found = read_taxonomy(path, separator=";")
     assert named_edges(found) == [("b", "a"), ("c", "a"), ("d", "b")]
+
+
+def test_a_chosen_parent_without_a_row_is_named_by_the_title_beside_it(tmp_path):
+    text = table(
+        "code,title,up,heading", lambda p: [*shapes.coded(p), *shapes.coded(p[:2])], shapes.LEAVES
+    )
+    found = read_taxonomy(saved(tmp_path, text), reading=Reading("code", "up"))
+    assert named_edges(found) == sorted((p[2], p[1]) for p in shapes.LEAVES)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from pairlab.common.errors import PairlabError
-from pairlab.io import LIMITS, Reading, read_names, read_pairs
+from pairlab.io import LIMITS, Reading, read_names, read_pairs, read_taxonomy
 
 ROWS = [("café crème", "drink"), ("nut, salted", "snack"), ("007", "NA"), ("7.0", "drink")]
 CLEAN = 'source,target\ncafé crème,drink\n"nut, salted",snack\n007,NA\n7.0,drink\n'
@@ -270,3 +270,8 @@ def test_binary_ids_stay_distinct(tmp_path):
 def test_a_guess_that_garbles_the_words_is_refused(tmp_path, charset, word):
     with pytest.raises(PairlabError, match="Cannot tell the encoding"):
         rows_of(written(tmp_path, f"child;parent\n{word};food\n".encode(charset)))
+
+
+def test_indented_rows_of_pairs_are_no_outline(tmp_path):
+    found = read_taxonomy(written(tmp_path, "source,target\n  a,b\n  c,b\n  d,e\n"))
+    assert found.related() == [("a", "b"), ("c", "b"), ("d", "e")]

@@ -310,3 +310,9 @@ def test_a_distance_is_never_read_as_a_probability(file, tables):
     for reading, advice in [(Reading(), "turn it into"), (Reading(label="distance"), "0 or 1")]:
         with pytest.raises(PairlabError, match=advice):
             read_matches(path, *tables, reading)
+
+
+def test_one_row_without_an_id_does_not_renumber_the_table(file):
+    rows = "".join(f"p{n},thing {n},{n}.5\n" for n in range(30))
+    with pytest.raises(PairlabError, match="line 2: 'sku' is empty"):
+        read_records(file("sku,name,weight\n,,kg\n" + rows))

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -103,7 +103,7 @@ def _quoted_rows(file: File, delimiter: str, width: int) -> Rows:
         raise _bad_quote(file, first, "is not closed at the end of its cell") from None
 
 
-def _swallows_rows(cells: list[str], delimiter: str, width: int) -> bool:
+def _swallows_rows(cells: Sequence[str], delimiter: str, width: int) -> bool:
     """Whether the lines that a pair of quotes has joined each look like a row of the table."""
     # In prose, a space follows a comma or a semicolon.
     between = re.compile(f"{delimiter}(?! )" if delimiter in ",;" else re.escape(delimiter))

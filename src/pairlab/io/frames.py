@@ -59,7 +59,7 @@ def read_parquet(file: File, keep_index: bool) -> Grid:
 
 def read_json(file: File) -> Grid:
     """JSON Lines, or one document with a list of objects. pandas would make 7 of 7.0."""
-    top = [line[:10_000] for line in islice(filter(None, map(str.strip, file.lines())), 2)]
+    top = islice(filter(None, map(str.strip, file.lines())), 2)
     unit = "record" if DOCUMENT.match("\n".join(top)) else "line"
 
     def parse(text: str, first_line: int) -> Any:

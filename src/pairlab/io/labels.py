@@ -84,6 +84,8 @@ def verdict_advice(table: Table, column: Column, is_suspect: bool) -> str | None
     rejects = len(values) <= 5 and any(map(REJECTION.fullmatch, values)) and not is_count
     if rejects and values <= LABELS.keys():
         return option
+    if are_numbers and is_named and not all(n.is_integer() and abs(n) <= 5 for n in numbers):
+        return REWRITE if len(values) > 1 else None  # Scores, of which --positive would pick one.
     if rejects or words(column.name)[-1:] == ("label",) or (is_named and are_few):
         return f"{option} --positive={_likely_positive(spellings)}"
     return REWRITE if is_named and are_numbers and len(values) > 1 else None

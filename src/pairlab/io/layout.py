@@ -151,20 +151,27 @@ def is_footnote(texts: list[str], after_gap: bool) -> bool:
     """Whether a row at the foot of a table only gives a source or a remark."""
     if not texts[0] or any(texts[1:]):
         return False
-    return bool(FOOTNOTE.match(texts[0])) or (after_gap and len(texts[0].split()) > 4)
+    is_remark = len(texts[0].split()) > 4 or re.search(r" \d+[-./]\d+[-./]\d+", texts[0])
+    return bool(FOOTNOTE.match(texts[0]) or (after_gap and is_remark))
 
 
-def is_total(texts: list[str], above: Mapping[int, list[Any]]) -> bool:
-    """Whether a last row is numbers: after ``Total`` and gaps, or the sums of those ``above``."""
-    filled = {i: text for i, text in enumerate(texts) if text}
-    is_named = bool(filled) and bool(TOTAL.fullmatch(filled[min(filled)]))
-    numbers = list(filled.items())[is_named:]
-    if (texts[0] and not is_named) or np.isnan(amounts([text for _, text in numbers])).any():
+def is_total(texts: list[str], above: Mapping[int, list[Any]], is_last: bool) -> bool:
+    """Whether a row is ``Total`` and numbers: with gaps, or a sum of the cells ``above``.
+
+    The last row needs no such word if its first cell is empty.
+    """
+    filled = [(i, text) for i, text in enumerate(texts) if text]
+    is_named = bool(filled and TOTAL.fullmatch(filled[0][1]))
+    numbers = filled[1:] if is_named else filled
+    if not (is_named or (is_last and not texts[0])):
+        return False
+    if np.isnan(amounts([text for _, text in numbers])).any():
         return False
     if is_named and "" in texts:
         return bool(numbers) or len(texts) > 2
-    columns = (amounts([*map(as_text, above[i]), text]) for i, text in numbers if i in above)
-    return any(np.isclose(np.nansum(column[:-1]), column[-1], rtol=1e-3) for column in columns)
+    columns = [amounts([*map(as_text, above[i]), text]) for i, text in numbers if i in above]
+    sums = [c[-1] != 0 and np.isclose(np.nansum(c[:-1]), c[-1], rtol=1e-3) for c in columns]
+    return any(sums) and (is_named or (all(sums) and len(columns[0]) > 2))
 
 
 def is_subtotal(texts: list[str]) -> bool:

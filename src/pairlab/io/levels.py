@@ -118,7 +118,7 @@ def level_taxonomy(table: Table, roles: Roles) -> Taxonomy:
     """A row's term is its deepest cell."""
     keys = roles.get("codes") or roles["levels"]
     repeats = [repeats_cells(table.cells(i)) for i in keys]
-    ids, titles = (table.texts(*roles[r]) if r in roles else None for r in ("id", "name"))
+    ids, titles = (table.texts(roles[r][0]) if r in roles else None for r in ("id", "name"))
     paths, path = {}, dict[int, Step]()
     for row, cells in enumerate(zip(*_steps(table, roles), strict=True)):
         steps = {level: step for level, step in enumerate(cells) if step.key.strip("-")}

@@ -12,11 +12,12 @@ CODED = re.compile(r"([A-Z]{1,2}|[A-Z]*\d[\w.-]*)( [-–:] | )(\S.*)")
 
 def read_outline(file: File, top: list[str]) -> Grid | None:
     """Such a file as a table, whose first lines are ``top``. None for any other file."""
-    top = [line for line in top if line.strip()]
+    top = [line[:10_000] for line in top if line.strip()]
     if len(top) < 3:
         return None
     coded = [found for found in map(CODED.fullmatch, top) if found]
-    if len(coded) == len(top) and parents_by_code([found[1] for found in coded]):
+    codes = [found[1] for found in coded]
+    if len(set(codes)) > 0.9 * len(top) and len(codes) == len(top) and parents_by_code(codes):
         mark = coded[0][2]
         rows = enumerate((line.split(mark, 1) for line in file.lines()), 1)
         return Grid(rows, names=["code", "title"], delimiter=mark, has_quotes=False)
@@ -33,7 +34,8 @@ def read_outline(file: File, top: list[str]) -> Grid | None:
 def _indent(top: list[str]) -> str:
     """One step of indentation, if most lines have some and the first has none."""
     indents = [line.removesuffix(line.lstrip("\t ")) for line in top]
-    is_table = any("\t" in line.strip() for line in top) or top[0][0] in "[{"
+    uses = (sum(delimiter in line.strip() for line in top) for delimiter in DELIMITERS)
+    is_table = max(uses) > 0.8 * len(top) or top[0][0] in "[{"
     if is_table or indents[0] or 2 * sum(map(bool, indents)) < len(top):
         return ""
     return min(filter(None, indents), key=len)

@@ -171,12 +171,14 @@ def _no_ends(table: Table) -> PairlabError:
     names = list(filter(None, table.header))
     advice = "Choose them with --source and --target"
     if len(names) == 1:
-        advice = "Separate them with commas, semicolons or tabs"
+        advice = "Separate them with commas, semicolons or tabs" if table.delimiter else "Add one"
     elif not table.has_header:
         advice += ", and any labels with --label, by these names"
     elif table.has("label"):
         advice += ". For a table of labelled items, pass --task similarity"
-    elif table.guessed:
+    elif not table.guessed:
+        advice += ". If each row is a term of a taxonomy, add a column 'parent'"
+    else:
         advice += ". With --no-header, the columns are 'column 1', 'column 2' and so on"
     return PairlabError(
         f"{table.name} needs a 'source' and a 'target' column, and has "

@@ -56,10 +56,11 @@ def parent_roles(
     else:
         is_table = len(roles) > 1
     roles = own | roles | {"parent": [parent.index]}
-    names = [c for c in upward if c is not parent and c.is_text and not c.is_keys]
-    if reading.target and not names and not _referred(parent, columns, {}):  # It has no rows.
-        rest = [c for c in columns if c.index not in positions(roles) and not c.is_keys]
-        names = [column for column in rest if column.is_text and determines(parent, column)]
+    others = upward
+    if reading.target and len(upward) < 2 and not _referred(parent, columns, {}):  # No rows.
+        others = [c for c in columns if c.index not in positions(roles) and determines(parent, c)]
+    names = [c for c in others if c is not parent and c.is_text and not c.is_keys]
+    names = [column for column in names if column.variety >= parent.variety / 2]
     if names and (parent.is_keys or is_like(parent.name, "id")):
         roles["parent name"] = [max(names, key=lambda column: column.variety).index]
     return roles if is_table else None
@@ -258,7 +259,8 @@ def code_taxonomy(table: Table, roles: Roles, parents: list[int | None]) -> Taxo
 
 def _finished(draft: Draft, kind: TaxonomyKind, table: Table, roles: Roles) -> Taxonomy:
     taxonomy = draft.finish(kind, has_ids="id" in roles)
-    _shorten_paths(taxonomy)
+    if "name" in roles:
+        _shorten_paths(taxonomy)
     if len(alone := np.setdiff1d(np.arange(len(taxonomy.terms)), taxonomy.edges)):
         kept, first = count(len(alone), "term"), taxonomy.terms.at(alone[0])
         log.warning(f"Kept {kept} with no parent and no child (first: {first})")

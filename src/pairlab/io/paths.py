@@ -126,7 +126,7 @@ def parent_path_roles(table: Table, roles: Roles) -> Roles | None:
     separator = separator_of(cells)
     if "name" not in roles or not separator or "|" in separator:  # A bar lists several parents.
         return None
-    names = table.texts(*roles["name"])
+    names = table.texts(roles["name"][0])
     paths = {cell + separator + name for cell, name in zip(cells, names, strict=True)}
     longer = {cell for cell in cells if separator in cell}
     if 2 * len(longer & paths) <= len(longer):
@@ -154,8 +154,8 @@ def separator_of(paths: Sequence[str]) -> str | None:
 
 def path_table_taxonomy(table: Table, roles: Roles) -> Taxonomy:
     """A column of names, if there is one, names the last step. The steps may then be ids."""
-    names = table.texts(*roles["name"]) if "name" in roles else []
-    texts = table.texts(*roles.get("path") or roles["parent path"], required="path" in roles)
+    names = table.texts(roles["name"][0]) if "name" in roles else []
+    texts = table.texts((roles.get("path") or roles["parent path"])[0], required="path" in roles)
     mark = separator_of(texts) or ">"
     if "parent path" in roles:
         texts = [text + mark + n if text else n for text, n in zip(texts, names, strict=True)]
@@ -176,8 +176,8 @@ def table_of_paths(
     """From each row's path. Its last term gets the row's name, description and synonyms."""
     lines = [(table.lines[row], steps) for row, steps in paths.items()]
     taxonomy, ends = taxonomy_of_paths(lines, table.name, table.at)
-    names = table.texts(*roles["name"]) if "name" in roles else [""] * len(table.lines)
-    if "path" in roles and names == table.texts(*roles["path"]):
+    names = table.texts(roles["name"][0]) if "name" in roles else [""] * len(table.lines)
+    if "path" in roles and names == table.texts(roles["path"][0]):
         names = [""] * len(names)
     given, terms = list(zip(names, *other_texts(table, roles), strict=True)), taxonomy.terms
     own: list[list[Any]] = [terms.names, terms.descriptions, terms.synonyms]

@@ -182,16 +182,17 @@ def _id_column(table: Table, name: str | None, like: Records | None) -> tuple[in
         if (found := table.column(usual)) is not None:
             return found, False
     columns = columns_of(table)
-    for column in (usual_id(table, columns, may_be_words=False), columns[0]):
-        if column and len({key(as_text(c)) for c in table.cells(column.index)} - {""}) == len(
-            table.lines
-        ):
+    for column in filter(None, [usual_id(table, columns, may_be_words=False), columns[0]]):
+        ids = [key(text) for text in map(as_text, table.cells(column.index)) if text]
+        is_named = column.is_id_or_index or is_like(column.name, "code")
+        # A stray row without an id is then refused, and does not renumber the table.
+        needed = 0.95 * len(table.lines) if is_named else len(table.lines)
+        if len(set(ids)) == len(ids) >= needed:
             log.warning(
                 f"{table.name} has no column 'id', so the ids are read from "
                 f"{quote(column.name or 'column 1')}. Choose another column with --id"
             )
-            is_named = column.is_index or is_like(column.name, "id") or is_like(column.name, "code")
-            is_content = not column.is_codes or column.fractional or "@" in column.texts[0]
+            is_content = not column.is_codes or column.fractional or "@" in ids[0]
             return column.index, is_content and not is_named
     log.warning(f"{table.name} has no column of distinct ids, so its records are numbered from 1")
     return None, False

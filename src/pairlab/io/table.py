@@ -4,7 +4,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -201,17 +201,18 @@ class Table:
         may_repeat = self.header_line and self.has_header and len(named) > 1
         may_end, last, found = len(named) > 1 and not self.is_list, self.header_line, False
         foot: list[tuple[int, Sequence[Any]]] = []  # Held back until a row of data follows.
-        for line, cells in self._rows:
+        for (line, cells), (following, _) in pairwise(chain(self._rows, [(-1, ())])):
             if len(cells) != len(self.header) or not (self.has_header or self.header[-1]):
                 cells = self._fitted(cells, line, named[-1] + 1)
             first = as_text(cells[named[0]])
             is_repeat = may_repeat and first == self.header[named[0]]
             is_full = first and as_text(cells[named[-1]]) and not layout.TOTAL.fullmatch(first)
+            texts = [] if is_full or not may_end else [as_text(cells[i]) for i in named]
             if is_repeat and all(as_text(cells[i]) == self.header[i] for i in named):
                 log.warning(f"{self.at(line)}: skipped a repeat of the header")
-            elif not is_full and layout.is_subtotal(list(map(as_text, cells))):
+            elif texts and layout.is_subtotal(texts):
                 log.warning(f"{self.at(line)}: skipped a subtotal")
-            elif found and may_end and not is_full and self._is_foot(cells, named, line > last + 1):
+            elif found and texts and self._is_foot(texts, named, line > last + 1, following < 0):
                 foot.append((line, cells))
             else:
                 yield from foot
@@ -234,10 +235,9 @@ class Table:
             )
         return self._padded(cells)
 
-    def _is_foot(self, cells: Sequence[Any], named: list[int], after_gap: bool) -> bool:
-        texts = [as_text(cells[i]) for i in named]
+    def _is_foot(self, texts: list[str], named: list[int], after_gap: bool, is_last: bool) -> bool:
         above = {at: self._cells[i] for at, i in enumerate(named) if i in self._cells}
-        return layout.is_footnote(texts, after_gap) or layout.is_total(texts, above)
+        return layout.is_footnote(texts, after_gap) or layout.is_total(texts, above, is_last)
 
     def stream(self, columns: Sequence[int]) -> Rows:
         """Each row's cells in these columns, which are too many to keep. The others are kept."""

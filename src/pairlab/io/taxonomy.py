@@ -215,7 +215,7 @@ def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
             rows.append(row)
             cells += edge
     if not separator:
-        _mention_lists(pairs, sources if has_lists else targets)
+        _check_lists(pairs, sources if has_lists else targets, refuse=has_lists)
 
     first: dict[str, int] = {}
     for place, cell in enumerate(cells):
@@ -234,14 +234,13 @@ def _from_pairs(pairs: Pairs, separator: str | None) -> Taxonomy:
     )
 
 
-def _mention_lists(pairs: Pairs, cells: list[str]) -> None:
+def _check_lists(pairs: Pairs, cells: list[str], refuse: bool) -> None:
     """A cell that lists several terms passes for one name."""
     known = {*pairs.sources.names, *pairs.targets.names}
-    for mark in "|;":
-        for row, cell in enumerate(cells):
-            if mark in cell and len(known.intersection(split(cell, mark))) > 1:
-                log.warning(
-                    f"{pairs.at(row)}: read {quote(cell)} as one name. If it lists several, "
-                    f"pass --separator '{mark}'"
-                )
-                return
+    for mark, (row, cell) in product("|;", enumerate(cells)):
+        if mark in cell and len(known.intersection(split(cell, mark))) > (0 if refuse else 1):
+            advice = f"If it lists several, pass --separator '{mark}'"
+            if refuse:
+                raise PairlabError(f"{pairs.at(row)}: {quote(cell)} may be one name. {advice}")
+            log.warning(f"{pairs.at(row)}: read {quote(cell)} as one name. {advice}")
+            return

@@ -51,7 +51,7 @@ def read_terms(data: Any, charset: str | None = None) -> Terms:
             f"{table.name} has the columns {listing(table.header)}. Call the one with the terms "
             "'name', and any others 'id', 'description' and 'synonyms'"
         )
-    has_ids = "id" in roles and any(table.texts(*roles["id"]))
+    has_ids = "id" in roles and any(table.texts(roles["id"][0]))
     terms = Terms.of(term_rows(table, roles, needs_ids=False), table.places(), has_ids)
     rest = (i for i in filled if [i] not in (roles.get("id"), roles.get("name")))
     others = {table.header[i]: list(map(as_text, table.cells(i))) for i in rest}
