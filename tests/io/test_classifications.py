@@ -192,7 +192,9 @@ def test_a_cell_may_list_the_children(tmp_path):
 
 def test_a_chosen_parent_without_a_row_is_named_by_the_title_beside_it(tmp_path):
     text = table(
-        "code,title,up,heading", lambda p: [*shapes.coded(p), *shapes.coded(p[:2])], shapes.LEAVES
+        "code,definition,up,category",
+        lambda p: [*shapes.coded(p), *shapes.coded(p[:2])],
+        shapes.LEAVES,
     )
     found = read_taxonomy(saved(tmp_path, text), reading=Reading("code", "up"))
     assert named_edges(found) == sorted((p[2], p[1]) for p in shapes.LEAVES)

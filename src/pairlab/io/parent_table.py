@@ -34,14 +34,14 @@ def parent_roles(
     parent = chosen[0] if chosen else _referring(table, columns)
     if parent is None or (reading.label is None and _has_labels(table, columns)):
         return None
-    roles = _own_roles(table, columns, parent, reading.source)
+    parent_name = _parent_name(parent, columns, upward, is_chosen=bool(reading.target))
+    roles = _own_roles(table, columns, parent, reading.source, hidden=parent_name)
     tiers = [c for c in columns if level_of(c.name) is not None and c not in upward]
     tiers = sorted((c for c in tiers if not c.is_keys), key=lambda column: column.name)
     if "id" in roles and len(tiers) > 1 and tiers[0].is_text:
         roles["levels"] = [column.index for column in tiers]
     elif not by_id and not roles.keys().isdisjoint({"id", "name"}):
-        roles = with_names(roles | {"parent": [parent.index]}, columns)
-        del roles["parent"]
+        roles = with_names(roles, [c for c in columns if c not in (parent, parent_name)])
     own: Roles = {role: roles[role] for role in ("id", "name") if role in roles}
     if not own or parent.index in positions(own):
         return None
@@ -56,14 +56,22 @@ def parent_roles(
     else:
         is_table = len(roles) > 1
     roles = own | roles | {"parent": [parent.index]}
-    others = upward
-    if reading.target and len(upward) < 2 and not _referred(parent, columns, {}):  # No rows.
-        others = [c for c in columns if c.index not in positions(roles) and determines(parent, c)]
-    names = [c for c in others if c is not parent and c.is_text and not c.is_keys]
-    names = [column for column in names if column.variety >= parent.variety / 2]
-    if names and (parent.is_keys or is_like(parent.name, "id")):
-        roles["parent name"] = [max(names, key=lambda column: column.variety).index]
+    if parent_name:
+        roles["parent name"] = [parent_name.index]
     return roles if is_table else None
+
+
+def _parent_name(
+    parent: Column, columns: list[Column], upward: list[Column], is_chosen: bool
+) -> Column | None:
+    """The titles beside a column of parents' codes. Parents with no rows have no other names."""
+    if not (parent.is_keys or is_like(parent.name, "id")):
+        return None
+    if is_chosen and len(upward) < 2 and parent.variety < 1 and not _referred(parent, columns, {}):
+        upward = [column for column in columns if determines(parent, column)]
+    names = [c for c in upward if c is not parent and c.is_text and not c.is_keys]
+    names = [column for column in names if column.variety >= parent.variety / 2]
+    return max(names, key=lambda column: column.variety, default=None)
 
 
 def _refuse_dittos(table: Table, parent: Column, own: Roles) -> None:
@@ -84,9 +92,11 @@ def _has_labels(table: Table, columns: list[Column]) -> bool:
     return 2 * len(marks) <= len(table.lines) or marks <= LABELS.keys()
 
 
-def _own_roles(table: Table, columns: list[Column], parent: Column, source: str | None) -> Roles:
+def _own_roles(
+    table: Table, columns: list[Column], parent: Column, source: str | None, hidden: Column | None
+) -> Roles:
     """By their headings, but a term is known by what ``source`` or its children refer to."""
-    roles = term_roles(["" if column is parent else column.name for column in columns])
+    roles = term_roles(["" if column in (parent, hidden) else column.name for column in columns])
     own = columns[table.chosen(source)] if source else _referred(parent, columns, roles)
     if source:
         roles.pop("id", None)
