@@ -120,7 +120,7 @@ def test_the_interval_of_an_auc_matches_its_spread_over_samples():
         ("similarity", [people(20, 1)], "no two rows share a label"),
         ("similarity", [people(2, 2)], "needs more rows"),
         ("similarity", views(), "takes one table"),
-        ("directed", views(), "Two need task='crossmodal'"),
+        ("directed", [*views(), views()[0]], "one table of directed pairs"),
         ("crossmodal", views()[:1], "takes two tables"),
         ("crossmodal", [views()[0][:99], views()[1][99:]], "no label or id occurs in both"),
         ("crossmodal", [views()[0], views()[1].drop(columns="id")], "which rows match"),

@@ -6,6 +6,7 @@ from typing import Any
 
 import pairlab
 from pairlab.cli.arguments import add_command, add_options, add_output, keywords
+from pairlab.common.errors import PairlabError
 
 
 def add_commands(commands: Any) -> None:
@@ -18,6 +19,8 @@ def add_commands(commands: Any) -> None:
     text = "pairs of ids that are duplicates, or with the label 0 that are not"
     add("--matches", type=Path, metavar="FILE", help=text)
     add("--previous", type=Path, metavar="FILE", help="an earlier result, whose group ids are kept")
+    add("--review", type=Path, metavar="FILE", help="also write pairs for a person to answer")
+    add("--count", type=int, default=50, metavar="N", help="pairs in that review (default: 50)")
     add("--id", metavar="COLUMN", help="the id column (default: id, or the rows' numbers)")
     add("--seed", type=int, default=0, metavar="N", help="draws a large table's training pairs")
     add_options(dedupe, ("reviewed", "source", "target", "label", "positive", "charset"))
@@ -39,8 +42,10 @@ def add_match_arguments(match: ArgumentParser) -> None:
 
 
 def _dedupe(given: Namespace) -> Any:
-    arguments = keywords(given, "out")
+    arguments = keywords(given, "out", "review")
     from pairlab.io import check_output
 
     check_output(given.out)
-    return pairlab.dedupe(**arguments)
+    if given.out and given.review and given.out.resolve() == given.review.resolve():
+        raise PairlabError("--out and --review name the same file")
+    return pairlab.dedupe(**arguments, review=given.review)

@@ -10,6 +10,7 @@ from typing import Any
 import pairlab
 from pairlab.cli.arguments import add_command, add_options, add_output, keywords
 from pairlab.cli.matching import add_match_arguments
+from pairlab.common.arguments import check_not_an_input
 from pairlab.common.errors import PairlabError
 from pairlab.model.destination import check_is_model
 
@@ -100,6 +101,8 @@ def _call(method: str, given: Namespace) -> Any:
         raise PairlabError("--into needs --out, since the taxonomy that is read is never changed")
     check_is_model(given.model)
     model = pairlab.load(given.model, given.encoder, head=given.head, tables=given.tables)
+    if model.task == "matching":  # It reads its tables where they are.
+        check_not_an_input(out, *(given.tables or ()), *model.table_paths)
     if out and (is_taxonomy or method == "review"):  # These write more than a plain table.
         getattr(model, method)(**arguments, out=out)
         return None

@@ -103,6 +103,11 @@ class Model:
         """The default candidates: every item of the training file, or of its second table."""
         return self.targets.known.ids
 
+    @property
+    def table_paths(self) -> list[str | None]:
+        """Where a matching model's two tables were when it was fitted. A DataFrame has no path."""
+        return [layout.path for layout in self._matcher().layouts]
+
     @called_from("python")
     def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
         """Write the model as a folder. Only ``force`` replaces another model, and in one step."""
@@ -206,17 +211,22 @@ class Model:
         """``source, target, label, confidence``, then what a person needs to fill in ``label``.
 
         The ``count`` pairs are those whose answers would teach most, and a share drawn at random.
-        They are the parents of the ``new`` terms, or without those the taxonomy's own edges.
+        They are pairs of records, the parents of ``new`` terms, or else the taxonomy's own edges.
         ``out`` also writes them, as a workbook if it ends in ``.xlsx``. :func:`pairlab.fit` takes
         the answers back as ``reviewed``.
         """
         check_count(count)
         reviewing.check_review_path(out)
-        placer = self._placer("review")
-        if new is None:
-            review = reviewing.review_edges(placer, count)
+        if self.task == "matching":
+            if new is not None:
+                raise PairlabError(
+                    "A matching model reviews its own tables. Leave out the new ones"
+                )
+            review = reviewing.review_records(matching.shortlist(self._matcher()), count)
+        elif new is None:
+            review = reviewing.review_edges(self._placer("review"), count)
         else:
-            reading = Reading(charset=charset)
+            placer, reading = self._placer("review"), Reading(charset=charset)
             review = reviewing.review_terms(placer, new, count, precision, vectors, reading)
         if out is not None:
             reviewing.write_review(review, out)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 RANDOM_SHARE = 0.2  # Of a review, drawn at random from the accepted pairs to measure precision.
-POOL = 6  # For each pair that is wanted, so many of the most doubtful are considered.
+POOL = 3  # For each pair that is wanted, so many of the most doubtful are considered.
 DOUBTFUL, AT_RANDOM = "doubtful", "at random"
 
 

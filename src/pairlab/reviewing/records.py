@@ -11,7 +11,7 @@ MOST_COLUMNS = 40  # Of each table. Nobody reads more, such as the numbers of an
 
 
 def choose_pairs(shortlist: Shortlist, count: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Rows of the shortlist that nobody has answered: doubtful ones, and accepted ones at random."""
+    """Unanswered rows of the shortlist: doubtful ones, and accepted ones drawn at random."""
     is_open, confidence = shortlist.answers < 0, shortlist.confidence
     answered = int((~is_open).sum())  # So that each round draws afresh.
     drawn = at_random(np.flatnonzero(is_open & shortlist.accepted), count, seed + answered)

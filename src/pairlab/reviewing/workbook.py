@@ -12,7 +12,7 @@ import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.files import atomic
-from pairlab.io import Table, as_text, write_table
+from pairlab.io import Table, as_text, check_output, write_table
 
 SIDES = (" (source)", " (target)")  # The endings of two columns that show the same field.
 WIDEST, TALLEST = 56, 8  # Characters in a line, and lines in a row.
@@ -26,13 +26,14 @@ PROMPT = "yes if the pair is right, no if it is wrong. Leave it empty if you can
 
 def check_review_path(path: str | os.PathLike[str] | None) -> None:
     """Refuse, before the work, to write over anything but a review that has no answers."""
+    check_output(None if path is None else Path(path))
     if path is None or not Path(path).is_file() or not Path(path).stat().st_size:
         return
     table = Table(path, ["label"])
     if (label := table.column("label")) is None:
-        raise PairlabError(f"{path} exists, and is no review. Give --out another name")
+        raise PairlabError(f"{path} exists, and is no review. Write the review to another file")
     if any(as_text(row[label]) for row in table.peek(MOST_ROWS)):
-        raise PairlabError(f"{path} holds answers already. Give --out another name")
+        raise PairlabError(f"{path} holds answers already. Write the review to another file")
 
 
 def write_review(review: pd.DataFrame, path: str | os.PathLike[str]) -> None:
