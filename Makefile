@@ -11,7 +11,7 @@ crossmodal := faces wikipedia mfeat solver_stability
 margin := margin margin_kkt margin_mnist
 best := hyperlex_best go_best wordnet_best citation_best recipe_ablation
 place := texeval mesh
-match := matching
+match := matching linking dedupe precision reviewing
 finetune := finetune texeval_best mesh_best matching_best
 robustness := robustness
 # robustness comes last, since it reuses the papers' tuning.
@@ -30,7 +30,7 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/pip install --quiet -e '.[$(EXTRAS)]'
 	touch $@
 
-quick: install ## A small run of each paper, of place and of match; downloads no data set
+quick: install ## A small run of each paper, and of place, match and dedupe; downloads no data set
 	$(BIN)/python scripts/quick.py
 
 test: install ## Run the tests; those that need a missing data set skip

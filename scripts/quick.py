@@ -1,4 +1,4 @@
-"""`make quick`: a small run of each paper, then `place` and `match` on made-up data.
+"""`make quick`: a small run of each paper, then `place`, `match` and `dedupe` on made-up data.
 
 It is all one process, because importing torch and Lightning takes longer than most of the steps.
 """
@@ -9,7 +9,9 @@ import sys
 from contextlib import chdir
 from pathlib import Path
 
+import mock_people
 import mock_shops
+import pandas as pd
 
 from pairlab.cli.main import main
 from pairlab.common.errors import PairlabError
@@ -57,12 +59,20 @@ def place(encoder: str) -> None:
 
 
 def match() -> None:
-    """Match two generated product lists. Their words are made up, so only spelling can help."""
+    """Match two generated product lists, with no known pairs."""
     mock_shops.write(Path())
-    tables = "shop.csv supplier.csv --matches matches.csv --columns name=title"
-    pairlab(f"fit {tables} --out products --encoder hashing --steps 20 --force")
+    tables = "shop.csv supplier.csv --columns name=title"
+    pairlab(f"fit {tables} --out products --force")
     pairlab("match products --one-to-one --out found.csv")
     print(*Path("found.csv").read_text().splitlines()[:5], "...", sep="\n")
+
+
+def dedupe() -> None:
+    """Find the duplicates in a generated list of people, and show the first groups."""
+    mock_people.write(Path())
+    pairlab("dedupe people.csv --out groups.csv")
+    groups = pd.read_csv("groups.csv").sort_values("group", kind="stable")
+    print(groups[groups.duplicated("group", keep=False)][:5].to_csv(index=False), "...", sep="")
 
 
 if __name__ == "__main__":
@@ -71,4 +81,5 @@ if __name__ == "__main__":
     with chdir(FOLDER):
         place(encoder)
         match()
+        dedupe()
     print(f"\nThe papers' report is {report}. The files and models above are beside it.")

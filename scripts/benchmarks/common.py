@@ -26,8 +26,13 @@ def clock() -> float:
     """Seconds by the wall; or on a shared machine, those of this process and its children."""
     if not os.environ.get(SHARED):
         return time.perf_counter()
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+    return time.process_time() + children_seconds()
+
+
+def children_seconds() -> float:
+    """The CPU seconds of the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def timed(work: Callable[[], object]) -> float:

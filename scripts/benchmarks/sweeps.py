@@ -1,7 +1,6 @@
 """Two of the papers' sweeps beside an earlier release: their CPU time, and their metrics."""
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from benchmarks.common import NARROW, Row, at_most
+from benchmarks.common import NARROW, Row, at_most, children_seconds
 
 ROOT = Path(__file__).parents[2]
 RELEASE = "e7eba8f"
@@ -96,14 +95,9 @@ def timed_sweep(version: Path, name: str, grid: dict[str, str]) -> tuple[float, 
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "pairlab", "run", f"+experiment={name}"]
         command += [f"out_dir={folder}", *map("=".join, grid.items())]
-        start = _children_seconds()
+        start = children_seconds()
         subprocess.run(command, cwd=version, env=environment, check=True, stdout=subprocess.DEVNULL)
-        return _children_seconds() - start, pd.read_csv(Path(folder, name, "runs.csv"))
-
-
-def _children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+        return children_seconds() - start, pd.read_csv(Path(folder, name, "runs.csv"))
 
 
 def agreement(sweep: Sweep, ours: pd.DataFrame, theirs: pd.DataFrame) -> Row:
