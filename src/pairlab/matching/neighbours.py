@@ -35,15 +35,19 @@ def masses(vectors: sparse.csr_array) -> np.ndarray:
 
 
 def _rarest(queries: sparse.csr_array, holders: np.ndarray) -> sparse.csr_array:
-    """``queries`` with the units that ``VISITS`` pays for. Equally rare units go together."""
+    """``queries`` with the units that ``VISITS`` pays for, and at least one.
+
+    Equally rare units go together, so that the order of the rows hardly matters.
+    """
     rows = np.repeat(np.arange(queries.shape[0]), np.diff(queries.indptr))
     cost = holders[queries.indices].astype(np.int64)
     keys = (rows << 32) + cost
     order = np.argsort(keys)
     spent = np.r_[0, np.cumsum(cost[order])]
-    spent_before = spent[:-1] - spent[queries.indptr[rows]]
+    so_far = spent[1:] - spent[queries.indptr[rows]]
     first_equal = np.searchsorted(keys[order], keys[order])
-    queries.data[order[(spent_before[first_equal] > VISITS) | (spent_before > 3 * VISITS)]] = 0
+    is_dear = (so_far[first_equal] > VISITS) | (so_far > 3 * VISITS)
+    queries.data[order[is_dear & (so_far > cost[order])]] = 0
     queries.eliminate_zeros()
     return queries
 

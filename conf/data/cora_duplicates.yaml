@@ -1,0 +1,2 @@
+_target_: pairlab.data.readers.records.read_duplicates
+name: cora

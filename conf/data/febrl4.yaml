@@ -1,0 +1,1 @@
+_target_: pairlab.data.readers.records.read_febrl4
