@@ -82,6 +82,15 @@ def test_answers_stand_and_measure_nothing(model, tmp_path):
         pairlab.fit(SHOP, SUPPLIER, columns="name=title", reviewed=answers.assign(source="nowhere"))
 
 
+def test_a_few_wrong_answers_do_not_spoil_the_judge(model):
+    ids = {name: f"{row:04}" for row, name in enumerate(SHOP.id)}
+    surest = model.match().nlargest(3, "confidence")[["source", "target"]].assign(label=0)
+    surest["source"] = surest.source.map(ids).astype(int)  # As a spreadsheet saves them.
+    shop = SHOP.assign(id=ids.values())
+    found = pairlab.fit(shop, SUPPLIER, columns="name=title", reviewed=surest).match()
+    assert 3 <= model.match().accepted.sum() - found.accepted.sum() <= 6
+
+
 def test_thousands_of_equal_rows_get_few_candidates():
     shop, supplier = (
         pd.concat([t, t[:1].loc[[0] * 3000]]).assign(id=range(3300)) for t in (SHOP, SHOP)

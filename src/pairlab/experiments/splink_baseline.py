@@ -18,8 +18,8 @@ def predict(*tables: Records, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
         raise PairlabError("This baseline needs Splink: pip install 'pairlab[bench]'") from error
 
     comparisons, blocks, training = _settings(set(tables[0].cells))
-    rules = [splink.block_on(*block.split()) for block in blocks]
-    kind = "link_only" if len(tables) == 2 else "dedupe_only"
+    rules: Any = [splink.block_on(*block.split()) for block in blocks]
+    kind: Any = "link_only" if len(tables) == 2 else "dedupe_only"
     settings = splink.SettingsCreator(
         kind, comparisons=comparisons, blocking_rules_to_generate_predictions=rules
     )
@@ -29,7 +29,7 @@ def predict(*tables: Records, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
         for records, name in zip(tables, "ab", strict=False)
     ]
     linker = splink.Linker(frames, settings, log_level=logging.ERROR)
-    sure = [splink.block_on(*" ".join(training).split())]
+    sure: Any = [splink.block_on(*" ".join(training).split())]
     linker.training.estimate_probability_two_random_records_match(sure, recall=0.4)
     linker.training.estimate_u_using_random_sampling(max_pairs=1e6, seed=seed + 1)
     for block in training:

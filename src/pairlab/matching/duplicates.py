@@ -22,10 +22,11 @@ from pairlab.io import (
 )
 from pairlab.matching.candidates import labels_of
 from pairlab.matching.comparisons import described
+from pairlab.matching.contradictions import Contradictions, contradictions
 from pairlab.matching.estimates import LEAST_CONFIDENCE
 from pairlab.matching.grouping import Grouping
 from pairlab.matching.groups import components
-from pairlab.matching.linear import MOST_PAIRS, Regression
+from pairlab.matching.linear import MOST_PAIRS, VETO, Regression
 from pairlab.matching.shortlists import Shortlist
 from pairlab.matching.signals import CONFLICT, PAIRS, FieldSignals, closeness_of
 from pairlab.matching.tables import read_answers
@@ -106,8 +107,9 @@ def group_records(
     labels = labels_of(pairs, given.pairs, given.labels)
     groups, chance, features = np.arange(size), np.zeros(0), np.zeros((1, 0))
     if len(pairs):
-        grouping = _compared(signals, pairs, labels, ceilings)
-        (groups, chance), features = grouping.learn(seed), grouping.features
+        grouping, differences = _compared(signals, pairs, labels, ceilings)
+        groups, chance = _without_look_alikes(grouping, differences, seed)
+        features = grouping.features
     together = groups[pairs[:, 0]] == groups[pairs[:, 1]]
 
     inside, outside = np.zeros((2, size))
@@ -135,14 +137,17 @@ def group_records(
 
 def _compared(
     signals: FieldSignals, pairs: np.ndarray, labels: np.ndarray, ceilings: np.ndarray
-) -> Grouping:
+) -> tuple[Grouping, Contradictions]:
     """Only the regression's features are kept, which take half the memory of the signals."""
-    names, veto = signals.signals, CONFLICT in signals.signals
-    if veto and (labels == 1).any():
-        veto = signals.values(pairs[labels == 1][:PAIRS])[names.index(CONFLICT)].mean() < 0.05
-    regression = Regression.over(
-        names, signals.values(pairs[:: 1 + len(pairs) // MOST_PAIRS]), veto
-    )
+    names, sample = signals.signals, pairs[:: 1 + len(pairs) // MOST_PAIRS]
+    known = contradictions(names, signals.values(np.r_[pairs[:1], pairs[labels == 1][:PAIRS]]))
+    vetoes = [
+        at
+        for at, name in enumerate(known.names)
+        if name == CONFLICT and known.found[at, 1:].sum() <= 0.05 * (labels == 1).sum()
+    ]
+    regression = Regression.over(names, signals.values(sample), vetoes)
+    differences = np.empty((2, len(known.names), len(pairs)), np.float16)
     features = np.empty((len(regression.weights), len(pairs)), np.float16)
     closeness = np.empty(len(pairs))
     with progress("Comparing", len(pairs), unit="pair") as bar:
@@ -150,9 +155,10 @@ def _compared(
             rows = slice(start, start + PAIRS)
             values = signals.values(pairs[rows])
             features[:, rows] = regression.features(names, values)
+            differences[:, :, rows] = contradictions(names, values)[1:]
             closeness[rows] = closeness_of(names, values, signals.rests_on_numbers)
             bar.update(values.shape[1])
-    return Grouping(
+    grouping = Grouping(
         size=len(ceilings),
         pairs=pairs,
         labels=labels,
@@ -161,6 +167,28 @@ def _compared(
         closeness=closeness,
         ceilings=ceilings[pairs].min(1),
     )
+    return grouping, Contradictions(known.names, *differences)
+
+
+def _without_look_alikes(
+    grouping: Grouping, differences: Contradictions, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The groups and the chances. If the groups are households or series, it starts again."""
+    for _ in range(3):
+        groups, chance = grouping.learn(seed)
+        at = differences.among(np.flatnonzero(chance > LEAST_CONFIDENCE))
+        if (
+            at is None
+            or (differences.found[at, grouping.labels == 1] == 1).sum()
+            > 0.2 * (grouping.labels == 1).sum()
+        ):
+            break
+        log.info(
+            f"Rows that differ in {quote(differences.names[at].field or 'a number')} stay apart"
+        )
+        grouping.features[-1, differences.found[at] == 1] = VETO
+        grouping = replace(grouping)
+    return groups, chance
 
 
 def _refuse_contradictions(records: Records, given: Answers) -> None:
@@ -188,7 +216,7 @@ def _earlier_groups(previous: Any, records: Records, reading: Reading) -> list[A
         raise PairlabError(
             f"--previous takes a result of `dedupe`, and {earlier.name} has no column 'group'"
         )
-    names = [as_text(cell).removesuffix(".0") or None for cell in rows["group"]]
+    names: list[Any] = [as_text(cell).removesuffix(".0") or None for cell in rows["group"]]
     if all(name.isdecimal() and str(int(name)) == name for name in filter(None, names)):
         names = [name and int(name) for name in names]
 

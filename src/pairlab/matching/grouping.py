@@ -94,7 +94,7 @@ class Grouping:
         at = np.argmax((lower - higher) / np.sqrt(lower + higher))  # The clearest rise.
         if lower[at] <= higher[at]:
             return STRICT
-        allowed = max(RARE * records, 0.05 * self._joined[at])
+        allowed = max(RARE * records, 0.1 * self._joined[at])
         steps = 2 * np.log(max(lower[at] / allowed, 1)) / np.log(lower[at] / higher[at])
         return min(LEVELS[at + 4] + STEP * steps, STRICT)
 
@@ -104,7 +104,7 @@ class Grouping:
 
     @cached_property
     def _by_level(self) -> list[np.ndarray]:
-        """The groups at each of ``LEVELS``. No pair with a conflict joins two."""
+        """The groups at each of ``LEVELS``. No pair with a veto joins two."""
         scores, groups = self._allowed(self.closeness * (self.features[-1] == 0)), [self._start]
         for level in LEVELS:
             groups.append(join(self.pairs, scores, level, groups[-1], self.links))

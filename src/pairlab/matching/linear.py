@@ -12,14 +12,16 @@ import numpy as np
 from scipy import optimize
 from scipy.special import expit
 
+from pairlab.matching.contradictions import contradictions
 from pairlab.matching.signals import CONFLICT, PAIRS, Signal
 
 KNOWN = 10.0  # The most weight of a pair whose label is known, against one that is guessed.
-TRUST = 10.0  # The penalty on moving a weight towards a person's answers.
+DOUBT = 2.0  # The variance of a doubtful pair's log-odds, before a person has answered any.
+SLIPS = 0.05  # The share of answers that are taken to say nothing of other pairs.
 LEAST_KNOWN = 10  # Fewer examples of a kind show little of it.
 MOST_PAIRS = 30_000  # A larger shortlist is sampled.
 STEPS = 30
-VETO = -15.0  # The log-odds of a conflict, where matches have none.
+VETO = -15.0  # The log-odds of a contradiction that rules a match out.
 DISTANCES = ("source only", "difference", "distance", "metres", CONFLICT.measure)
 
 
@@ -34,10 +36,13 @@ class Regression:
     scale: np.ndarray
     gaps: np.ndarray
     weights: np.ndarray
-    veto: float = 0.0
+    vetoes: np.ndarray
+    """Which :func:`contradictions` rule a match out."""
 
     @classmethod
-    def over(cls, signals: Sequence[Signal], values: np.ndarray, veto: bool) -> Self:
+    def over(
+        cls, signals: Sequence[Signal], values: np.ndarray, vetoes: Sequence[int] = ()
+    ) -> Self:
         """Not yet fitted, for pairs like these ``(signals, pairs)``."""
         values = values[:, :: 1 + values.shape[1] // MOST_PAIRS]
         rows = np.array(list(_likeness(signals, values)))
@@ -48,10 +53,12 @@ class Regression:
         scale = np.divide(1, spread, np.zeros(len(rows)), where=spread > 1e-4)
         patterns = {row.tobytes(): at for at, row in enumerate(missing) if row.any()}
         gaps = np.array(list(patterns.values()), np.int64)
-        return cls(mean, scale, gaps, np.zeros(len(rows) + len(gaps) + 1), VETO * veto)
+        return cls(
+            mean, scale, gaps, np.zeros(len(rows) + len(gaps) + 1), np.array(vetoes, np.int64)
+        )
 
     def features(self, signals: Sequence[Signal], values: np.ndarray) -> np.ndarray:
-        """``(features, pairs)``, in half precision. The last row is what a conflict adds."""
+        """``(features, pairs)``, in half precision. The last row is what a veto adds."""
         found = np.zeros((len(self.weights), values.shape[1]), np.float16)
         gaps = {at: len(self.mean) + n for n, at in enumerate(self.gaps.tolist())}
         for at, row in enumerate(_likeness(signals, values)):
@@ -60,8 +67,8 @@ class Regression:
             found[at] = np.where(missing, 0, standard.clip(-20, 20))
             if at in gaps:
                 found[gaps[at]] = missing
-        if CONFLICT in signals:
-            found[-1] = self.veto * values[signals.index(CONFLICT)]
+        if self.vetoes.size:
+            found[-1] = VETO * (contradictions(signals, values).found[self.vetoes] == 1).any(0)
         return found
 
     def odds(self, features: np.ndarray) -> np.ndarray:
@@ -79,20 +86,40 @@ class Regression:
         chance = np.ones(len(right))
         if len(right) > MOST_PAIRS:
             kinds = right, wrong, wrong * expit(self.odds(features))
-            chance = sum(MOST_PAIRS / 3 * kind / max(kind.sum(), 1) for kind in kinds).clip(max=1)
+            chance = np.minimum(sum(MOST_PAIRS / 3 * w / max(w.sum(), 1) for w in kinds), 1)
         rows = np.flatnonzero(np.random.default_rng(seed).random(len(right)) < chance)
         right, wrong = (weights[rows] / chance[rows] for weights in (right, wrong))
         prior = np.zeros(len(self.weights)), np.r_[np.full(len(features) - 1, penalty), 0.01]
         return self._solved(features.take(rows, axis=1), right, wrong, 0.0, *prior)
 
     def corrected(self, features: np.ndarray, labels: np.ndarray, offset: np.ndarray) -> Self:
-        """Moved towards a person's ``labels``, of pairs whose log-odds have ``offset`` added.
+        """Moved towards a person's ``labels`` (−1 for none). ``offset`` adds to the log-odds.
 
         Among thousands of the regression's own guesses, a few answers would change little. So
-        here they are the only data, and the weights so far are the prior.
+        here they are the only data, and the weights so far are the prior. That prior is narrow,
+        and a very surprising answer counts for less, or one answer would move hundreds of pairs.
         """
-        penalties = np.r_[np.full(len(features) - 1, TRUST), 1.0]
-        return self._solved(features, labels, 1 - labels, offset, self.weights, penalties)
+        chance, rows = expit(self.odds(features) + offset), np.flatnonzero(labels >= 0)
+        doubtful = np.argsort(np.abs(chance - 0.5))[:MOST_PAIRS]
+        doubt = chance[doubtful] * (1 - chance[doubtful]) + 1e-12
+        around = features[:-1, doubtful].astype(np.float32)
+        centre = np.average(around, 1, doubt)
+        spread = np.average((around - centre[:, None]) ** 2, 1, doubt).sum()
+        penalties = np.r_[np.full(len(centre), max(spread, 1) / DOUBT), 1.0]
+
+        likelihood = np.where(labels[rows] == 1, chance[rows], 1 - chance[rows])
+        weight = likelihood / (likelihood + SLIPS)
+        right, wrong = weight * labels[rows], weight * (1 - labels[rows])
+        start, centred = (
+            self.shifted(self.weights[:-1] @ centre),
+            features[:, rows] - np.r_[centre, 0][:, None],
+        )
+        found = start._solved(centred, right, wrong, offset[rows], start.weights, penalties)
+        return found.shifted(-found.weights[:-1] @ centre)
+
+    def shifted(self, change: float) -> Self:
+        """With ``change`` added to every log-odds."""
+        return replace(self, weights=np.r_[self.weights[:-1], self.weights[-1] + change])
 
     def _solved(
         self,

@@ -6,7 +6,7 @@ have one match at most; and the regression learns from the chances that result. 
 of a sure match teach it what look-alikes are like, and a lone candidate what matches are like.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from pairlab.common.progress import progress
 from pairlab.data.two_tables import NO_ANSWERS, Answers
 from pairlab.io import Matches
 from pairlab.matching.candidates import Candidates, places
+from pairlab.matching.contradictions import contradictions
 from pairlab.matching.estimates import GRID, LEAST_CONFIDENCE, Estimates, above, lower_bound
 from pairlab.matching.grouping import Grouping
 from pairlab.matching.linear import KNOWN, LEAST_KNOWN, Regression
@@ -28,6 +29,7 @@ LEAD = 0.25  # A first guess has come this much of the way from its best competi
 ANCHOR = 0.5  # A first guess never counts as less of a match than this.
 MOST_FIRST = 10.0
 SETTLED = 30.0  # The log-odds of a pair whose label is known.
+FEW_FIELDS = 3  # So few cannot outweigh a contradiction that no known match has.
 CROWDED = 0.25  # If both tables are, they may both hold duplicates.
 
 
@@ -49,14 +51,48 @@ class LinearJudge:
     @classmethod
     def fit(cls, candidates: Candidates, known: Matches, answers: Answers, seed: int) -> Self:
         """Any ``known`` matches stand for all matches. ``answers`` stand only for themselves."""
+        labels = candidates.labels(
+            np.r_[answers.pairs, known.pairs], np.r_[answers.labels, known.labels]
+        )
+        start, found = (
+            _first_guesses(candidates),
+            contradictions(candidates.own_signals, candidates.values),
+        )
+        if CONFLICT in found.names:
+            conflict = found.found[-1] == 1
+            vetoes = [len(found.names) - 1] * _matches_have_no(
+                conflict, labels == 1, start.matches, candidates.closeness
+            )
+        else:
+            conflict, vetoes = np.zeros(len(labels), bool), []
+        start = start._replace(matches=start.matches & ~conflict)
+        if len(candidates.fields.columns) <= FEW_FIELDS:
+            of_known = found.found[:, labels == 1]
+            vetoes += np.flatnonzero(
+                ((of_known == 0).sum(1) >= 2 * LEAST_KNOWN) & ~(of_known == 1).any(1)
+            ).tolist()
+        start = start._replace(matches=start.matches & ~(found.found[vetoes] == 1).any(0))
+        judge = cls._fit(candidates, known, answers, start, vetoes, seed)
+        accepted = judge.of_pairs(candidates, candidates.pairs, answers) >= LEAST_CONFIDENCE
+        at = found.among(np.flatnonzero(accepted))
+        if at is None or (found.found[at, labels == 1] == 1).sum() > 0.2 * (labels == 1).sum():
+            return judge
+        start = start._replace(matches=start.matches & (found.found[at] != 1))
+        return cls._fit(candidates, known, answers, start, [*vetoes, at], seed)
+
+    @classmethod
+    def _fit(
+        cls,
+        candidates: Candidates,
+        known: Matches,
+        answers: Answers,
+        start: "Guesses",
+        vetoes: list[int],
+        seed: int,
+    ) -> Self:
         listed, answered = (candidates.labels(each.pairs, each.labels) for each in (known, answers))
         labels, signals = np.where(answered >= 0, answered, listed), candidates.own_signals
-        start, veto = _first_guesses(candidates), False
-        if CONFLICT in signals:
-            conflict = candidates.values[signals.index(CONFLICT)] > 0
-            veto = _matches_have_no(conflict, labels == 1, start.matches, candidates.closeness)
-            start = start._replace(matches=start.matches & ~conflict)
-        regression = Regression.over(signals, candidates.values, veto)
+        regression = Regression.over(signals, candidates.values, vetoes)
         features, crowding = regression.features(signals, candidates.values), start.crowding
         grouping = Grouping(
             size=sum(candidates.sizes),
@@ -67,22 +103,30 @@ class LinearJudge:
             closeness=candidates.closeness,
             links=1,  # The pairs within each table are not listed.
         )
-        learned = _learned(regression, features, candidates, start, listed, answered, seed)
-        odds = learned.odds(features)
-        estimates, seconds_pass = _estimates(candidates, odds, crowding, known, answered >= 0)
+
+        def estimated(
+            regression: Regression, crowding: tuple[float, float]
+        ) -> tuple[Estimates, bool]:
+            return _estimates(candidates, regression.odds(features), crowding, known, answered >= 0)
+
+        learned = _learned(regression, features, candidates, start, listed, seed)
+        estimates, seconds_pass = estimated(learned, crowding)
 
         # Second candidates as good as the first are either further matches or look-alikes.
         if (seconds_pass or min(crowding) > CROWDED) and grouping.gap is not None:
             chance, crowding = grouping.learn(seed)[1], (1.0, 1.0)
             for _ in range(2):
                 learned = learned.fitted(features, chance, 1 - chance, PENALTY, seed)
-            estimates = _estimates(
-                candidates, learned.odds(features), crowding, known, answered >= 0
-            )[0]
-        elif (seconds_pass or not start.matches.any()) and not (labels == 1).any():
-            weights = learned.weights.copy()
-            weights[-1] -= max(odds.max(), 0) + 3 * np.log(MOST_FIRST)
-            learned, estimates = replace(learned, weights=weights), _NOTHING
+            return cls(learned, crowding, estimated(learned, crowding)[0])
+        odds = learned.odds(features)
+        if (seconds_pass or not start.matches.any()) and not (labels == 1).any():
+            return cls(
+                learned.shifted(-max(odds.max(), 0) - 3 * np.log(MOST_FIRST)), crowding, _NOTHING
+            )
+        if (answered >= 0).any():
+            offset = _resolved(candidates, _settled(odds, answered), crowding)[0].sum(0)
+            learned = learned.corrected(features, answered, offset)
+            estimates = estimated(learned, crowding)[0]
         return cls(learned, crowding, estimates)
 
     def of_pairs(self, candidates: Candidates, pairs: np.ndarray, answers: Answers) -> np.ndarray:
@@ -133,17 +177,15 @@ def _learned(
     features: np.ndarray,
     candidates: Candidates,
     start: Guesses,
-    listed: np.ndarray,
-    answered: np.ndarray,
+    labels: np.ndarray,
     seed: int,
 ) -> Regression:
-    labels, is_known = np.where(answered >= 0, answered, listed), listed == 1
     chance = np.where(labels >= 0, labels, start.matches).astype(float)
     weight = 1.0 * (start.matches | start.others | (labels >= 0))
     priors = [Prior(1, min(1, c * (1 if c == min(start.crowding) else 2))) for c in start.crowding]
     with progress("Learning", ROUNDS, unit="round") as bar:
         for _ in range(ROUNDS):
-            right = _with_known(weight * chance, is_known)
+            right = _with_known(weight * chance, labels == 1)
             regression = regression.fitted(features, right, weight * (1 - chance), PENALTY, seed)
             odds = _settled(regression.odds(features), labels)
             chance = expit(odds + _messages(candidates, odds, priors).sum(0))
@@ -151,9 +193,6 @@ def _learned(
             chance = np.maximum(chance, ANCHOR * (start.matches & (labels != 0)))
             weight = np.ones(len(chance))
             bar.update()
-    if (rows := np.flatnonzero(answered >= 0)).size:
-        offset = _messages(candidates, odds, priors).sum(0)[rows]
-        regression = regression.corrected(features[:, rows], answered[rows], offset)
     return regression
 
 
@@ -179,7 +218,7 @@ def _matches_have_no(
     """Whether the known matches, or else the closer half of the guesses, are free of conflicts."""
     if known.sum() < LEAST_KNOWN and guesses.any():
         known = known | (guesses & (closeness >= np.median(closeness[guesses])))
-    return not conflict[known].any()
+    return bool(conflict[known].sum() <= 0.01 * known.sum())
 
 
 def _with_known(right: np.ndarray, is_known: np.ndarray) -> np.ndarray:

@@ -137,7 +137,7 @@ def shortlist(matcher: Matcher) -> Shortlist:
     threshold = matcher.judge_of(candidates).estimates.default.threshold
     answered = labels_of(pairs, answers.pairs, answers.labels)
     names, values = candidates.own_signals, candidates.values
-    scaling = Regression.over(names, values, False)
+    scaling = Regression.over(names, values)
 
     def signals(rows: np.ndarray) -> np.ndarray:
         return scaling.features(names, candidates.compute(pairs[rows]))[:-1].T.astype(np.float32)

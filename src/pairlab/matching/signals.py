@@ -160,7 +160,9 @@ class FieldSignals:
     @cached_property
     def points(self) -> np.ndarray | None:
         """Where each record is on the earth, if its fields say so."""
-        found = {c.comparison: c.numbers for c in self.columns.values() if c.comparison in PLACES}
+        found: dict[Comparison, Any] = {
+            c.comparison: c.numbers for c in self.columns.values() if c.comparison in PLACES
+        }
         if Comparison.POINT in found:
             return metres(found[Comparison.POINT])
         return metres(np.hstack([found[part] for part in PLACES[:2]])) if len(found) == 2 else None
@@ -254,11 +256,13 @@ class FieldSignals:
         return ceilings * ~self._repeats_itself()
 
     def _repeats_itself(self) -> np.ndarray:
-        """The records with one word in three or more fields, and nothing else: placeholders."""
-        filled = sum(
-            c.filled.astype(int) for c in self.columns.values() if c.comparison not in UNSPELLED
-        )
-        return (np.diff(self.words.indptr) == 1) & (filled >= 3)
+        """The odd records that have one text in every field, which is then a placeholder."""
+        columns = [c for c in self.columns.values() if c.numbers is None]
+        if len(columns) < 2:
+            return np.zeros(self.words.shape[0], bool)
+        texts = [hashes(column.texts)[column.rows] for column in columns]
+        repeats = (texts[0] == np.array(texts[1:])).all(0) & columns[0].filled
+        return repeats & (repeats[self._distinct].mean() < 0.3)
 
     @cached_property
     def signals(self) -> list[Signal]:

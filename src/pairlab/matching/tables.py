@@ -1,13 +1,13 @@
 """A user's two tables and their known matches, read and checked."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log
@@ -43,7 +43,7 @@ def read_tables(
     columns: str | Mapping[str, str] | None = None,
     id: str | None = None,
     reading: Reading = AS_FOUND,
-    answers: pd.DataFrame | None = None,
+    answers: Any = None,
 ) -> TwoTables:
     """Everything but the vectors, so that a fault is found before the slow work."""
     if len(tables) != 2:
@@ -83,20 +83,31 @@ def read_tables(
     )
 
 
-def read_answers(answers: pd.DataFrame | None, sources: Records, targets: Records) -> Answers:
+def read_answers(answers: Any, sources: Records, targets: Records) -> Answers:
     """From the columns ``source`` and ``target`` (ids), ``label`` (1 or 0), and any ``random``.
 
-    A column ``place`` says where each row came from, for a message.
+    A column ``place`` says where each row came from, for a message. ``answers`` may also be a
+    function that gives such a table from the two tables of records.
     """
+    if callable(answers):
+        answers = answers(sources, targets)
     if answers is None or answers.empty:
         return Answers()
     places = list(answers.get("place", ["The answers"] * len(answers)))
     first, second = (
-        Names(list(map(as_text, answers[end])), places.__getitem__) for end in ("source", "target")
+        Names(_with_zeros(list(map(as_text, answers[end])), records), places.__getitem__)
+        for end, records in (("source", sources), ("target", targets))
     )
     pairs = np.c_[find_records(first, sources, targets), find_records(second, targets, sources)]
     random = answers["random"] if "random" in answers else np.zeros(len(pairs))
     return Answers(pairs, answers["label"].to_numpy(np.int64), np.array(random, bool))
+
+
+def _with_zeros(ids: list[str], records: Records) -> list[str]:
+    """A spreadsheet that opens a CSV file makes 7 of the id 007."""
+    padded = Counter(name.lstrip("0") or "0" for name in records.ids if name.isdigit())
+    whole = {name.lstrip("0") or "0": name for name in records.ids if name.isdigit()}
+    return [whole[name] if padded[name] == 1 else name for name in ids]
 
 
 def _path(table: Any) -> str | None:

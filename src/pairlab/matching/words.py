@@ -24,15 +24,18 @@ _PUNCTUATION = regex.compile(
     r"(?:(?<=\d)[./](?=\d)|(?<![^\s(])-(?=\d)|(?<=\p{L})[+#]+(?!\w))(*SKIP)(*FAIL)"
     r"|[^\p{L}\p{M}\p{N}\s]"
 )
+_UNIT = r"(?:[mk]?g|[mc]?l|[mck]?m|in|ft|oz|lbs?|[kmgt]b|k?w|v|mah|[kmg]?hz)\b"
+_SPACED = re.compile(rf"(?<=\d) +(?={_UNIT}|\d/\d)")
 _DIGITS = re.compile(r"-?\d+(?:[./]\d+)?")
+_QUANTITY = re.compile(_DIGITS.pattern + _UNIT)
 _PIECES = re.compile(rf"{_DIGITS.pattern}|\D+")
 
 
 def tokens(text: str) -> list[str]:
-    """Words without case, accents or punctuation. A number keeps its sign, point and fraction.
+    """Words without case, accents or punctuation. A number keeps its sign, point and unit.
 
     >>> tokens("Café KX-TS108W v6.0"), tokens("2,50 l, -5°C, ½ in, 1,000")
-    (['cafe', 'kxts108w', 'v6'], ['2.5', 'l', '-5c', '1/2', 'in', '1000'])
+    (['cafe', 'kxts108w', 'v6'], ['2.5l', '-5c', '1/2in', '1000'])
     """
     if not text.isascii():
         text = unicodedata.normalize("NFKD", _VULGAR_FRACTION.sub(" ", text))
@@ -40,7 +43,7 @@ def tokens(text: str) -> list[str]:
     text = text.casefold()
     if not text.replace(" ", "").isalnum():
         text = _PUNCTUATION.sub("", _NUMBER.sub(_plain_number, text))
-    return text.split()
+    return (_SPACED.sub("", text) if " " in text else text).split()
 
 
 def _plain_number(found: re.Match[str]) -> str:
@@ -69,7 +72,11 @@ def _code(word: str) -> list[str]:
 
 
 def _code_grams(word: str) -> list[str]:
-    return _grams(word) if len(word) >= 4 and _code(word) else []
+    return _grams(word) if len(word) >= 4 and _code(word) and "." not in word else []
+
+
+def _numbers(word: str) -> list[str]:
+    return _DIGITS.findall(word) + [word] * bool(_QUANTITY.fullmatch(word))
 
 
 class Unit(NamedTuple):
@@ -85,7 +92,7 @@ UNITS = {
     "words": Unit("spelling", _pieces, True),
     "codes": Unit("codes", _code, True),
     "code characters": Unit("codes", _code_grams, False),
-    "digits": Unit("codes", _DIGITS.findall, True),
+    "digits": Unit("codes", _numbers, True),
 }
 
 
