@@ -39,6 +39,8 @@ def diagonal(size):
         ("1,000 m", "1000 m", True),
         ("½ inch", "1/2 inch", True),
         ("555.123.4567", "555-123-4567", True),
+        ("0.75 kg", "0.75KG", True),
+        ("1 1/2 kg", "1/2 kg", False),
         ("Müller", "MULLER", True),
         ("2.5 l", "25 l", False),
         ("-5 °C", "5 °C", False),
@@ -52,13 +54,17 @@ def test_words(first, second, same):
 
 
 @pytest.mark.parametrize("known", [0, 40])
-@pytest.mark.parametrize("ours, theirs", [("2.5", "25"), ("-5", "5"), ("1/2", "12")])
+@pytest.mark.parametrize(
+    "ours, theirs", [("2.5 l", "25L"), ("-5 l", "5L"), ("1/2 l", "12L"), ("5 l", "5ML")]
+)
 def test_another_number_is_another_product(ours, theirs, known):
-    sizes = RNG.choice(["0.5", "1.5", "3", "6", "10"], (45, 2), replace=True)
+    sizes = RNG.choice(["0.75", "1.5", "3", "6", "10"], (45, 2), replace=True)
     sizes[:, 1] = np.where(sizes[:, 0] == sizes[:, 1], "20", sizes[:, 1])
     same = [(name, size) for name, both in zip(NAMES, sizes, strict=False) for size in both]
-    first = [f"{name} paint {size} l" for name, size in same + [(n, ours) for n in NAMES[90:]]]
-    second = [f"{name} PAINT {size}L" for name, size in same + [(n, theirs) for n in NAMES[90:]]]
+    first = [f"{name} paint {size} l" for name, size in same]
+    second = [f"{name} PAINT {size}L" for name, size in same]
+    first += [f"{name} paint {ours}" for name in NAMES[90:]]
+    second += [f"{name} PAINT {theirs}" for name in NAMES[90:]]
     assert accepted({"name": first}, {"name": second}, known) == diagonal(90)
 
 
@@ -99,6 +105,19 @@ def test_dates_count_by_their_difference_in_any_format():
     first = {"payee": payees, "day": days.strftime("%Y-%m-%d")}
     found = accepted(first, {"payee": payees, "day": later.strftime("%m/%d/%Y")})
     assert len(found & diagonal(150)) >= 145 and len(found) <= 150
+
+
+def test_relatives_are_no_matches():
+    homes = {
+        "surname": NAMES,
+        "street": [f"{name} road" for name in NAMES[::-1]],
+        "phone": [f"0{n}" for n in RNG.integers(10**8, 10**9, 100)],
+    }
+    given = (
+        ["Ann", "Robert", "Maria", "Yusuf", "Chloe"],
+        ["Peter", "Linda", "Omkar", "Sofie", "Hugh"],
+    )
+    assert not accepted(*(homes | {"first name": RNG.choice(names, 100)} for names in given), 0)
 
 
 def test_the_comparison_follows_from_the_content():
