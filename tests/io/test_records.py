@@ -262,7 +262,7 @@ def test_a_last_row_of_a_name_and_numbers_is_a_total_only_if_it_adds_up(file):
 
 def test_a_table_without_ids_keeps_every_column_and_row(file):
     path = file("name,customer_id,note,n\nAnn,c1,N/A,007\nAnn,c1,,1.50\nBo,c2,,3\n")
-    records, rows = read_records_and_rows(path)
+    records, rows, _ = read_records_and_rows(path)
     assert (records.ids, records.id_column) == (["1", "2", "3"], None)
     assert list(records.cells) == ["name", "customer_id", "n"]
     assert rows.to_csv(index=False) == path.read_text()

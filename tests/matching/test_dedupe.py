@@ -36,6 +36,16 @@ def found():
     return pairlab.dedupe(PEOPLE)
 
 
+def test_every_row_and_column_of_a_frame_comes_back():
+    people = PEOPLE.head(60).assign(group="sales", confidence="high")
+    frame = pd.concat([people[:30], pd.DataFrame(index=[-1]), people[30:]])
+    found = pairlab.dedupe(frame)
+    assert found.index.equals(frame.index) and found.index[found.group.isna()].tolist() == [-1]
+    assert found.group.drop(-1).tolist() == pairlab.dedupe(people).group.tolist()
+    assert set(found.group_original.dropna()) == {"sales"}
+    assert list(pairlab.dedupe(PEOPLE.email.dropna())) == ["email", "group", "confidence"]
+
+
 def test_every_row_comes_back_with_its_group(found):
     assert list(found) == [*PEOPLE, "group", "confidence"] and found[list(PEOPLE)].equals(PEOPLE)
     assert f1(found.group, PERSON) > 0.98 and found.confidence.between(0, 1).all()

@@ -89,3 +89,24 @@ def test_dedupe_writes_a_workbook_and_takes_it_back(tmp_path, caplog):
     rows = before.iloc[:, 0].astype(str).isin(pair)
     assert (before.group[rows].nunique(), after.group[rows].nunique()) == (1, 2)
     assert pair not in pairs_of(second) and "took back 1 accepted pair" in caplog.text
+
+
+def test_answers_follow_their_records_when_a_table_without_ids_is_sorted(tmp_path):
+    with chdir(mock_people.write(tmp_path, 200)):
+        people = pd.read_csv("people.csv").drop(columns="id")
+        pairlab.dedupe(people, review="1.csv", count=10)
+        review = pd.read_csv("1.csv", dtype=str)
+    review["label"] = np.where(review.accepted == "1", "no", "yes")
+    review["born (source)"] = "1/2/2003"  # As a spreadsheet rewrites a date.
+    review = review.tail(1)
+    after = pairlab.dedupe(people[::-1], reviewed=review)
+    pair = [int(review[end].item()) - 1 for end in ("source", "target")]
+    assert after.group[pair].nunique() == 2
+    with pytest.raises(PairlabError, match="does not hold"):
+        pairlab.dedupe(people.drop(index=pair), reviewed=review)
+
+
+def test_answers_for_swapped_tables_are_refused(model):
+    review = model.review(count=10).assign(label="yes")
+    with pytest.raises(PairlabError, match="in the same order"):
+        pairlab.fit(SUPPLIER, SHOP, columns="title=name", reviewed=review)

@@ -1,6 +1,7 @@
 """``pairlab.dedupe``."""
 
 import os
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -41,7 +42,8 @@ def dedupe(
     reviewing.check_review_path(review)
     reading = Reading(source, target, label, positive=positive, charset=charset)
     answers = reviewing.read_answers(reviewed, charset, ordered=False)
-    found = matching.find_duplicates(table, matches, previous, answers, id, reading, seed)
+    traced = partial(reviewing.traced, answers)
+    found = matching.find_duplicates(table, matches, previous, traced, id, reading, seed)
     for line in reviewing.summary(answers):
         log.info(line)
     if review is not None:

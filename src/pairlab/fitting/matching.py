@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,9 @@ def fit(tables: Sequence[Any], head: Any, options: Options) -> Model:
         raise PairlabError("For two tables of records the head is joint_metric. Leave out --head")
     settings = matching_settings(options.seed, options.steps, options.max_fpr, options.device)
     answers = reviewing.read_answers(options.reviewed, options.charset)
+    traced = partial(reviewing.traced, answers)
     data = matching.read_tables(
-        tables, options.matches, options.columns, options.id, options.reading, answers
+        tables, options.matches, options.columns, options.id, options.reading, traced
     )
     is_tested = options.matches is not None
     parts = matching.checked_parts(data, options.seed) if is_tested else np.zeros(0, int)

@@ -111,21 +111,24 @@ def read_records_and_rows(
     id_column: str | None = None,
     charset: str | None = None,
     like: Records | None = None,
-) -> "tuple[Records, pd.DataFrame]":
-    """:func:`read_records`, and each record's row as it was, with all of the table's columns."""
+) -> "tuple[Records, pd.DataFrame, Sequence[int]]":
+    """:func:`read_records`, the table as it was, and each record's place in it.
+
+    A DataFrame comes back whole, with the blank rows and totals that are no records.
+    """
     import pandas as pd
 
     if _is_image_folder(source):
         records = _folder(Path(source), like)
-        return records, pd.DataFrame({"id": records.ids})
+        return records, pd.DataFrame({"id": records.ids}), range(len(records))
     table = _table(source, charset)
     records = _from_table(table, id_column, like)
     if isinstance(source, pd.DataFrame):
-        return records, source.iloc[table.lines]
+        return records, source, table.lines
     kept = [i for i, name in enumerate(table.header) if name or any(map(as_text, table.cells(i)))]
     cells = {i: [c.shown if isinstance(c, Spoiled) else c for c in table.cells(i)] for i in kept}
     rows = pd.DataFrame(cells, dtype=object)
-    return records, rows.set_axis([table.header[i] for i in kept], axis=1)
+    return records, rows.set_axis([table.header[i] for i in kept], axis=1), range(len(records))
 
 
 def _is_image_folder(source: Any) -> bool:
@@ -134,6 +137,8 @@ def _is_image_folder(source: Any) -> bool:
 
 
 def _table(source: Any, charset: str | None) -> Table:
+    if hasattr(source, "to_frame"):  # One column of a DataFrame.
+        source = source.to_frame()
     table = Table(source, ("id", "name"), Reading(charset=charset), known=None)
     if not table.has_header:
         log.warning(f"{table.name} has no header, so its columns are 'column 1' and so on")

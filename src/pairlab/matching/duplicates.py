@@ -1,5 +1,6 @@
 """``dedupe``: every row of one table, with its group of duplicates and a confidence."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
@@ -48,14 +49,14 @@ def find_duplicates(
     table: Any,
     matches: Any = None,
     previous: Any = None,
-    answers: pd.DataFrame | None = None,
+    answers: Any = None,
     id: str | None = None,
     reading: Reading = AS_FOUND,
     seed: int = 0,
 ) -> Duplicates:
     """:func:`pairlab.dedupe`, with all that it found. See :func:`read_answers` for ``answers``."""
-    records, rows = read_records_and_rows(table, id, reading.charset)
-    if set(ADDED) <= set(rows):  # An earlier result, to which rows may have been added.
+    records, rows, places = read_records_and_rows(table, id, reading.charset)
+    if _is_result(rows):  # An earlier one, to which rows may have been added.
         records, rows = _without(records, ADDED), rows.drop(columns=ADDED)
     if records.fields(FieldKind.IMAGE) == list(records.kinds):
         raise PairlabError(
@@ -68,6 +69,9 @@ def find_duplicates(
 
     groups, confidence, shortlist = group_records(records, given, seed)
     names, merges, splits = _names(groups, before or [None] * len(records))
+    result = pd.DataFrame({"group": names, "confidence": confidence}, index=places)
+    if len(rows) > len(records):  # A row that is no record is in no group.
+        result = result.astype({"group": object}).reindex(range(len(rows)))
     sizes = np.bincount(groups)
     log.info(
         f"{count(int(sizes[sizes > 1].sum()), 'row')} of {len(records):,} have a duplicate, in "
@@ -80,7 +84,18 @@ def find_duplicates(
                 f"{count(len(found), change)} since the earlier result" + f": {shown}" * bool(found)
             )
     rows = rows.rename(columns={name: f"{name}_original" for name in ADDED})
-    return Duplicates(rows.assign(group=names, confidence=confidence), shortlist, merges, splits)
+    rows = rows.assign(**{name: result[name].to_numpy() for name in ADDED})
+    return Duplicates(rows, shortlist, merges, splits)
+
+
+def _is_result(rows: pd.DataFrame) -> bool:
+    """Whether ``group`` and ``confidence`` are from ``dedupe``, and not the user's own columns."""
+    if not set(ADDED) <= set(rows):
+        return False
+    groups, confidences = ([*filter(None, map(as_text, rows[name]))] for name in ADDED)
+    return all(re.search(r"\d", name) for name in groups) and all(
+        re.fullmatch(r"0([.,]\d+)?|1([.,]0+)?", cell) for cell in confidences
+    )
 
 
 def group_records(
@@ -211,12 +226,12 @@ def _earlier_groups(previous: Any, records: Records, reading: Reading) -> list[A
     A record is found by its id. Where rows are only numbered, it is found by its content.
     """
     by_id = records.id_column is not None and records.id_column not in records.cells
-    earlier, rows = read_records_and_rows(previous, None, reading.charset, like=records)
+    earlier, rows, places = read_records_and_rows(previous, None, reading.charset, like=records)
     if "group" not in rows:
         raise PairlabError(
             f"--previous takes a result of `dedupe`, and {earlier.name} has no column 'group'"
         )
-    names: list[Any] = [as_text(cell).removesuffix(".0") or None for cell in rows["group"]]
+    names: list[Any] = [as_text(c).removesuffix(".0") or None for c in rows["group"].iloc[places]]
     if all(name.isdecimal() and str(int(name)) == name for name in filter(None, names)):
         names = [name and int(name) for name in names]
 

@@ -13,6 +13,7 @@ from pairlab.common.errors import PairlabError
 from pairlab.common.messages import count, listing, log, quote
 from pairlab.io import Reading, Table, as_text, key
 from pairlab.reviewing.choosing import AT_RANDOM
+from pairlab.reviewing.workbook import SIDES
 
 NEEDED = ("source", "target", "label")
 OPTIONAL = ("accepted", "chosen", "source_name", "description", "synonyms")
@@ -69,6 +70,7 @@ def _read(file: Any, charset: str | None) -> pd.DataFrame:
             f"{table.name} has no column {listing(missing)}. A review needs the columns source, "
             "target and label, as `pairlab review` writes them"
         )
+    columns |= {name: at for at, name in enumerate(table.header) if name.endswith(SIDES)}
     cells = {name: table.cells(at) for name, at in columns.items() if at is not None}
     rows, place = [], table.places()
     for number, label in enumerate(map(as_text, cells["label"])):
@@ -88,11 +90,11 @@ def _read(file: Any, charset: str | None) -> pd.DataFrame:
         )
     if not rows:
         log.warning(f"{table.name} has no answer: every label is empty")
-    return _frame(rows)
+    return _frame(rows, [name for name in columns if name.endswith(SIDES)])
 
 
-def _frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    frame = pd.DataFrame(rows, columns=[*NEEDED, *OPTIONAL, "random", "place"])
+def _frame(rows: list[dict[str, Any]], fields: Iterable[str] = ()) -> pd.DataFrame:
+    frame = pd.DataFrame(rows, columns=[*NEEDED, *OPTIONAL, *fields, "random", "place"])
     texts = dict.fromkeys(OPTIONAL, "")
     return frame.astype(dict.fromkeys(OPTIONAL, object) | {"label": int, "random": bool}).fillna(
         texts
