@@ -76,7 +76,7 @@ def test_a_tiny_table(size):
 
 
 def test_equal_rows_are_one_group_unless_they_say_nothing(found):
-    blank = pd.DataFrame({"surname": ["Unknown"] * 3})
+    blank = pd.DataFrame({"surname": ["Unknown"] * 3, "town": "Oslo"})
     table = pd.concat([PEOPLE, PEOPLE.loc[[0] * 5000], blank]).drop(columns="id")
     groups = pairlab.dedupe(table).group.to_numpy()
     assert set(groups[500:-3]) == {groups[0]} and len(set(groups[-3:])) == 3
@@ -91,6 +91,20 @@ def test_places_are_told_apart_by_their_coordinates():
     kinds = rng.choice(["bus stop", "pharmacy", "post box"], 300)[place]
     found = pairlab.dedupe(pd.DataFrame({"kind": kinds, "lat": lat, "lon": lon}))
     assert f1(found.group, place) > 0.9
+
+
+def test_relatives_and_neighbours_are_no_duplicates():
+    homes = mock_people.generate(120, repeats=0)[0][["surname", "street", "town", "email"]]
+    members = mock_people.generate(360, seed=1, repeats=0)[0][["first_name", "born"]]
+    people = members.join(homes.loc[np.arange(360) // 3].reset_index(drop=True))
+    copies = people[:90].assign(street=people.street.str.replace("Road", "Rd"))
+    assert f1(pairlab.dedupe(pd.concat([people, copies])).group, np.r_[0:360, 0:90]) > 0.95
+
+    houses = [
+        f"{number} {street}" for street in homes.street.unique()[:30] for number in range(1, 11)
+    ]
+    table = pd.DataFrame({"address": houses + [house[:-3] + "d" for house in houses[::3]]})
+    assert f1(pairlab.dedupe(table).group, np.r_[0:300, 0:300:3]) > 0.95
 
 
 def test_labels_always_hold(found):

@@ -13,6 +13,7 @@ import numpy as np
 from pairlab.matching.signals import CONFLICT, WHOLE, Signal
 
 PERSONAL = re.compile(r"first|given|fore.?name|vorname|pr[eé]nom|nombre", re.IGNORECASE)
+FIXED = re.compile(r"year|born|birth|dob", re.IGNORECASE)
 LEAST_PAIRS = 20
 MOSTLY = 0.7
 
@@ -27,8 +28,9 @@ class Contradictions(NamedTuple):
     def among(self, pairs: np.ndarray) -> int | None:
         """The contradiction, if any, which shows that most of these pairs are only look-alikes.
 
-        Most have it, and it is in a given name or a number in a text. Or else the pairs without it
-        are closer in the other fields too, which they would not be if the field merely varied.
+        Most have it, and it is in a given name or a number in a text. Or else some pairs lack it,
+        and it is a year or a birth date, or those pairs are closer in the other fields too. They
+        would not be if the field merely varied.
         """
         found, similarity = self.found[:, pairs], self.similarity[:, pairs].astype(np.float32)
         for at, name in enumerate(self.names):
@@ -39,7 +41,9 @@ class Contradictions(NamedTuple):
                 return at
             others = np.delete(similarity, at, axis=0)
             rest = np.nansum(others, 0) / (~np.isnan(others)).sum(0).clip(min=1)
-            if agree.sum() >= LEAST_PAIRS and rest[agree].mean() > rest[differ].mean() + 0.1:
+            if agree.sum() >= LEAST_PAIRS and (
+                FIXED.search(name.field) or rest[agree].mean() > rest[differ].mean() + 0.1
+            ):
                 return at
         return None
 

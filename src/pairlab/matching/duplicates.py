@@ -25,7 +25,7 @@ from pairlab.matching.candidates import labels_of
 from pairlab.matching.comparisons import described
 from pairlab.matching.contradictions import Contradictions, contradictions
 from pairlab.matching.estimates import LEAST_CONFIDENCE
-from pairlab.matching.grouping import Grouping
+from pairlab.matching.grouping import STRICT, Grouping
 from pairlab.matching.groups import components
 from pairlab.matching.linear import MOST_PAIRS, VETO, Regression
 from pairlab.matching.shortlists import Shortlist
@@ -202,7 +202,7 @@ def _without_look_alikes(
             f"Rows that differ in {quote(differences.names[at].field or 'a number')} stay apart"
         )
         grouping.features[-1, differences.found[at] == 1] = VETO
-        grouping = replace(grouping)
+        grouping = replace(grouping, least_level=min(grouping.level + 0.1, STRICT))
     return groups, chance
 
 

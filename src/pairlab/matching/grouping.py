@@ -41,10 +41,11 @@ class Grouping:
     ceilings: np.ndarray | float = 1.0
     """The most confidence that each pair may get."""
     links: int = LINKS
+    least_level: float = LEVELS[-1]
 
     def learn(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """Each record's group, and each pair's chance."""
-        level, regression, labels = self._level(), self.regression, self.labels
+        level, regression, labels = self.level, self.regression, self.labels
         groups = self._by_level[np.argmin(np.abs(LEVELS - level - STEP))]
         together, untrained = self._together(groups), SLOPE * (self.closeness - level)
         weight = np.where(labels >= 0, KNOWN, together | (self.closeness < level - STEP))
@@ -79,8 +80,10 @@ class Grouping:
             return None
         return float(LEVELS[2 + np.argmax(dip >= 0.9 * dip[deepest])])
 
-    def _level(self) -> float:
-        level = self.gap or self._above_look_alikes()
+    @cached_property
+    def level(self) -> float:
+        """The closeness from which the first groups are made."""
+        level = max(self.gap or self._above_look_alikes(), self.least_level)
         if (self.labels == 1).sum() >= LEAST_KNOWN:
             level = min(level, np.quantile(self.closeness[self.labels == 1], 0.2))
         return max(level, LEVELS[-1])

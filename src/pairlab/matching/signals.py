@@ -230,7 +230,7 @@ class FieldSignals:
         ]
 
     def ceilings(self, usual: Sequence[Sequence[str]]) -> np.ndarray:
-        """The most confidence that each record's words allow, if it lacks a ``usual`` field.
+        """The most confidence that each record's words allow, if it lacks ``usual`` fields.
 
         No judge has learned from such records. The more records would hold all its words by
         chance, the less a pair can say. A record that says nothing matches nothing.
@@ -249,7 +249,7 @@ class FieldSignals:
         records = max(len(self._distinct), self._background.records)
         if len(self._distinct) < records:
             holders = np.maximum(holders, self._background.of(self.vocabulary, "words"))
-        chance = words @ np.log(((holders - 2).clip(min=0) + 0.01) / records)
+        chance = words @ np.log((holders - 2).clip(min=1) / records)
         ceilings = np.where(is_strange, expit(-chance - np.log(records)), 1)
         if self.numbers and self.rests_on_numbers:
             ceilings[~np.isnan(self.numbers.ranks).any(1)] = 1
