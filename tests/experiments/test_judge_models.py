@@ -42,7 +42,10 @@ def test_a_saved_run_matches_as_its_row_says(tmp_path):
     data = replace(data.encoded(HashingEncoder(32)), test_share=0.4)
     config = settings("+experiment=matching", *SAVED, "trainer.max_steps=2")
     outcome = matching.run(config, data, "judge", rounds=3)
-    model, test = reloaded(outcome, tmp_path, tables=(shop, supplier)), data.known[data.split(0) == 2]
+    model, test = (
+        reloaded(outcome, tmp_path, tables=(shop, supplier)),
+        data.known[data.split(0) == 2],
+    )
     assert len(model.judge.data.known) == len(known) - len(test)
     asked = [(data.sources.ids[i], data.targets.ids[j]) for i, j in test.pairs]
     accepted = model.match(pairs=pd.DataFrame(asked, columns=["source", "target"])).accepted

@@ -17,17 +17,18 @@ from pairlab import matching
 from pairlab.data.readers import magellan, records
 from pairlab.data.readers.sources import SOURCES
 from pairlab.data.splits import TEST, TRAIN
-from pairlab.data.two_tables import TwoTables, entities, pair_fields
+from pairlab.data.two_tables import Answers, TwoTables, entities, pair_fields
 from pairlab.encoders import HashingEncoder
 from pairlab.io import Matches, read_matches, read_records
 from pairlab.matching.candidates import Candidates, folds_of
 from pairlab.matching.competition import Competitors
 from pairlab.matching.judge import TrainingSet, TreeJudge
 from pairlab.matching.samples import covers_look_alikes
-from pairlab.matching.signals import TF_IDF, FieldSignals, Signal
+from pairlab.matching.signals import CONFLICT, TF_IDF, FieldSignals, Signal
 from pairlab.matching.trees import Trees
 from pairlab.matching.words import tokens
 from pairlab.model.model import MatchingModel
+from pairlab.tasks.recipe import matching_settings
 
 SHOP, SUPPLIER, MATCHES = mock_shops.generate(400)
 
@@ -201,3 +202,17 @@ def test_the_magellan_reader():
     assert (len(data.sources), len(data.targets), len(data.truth)) == (1081, 1092, 1097)
     assert np.bincount(data.split(0)).tolist() == [5743, 1916, 1916]
     assert [field.kind for field in data.fields] == ["text", "text", "number"]
+
+
+def test_ten_matches_without_a_conflict_do_not_rule_conflicts_out():
+    need(magellan.SOURCE)
+    data = magellan.read("abt_buy")
+    settings = matching_settings(0, None, None, "cpu")
+    unlabelled = replace(data, known=data.known[np.arange(0)])
+    first = matching.fit(unlabelled, settings)
+    candidates, before = first.own_candidates, matching.shortlist(first)
+    conflict = candidates.values[candidates.own_signals.index(CONFLICT)] == 1
+    pairs = candidates.pairs[candidates.among(candidates.pairs, data.truth) & ~conflict][:10]
+    answers = Answers(pairs, np.ones(10, int), np.zeros(10, bool))
+    after = matching.fit(replace(unlabelled, answers=answers), settings, earlier=first)
+    assert matching.shortlist(after).accepted.sum() > 0.98 * before.accepted.sum()

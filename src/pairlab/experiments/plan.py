@@ -106,8 +106,12 @@ class Plan:
         labels |= {"seed": settings["seed"], **given}
         if method := (settings["pipeline"] or {}).get("method"):
             labels.setdefault("method", method)
+        if _is_excluded(labels, settings["exclude"]):
+            return None
+        if labels.get("pipeline.method") == labels.get("method"):  # One column is enough.
+            labels.pop("pipeline.method", None)
         settings |= {"out_dir": str(self.config.out_dir), "name": str(self.config.name)}
-        return None if _is_excluded(labels, settings["exclude"]) else Run(labels, changed, settings)
+        return Run(labels, changed, settings)
 
     def _for_its_data(self, cell: Sequence[str]) -> list[str]:
         """Where files run beside public sets, the keys under ``data`` describe the files alone."""

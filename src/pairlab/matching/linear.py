@@ -17,7 +17,8 @@ from pairlab.matching.signals import CONFLICT, PAIRS, Signal
 
 KNOWN = 10.0  # The most weight of a pair whose label is known, against one that is guessed.
 DOUBT = 2.0  # The variance of a doubtful pair's log-odds, before a person has answered any.
-SLIPS = 0.05  # The share of answers that are taken to say nothing of other pairs.
+SHIFT = 0.1  # The variance of the part of those log-odds that all pairs share.
+SLIPS = 0.3  # The share of answers that are taken to say nothing of other pairs.
 LEAST_KNOWN = 10  # Fewer examples of a kind show little of it.
 MOST_PAIRS = 30_000  # A larger shortlist is sampled.
 STEPS = 30
@@ -105,7 +106,7 @@ class Regression:
         around = features[:-1, doubtful].astype(np.float32)
         centre = np.average(around, 1, doubt)
         spread = np.average((around - centre[:, None]) ** 2, 1, doubt).sum()
-        penalties = np.r_[np.full(len(centre), max(spread, 1) / DOUBT), 1.0]
+        penalties = np.r_[np.full(len(centre), max(spread, 1) / DOUBT), 1 / SHIFT]
 
         likelihood = np.where(labels[rows] == 1, chance[rows], 1 - chance[rows])
         weight = likelihood / (likelihood + SLIPS)

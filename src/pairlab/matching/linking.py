@@ -11,12 +11,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit
+from scipy.stats import binom
 
 from pairlab.common.progress import progress
 from pairlab.data.two_tables import NO_ANSWERS, Answers
 from pairlab.io import Matches
 from pairlab.matching.candidates import Candidates, places
-from pairlab.matching.contradictions import contradictions
+from pairlab.matching.contradictions import Contradictions, contradictions
 from pairlab.matching.estimates import GRID, LEAST_CONFIDENCE, Estimates, above, lower_bound
 from pairlab.matching.grouping import Grouping
 from pairlab.matching.linear import KNOWN, LEAST_KNOWN, Regression
@@ -30,6 +31,8 @@ ANCHOR = 0.5  # A first guess never counts as less of a match than this.
 MOST_FIRST = 10.0
 SETTLED = 30.0  # The log-odds of a pair whose label is known.
 FEW_FIELDS = 3  # So few cannot outweigh a contradiction that no known match has.
+RARE = 0.01  # The share of matches that may have a contradiction which is then ruled out.
+LUCK = 0.002
 CROWDED = 0.25  # If both tables are, they may both hold duplicates.
 
 
@@ -58,19 +61,9 @@ class LinearJudge:
             _first_guesses(candidates),
             contradictions(candidates.own_signals, candidates.values),
         )
+        vetoes = _vetoes(found, labels == 1, start.matches, candidates)
         if CONFLICT in found.names:
-            conflict = found.found[-1] == 1
-            vetoes = [len(found.names) - 1] * _matches_have_no(
-                conflict, labels == 1, start.matches, candidates.closeness
-            )
-        else:
-            conflict, vetoes = np.zeros(len(labels), bool), []
-        start = start._replace(matches=start.matches & ~conflict)
-        if len(candidates.fields.columns) <= FEW_FIELDS:
-            of_known = found.found[:, labels == 1]
-            vetoes += np.flatnonzero(
-                ((of_known == 0).sum(1) >= 2 * LEAST_KNOWN) & ~(of_known == 1).any(1)
-            ).tolist()
+            start = start._replace(matches=start.matches & (found.found[-1] != 1))
         start = start._replace(matches=start.matches & ~(found.found[vetoes] == 1).any(0))
         judge = cls._fit(candidates, known, answers, start, vetoes, seed)
         accepted = judge.of_pairs(candidates, candidates.pairs, answers) >= LEAST_CONFIDENCE
@@ -212,13 +205,26 @@ def _first_guesses(candidates: Candidates) -> Guesses:
     return Guesses(guesses, (place[side] > 0) & (is_far | is_beaten), (source, target))
 
 
-def _matches_have_no(
-    conflict: np.ndarray, known: np.ndarray, guesses: np.ndarray, closeness: np.ndarray
-) -> bool:
-    """Whether the known matches, or else the closer half of the guesses, are free of conflicts."""
-    if known.sum() < LEAST_KNOWN and guesses.any():
-        known = known | (guesses & (closeness >= np.median(closeness[guesses])))
-    return bool(conflict[known].sum() <= 0.01 * known.sum())
+def _vetoes(
+    found: Contradictions, known: np.ndarray, guesses: np.ndarray, candidates: Candidates
+) -> list[int]:
+    """The contradictions that matches do not have.
+
+    Ten known matches may lack one by luck, though a fifth of all matches have it. So they overrule
+    the guesses only if luck cannot explain the difference.
+    """
+    closeness, vetoes = candidates.closeness, []
+    closer = guesses & (closeness >= np.median(closeness[guesses])) if guesses.any() else guesses
+    for at, (name, row) in enumerate(zip(found.names, found.found, strict=True)):
+        has, lacks = (row[known] == 1).sum(), (row[known] == 0).sum()
+        share = (row[guesses] == 1).sum() / max((row[guesses] >= 0).sum(), 1)
+        is_shown = binom.cdf(has, has + lacks, share) < LUCK
+        if name == CONFLICT:
+            is_rare = (row[closer | known] == 1).sum() <= RARE * (closer | known).sum()
+            vetoes += [at] * bool(has <= RARE * known.sum() and (is_rare or is_shown))
+        elif len(candidates.fields.columns) <= FEW_FIELDS and not has and is_shown:
+            vetoes.append(at)
+    return vetoes
 
 
 def _with_known(right: np.ndarray, is_known: np.ndarray) -> np.ndarray:

@@ -44,7 +44,7 @@ def place_into(
     found = propose(placer, terms, precision, vectors, reading)
     _check_parents(placer, found.parents[found.accepted], taxonomy)
     added, namesakes = [], []
-    for row in found.accepted.any(1).nonzero()[0]:
+    for row in np.flatnonzero(found.accepted.any(1)).tolist():
         id_, name = terms.keys[row], terms.names[row]
         # It may be that very term, so only a person may give the taxonomy a second of that name.
         if not found.approved[row].any() and there & {key(name).casefold(), key(id_).casefold()}:

@@ -10,7 +10,7 @@ LABELS = {"review": "chosen by review", "random": "random candidates"}
 
 def f1_by_answers(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     """The mean F1 over the seeds, and its range, against the number of answers."""
-    xlabel = "answers (the true matches stand in for a reviewer)"
+    xlabel = "answers (simulated from the true matches)"
     figure, cells = facets(curves, "data", (3.4, 2.8), xlabel=xlabel, ylabel="F1")
     for axes, group in cells:
         for method, own in group.groupby("method", sort=False):

@@ -74,7 +74,8 @@ class EncoderTuner:
             "task": settings["task"] | {"monitor": None, "patience": None, "val_candidates": 2},
         }
         scorer = train_scorer(settings, data).scorer
-        assert isinstance(encoder := scorer.source.encoder, Trainable)
+        encoder = scorer.source.encoder
+        assert isinstance(encoder, Trainable)
         vectors = encoder.matrix()
         scorer = scorer.cpu().over(CachedVectors(vectors), CachedVectors(vectors))
         return scorer.requires_grad_(False), vectors
