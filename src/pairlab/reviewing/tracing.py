@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -11,7 +11,6 @@ from pairlab.common.messages import quote
 from pairlab.io import FieldKind, Records
 from pairlab.reviewing.workbook import SIDES
 
-Cells = tuple[str, ...]
 SHOWN = 500  # Characters of a cell that are compared. A workbook cuts very long ones.
 
 
@@ -35,14 +34,13 @@ def _ids(rows: pd.DataFrame, end: str, side: str, shown: list[str], records: Rec
     if not shown:
         return ids
     fields = [name for name in shown if name in records.cells]
-    lookups: dict[Callable[..., Cells], dict[Cells, list[int]]]
-    lookups = {_whole: defaultdict(list), _lettered: defaultdict(list)}
+    exact, loose = defaultdict(list), defaultdict(list)
     for row, cells in enumerate(zip(*(records.cells[name] for name in fields), strict=True)):
-        for form, holders in lookups.items():
-            holders[form(cells)].append(row)
+        exact[_whole(cells)].append(row)
+        loose[_lettered(cells)].append(row)
     lost = []
     for at, cells in enumerate(rows[[name + side for name in fields]].to_numpy()):
-        found = lookups[_whole][_whole(cells)] or lookups[_lettered][_lettered(cells)]
+        found = exact[_whole(cells)] or loose[_lettered(cells)]
         if records.row(ids[at]) in found:
             continue
         if len({records.digests[row] for row in found}) == 1:
@@ -59,10 +57,10 @@ def _ids(rows: pd.DataFrame, end: str, side: str, shown: list[str], records: Rec
     return ids
 
 
-def _whole(cells: Iterable[str]) -> Cells:
+def _whole(cells: Iterable[str]) -> tuple[str, ...]:
     return tuple(re.sub(r"\W", "", cell)[:SHOWN].casefold() for cell in cells)
 
 
-def _lettered(cells: Iterable[str]) -> Cells:
+def _lettered(cells: Iterable[str]) -> tuple[str, ...]:
     """Without numbers and dates, which a spreadsheet rewrites."""
     return tuple(cell if re.search(r"[^\W\d]{2}", cell) else "" for cell in _whole(cells))
