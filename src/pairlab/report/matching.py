@@ -12,7 +12,7 @@ ABLATED = "f1_without_"
 OURS = {
     "`match`": ("judge", "f1"),
     "`match` without competitors, so judging a pair alone": ("judge", f"{ABLATED}competitors"),
-    "`match` without the head (`signals`)": ("signals", "f1"),
+    "`match` with no encoder and no head (`signals`)": ("signals", "f1"),
     "`judge_best`": ("judge_best", "f1"),
     "`judge_best` without competitors": ("judge_best", f"{ABLATED}competitors"),
     "`judge_best` without its tuned encoders": ("judge_best", f"{ABLATED}head"),
@@ -88,5 +88,6 @@ def shares(runs: pd.DataFrame, notes: Sequence[str]) -> Table:
         rows[str(column).removeprefix(ABLATED)] = {
             str(data): f"{difference(part['f1'], part[column]):+.3f}"
             for data, part in runs.groupby("data", sort=False)
+            if part[column].notna().all()  # The fit may not have used this family.
         }
     return _table("Each signal's share: the F1 that it adds to all the others", rows, notes)

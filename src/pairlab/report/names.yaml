@@ -107,6 +107,7 @@ columns:
   table_precision: Table precision
   table_recall: Table recall
   reported_precision: Reported precision
+  reported_least: Reported bound
   # Other tables
   metric: Metric
   ours: Ours
