@@ -33,7 +33,8 @@ report:
   note: >-
     One recipe for all sets, chosen on the published training and validation pairs. The judge
     trains on the training pairs. Its threshold has the best F1 on the training and validation
-    pairs, each scored by trees that saw no pair of its source. `published` is the split of
+    pairs, each scored by trees that saw no pair of its source, but is never below 0.5, which costs
+    F1 on Amazon-Google. It uses the encoder and the head only where its check finds that they help. `published` is the split of
     Mudgal et al. (2018). `records` splits the same pairs, in the same shares, so that a test source
     is in no other part; the target of a non-match may be. `matches_only` also drops the pairs
     labelled 0, and has three seeds. The `table_` metrics compare the test sources, some of which have no match, with
@@ -64,15 +65,14 @@ report:
         Sparkly, at 10: {abt_buy: 0.981, amazon_google: 0.968, dblp_acm: 0.998}
       notes:
         - >-
-          Over all true matches. The 10 are the first by the mean of three untrained cosines,
-          before the judge. Sparkly is from Paulsen et al., VLDB 2023, Table 2; it uses no labels,
-          whereas our dense neighbours come from the head, out of fold.
+          Over all true matches. The 10 are the first by the mean of the untrained cosines,
+          before the judge. Sparkly is from Paulsen et al., VLDB 2023, Table 2.
     - _target_: pairlab.report.matching.precision
       notes:
         - >-
           The sampling error is half the 95% interval of one run whose true precision is 0.95. With
           matches alone, nothing shows the judge two look-alikes that both lack a match, so the
-          precision can fall short.
+          bound allows for them. Where it then supports no threshold, there is no row.
     - _target_: pairlab.report.matching.shares
       notes:
         - >-
