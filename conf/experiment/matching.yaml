@@ -15,7 +15,7 @@ hydra:
 trainer: {max_steps: 200} # of the head
 pipeline:
   rounds: 120 # of the judge's boosted trees
-  ablations: [rivals, spelling, codes, numbers, differences, encoder, head]
+  ablations: [competitors, spelling, codes, numbers, differences, encoder, head]
 exclude:
   - {data.split: [matches_only], method: [signals, tfidf]}
   - {data.split: [matches_only], seed: [3, 4]}

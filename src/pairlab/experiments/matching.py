@@ -28,7 +28,7 @@ EXTRAS = {
     "signals": Extras(False, False, False),
     "with_head": Extras(True, True, True),
 }
-FAMILIES = ("rivals", "spelling", "codes", "numbers", "differences", "encoder", "head")
+FAMILIES = ("competitors", "spelling", "codes", "numbers", "differences", "encoder", "head")
 SHOWN = ("f1", "precision", "recall", "table_f1", "table_precision", "table_recall")
 Score = Callable[[np.ndarray], np.ndarray]
 """From pairs ``(n, 2)`` to scores; a higher one is a likelier match."""
@@ -76,7 +76,7 @@ def run(
     if method != "judge":
         return Outcome(metrics)
     if tuned:
-        ablations = [name for name in ablations if name in ("rivals", "head")]
+        ablations = [name for name in ablations if name in ("competitors", "head")]
     for name in _wanted(ablations, data):
         if examples and any(not _is_not(name, signal) for signal in examples.signals):
             without = TreeJudge.fit(examples, partial(_is_not, name))
@@ -114,11 +114,11 @@ def _wanted(ablations: Sequence[str], data: TwoTables) -> list[str]:
         )
     if data.known.labels.all():  # There is no F1 on labelled pairs.
         return []
-    return [name for name in ablations if data.hold_out == "pairs" or name == "rivals"]
+    return [name for name in ablations if data.hold_out == "pairs" or name == "competitors"]
 
 
 def _is_not(name: str, signal: Signal) -> bool:
-    return signal.competitor is None if name == "rivals" else signal.family != name
+    return signal.competitor is None if name == "competitors" else signal.family != name
 
 
 def _measure(
