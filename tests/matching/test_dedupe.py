@@ -36,6 +36,16 @@ def found():
     return pairlab.dedupe(PEOPLE)
 
 
+def test_a_catalogues_sizes_and_colours_are_no_duplicates():
+    brands, colours = PEOPLE.surname.dropna().unique()[:12], ["red", "green", "black"]
+    titles = [f"{b} shirt {size} {c}" for b in brands for size in "SML" for c in colours]
+    table = pd.DataFrame({"id": range(1, len(titles) + 2), "title": [*titles, titles[0].upper()]})
+    table["price"] = np.r_[np.random.default_rng(0).uniform(10, 60, len(titles)).round(2), 0]
+    table.loc[len(titles), "price"] = table.price[0]
+    found = pairlab.dedupe(table)
+    assert found.index[found.duplicated("group", keep=False)].tolist() == [0, len(titles)]
+
+
 def test_every_row_and_column_of_a_frame_comes_back():
     people = PEOPLE.head(60).assign(group="sales", confidence="high")
     frame = pd.concat([people[:30], pd.DataFrame(index=[-1]), people[30:]])

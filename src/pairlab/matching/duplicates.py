@@ -31,6 +31,7 @@ from pairlab.matching.linear import MOST_PAIRS, VETO, Regression
 from pairlab.matching.shortlists import Shortlist
 from pairlab.matching.signals import CONFLICT, PAIRS, FieldSignals, closeness_of
 from pairlab.matching.tables import read_answers
+from pairlab.matching.variants import other_things
 
 ADDED = ["group", "confidence"]
 
@@ -125,6 +126,11 @@ def group_records(
         grouping, differences = _compared(signals, pairs, labels, ceilings)
         groups, chance = _without_look_alikes(grouping, differences, seed)
         features = grouping.features
+        wrong = other_things(signals, pairs, np.flatnonzero(chance > LEAST_CONFIDENCE), labels)
+        if wrong.size:
+            log.info("Most close rows have different names. Only spellings of one name are joined")
+            chance[wrong] = 0
+            groups = grouping.groups_of(chance)
     together = groups[pairs[:, 0]] == groups[pairs[:, 1]]
 
     inside, outside = np.zeros((2, size))

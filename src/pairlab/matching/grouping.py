@@ -57,14 +57,16 @@ class Grouping:
                     regression = regression.fitted(self.features, right, wrong, PENALTY, seed)
                     odds = regression.odds(self.features)
                 chance = np.minimum(expit(odds), self.ceilings)
-                groups = join(
-                    self.pairs, self._allowed(chance), LEAST_CONFIDENCE, self._start, self.links
-                )
+                groups = self.groups_of(chance)
                 together, weight = self._together(groups), np.where(labels >= 0, KNOWN, 1.0)
                 bar.update()
                 if not learns:
                     break
         return groups, np.where(labels < 0, chance, labels)
+
+    def groups_of(self, chance: np.ndarray) -> np.ndarray:
+        """Each record's group, given each pair's chance."""
+        return join(self.pairs, self._allowed(chance), LEAST_CONFIDENCE, self._start, self.links)
 
     @cached_property
     def gap(self) -> float | None:
