@@ -10,6 +10,7 @@ from support import ROOT
 README = (ROOT / "README.md").read_text("utf-8")
 TAXONOMIES = ["texeval_environment", "texeval_science", "texeval_food", "mesh"]
 TABLES = ["abt_buy", "amazon_google", "dblp_acm"]
+PEOPLE = ["febrl3", "fake_1000", "historical"]
 
 
 def measured(experiments, where, metric, data):
@@ -24,6 +25,15 @@ def placing(method):
 
 def matching(metric):
     return measured(["matching"], "method == 'judge' and split == 'published'", metric, TABLES)
+
+
+def linking(method):
+    where = f"method == '{method}' and overlap == 'all'"
+    return measured(["linking"], where, "f1", ["febrl4", *TABLES])
+
+
+def duplicates(method, data):
+    return measured(["dedupe"], f"method == '{method}' and rows == 'all'", "f1", data)
 
 
 def report_of(experiment):
@@ -47,8 +57,12 @@ ROWS = {
     ),
     "`signals`, our best baseline": lambda: placing("signals"),
     "BoxTaxo": boxtaxo,
+    "`match` with no known pairs": lambda: linking("judge"),
+    "Each other's closest": lambda: linking("tfidf"),
+    "`dedupe` |": lambda: duplicates("judge", [*PEOPLE, "cora_duplicates", "restaurants"]),
+    "Splink": lambda: map(max, duplicates("splink", PEOPLE), duplicates("splink_90", PEOPLE)),
     "`match`, which weighs": lambda: matching("f1"),
-    "`match`, judging each pair alone": lambda: matching("f1_without_rivals"),
+    "`match`, judging each pair alone": lambda: matching("f1_without_competitors"),
     "The best published": best_published_matching,
 }
 
