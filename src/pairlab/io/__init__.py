@@ -1,7 +1,7 @@
 """Users' files, in and out. The rest of pairlab uses only the names that stand here."""
 
 from pairlab.io.additions import NewTerm
-from pairlab.io.cells import Names, as_text, key
+from pairlab.io.cells import Names, as_text, key, with_zeros
 from pairlab.io.file import load
 from pairlab.io.labelled import Labelled, read_all_labelled, read_labelled
 from pairlab.io.limits import LIMITS, within
@@ -64,6 +64,7 @@ __all__ = [
     "read_terms",
     "read_vectors",
     "stray_id",
+    "with_zeros",
     "within",
     "write_table",
     "write_taxonomy",

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -125,3 +126,12 @@ def mention_twins(names: Iterable[str], kind: str, where: str) -> None:
                 "If they are one, spell them alike"
             )
             return
+
+
+def with_zeros(names: Iterable[str], ids: Iterable[str]) -> list[str]:
+    """The ``ids`` that these are, where a spreadsheet that opened a CSV file made 7 of 007."""
+    padded = defaultdict(list)
+    for id_ in set(ids):
+        if id_.isdigit():
+            padded[id_.lstrip("0") or "0"].append(id_)
+    return [padded[name][0] if len(padded[name]) == 1 else name for name in names]

@@ -1,7 +1,6 @@
 """A user's two tables and their known matches, read and checked."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -31,6 +30,7 @@ from pairlab.io import (
     id_columns,
     read_matches,
     read_records,
+    with_zeros,
 )
 
 LEAST_MATCHES = 10
@@ -95,19 +95,12 @@ def read_answers(answers: Any, sources: Records, targets: Records) -> Answers:
         return Answers()
     places = list(answers.get("place", ["The answers"] * len(answers)))
     first, second = (
-        Names(_with_zeros(list(map(as_text, answers[end])), records), places.__getitem__)
+        Names(with_zeros(map(as_text, answers[end]), records.ids), places.__getitem__)
         for end, records in (("source", sources), ("target", targets))
     )
     pairs = np.c_[find_records(first, sources, targets), find_records(second, targets, sources)]
     random = answers["random"] if "random" in answers else np.zeros(len(pairs))
     return Answers(pairs, answers["label"].to_numpy(np.int64), np.array(random, bool))
-
-
-def _with_zeros(ids: list[str], records: Records) -> list[str]:
-    """A spreadsheet that opens a CSV file makes 7 of the id 007."""
-    padded = Counter(name.lstrip("0") or "0" for name in records.ids if name.isdigit())
-    whole = {name.lstrip("0") or "0": name for name in records.ids if name.isdigit()}
-    return [whole[name] if padded[name] == 1 else name for name in ids]
 
 
 def _path(table: Any) -> str | None:

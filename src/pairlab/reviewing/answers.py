@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -41,15 +40,6 @@ def read_answers(reviewed: Any, charset: str | None = None, ordered: bool = True
         if earlier.label != row.label:
             raise contradiction(earlier, row)
     return answers.loc[[row.Index for row in first.values()]].reset_index(drop=True)
-
-
-def with_zeros(column: pd.Series, ids: Iterable[str]) -> pd.Series:
-    """The ``ids`` that these are, where a spreadsheet that opened a CSV file made 7 of 007."""
-    known, padded = set(ids), defaultdict(list)
-    for id_ in known:
-        if id_.isdigit():
-            padded[id_.lstrip("0") or "0"].append(id_)
-    return column.map(lambda x: padded[x][0] if x not in known and len(padded[x]) == 1 else x)
 
 
 def contradiction(first: Any, second: Any) -> PairlabError:

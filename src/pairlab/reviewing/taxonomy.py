@@ -9,8 +9,8 @@ import pandas as pd
 
 from pairlab.common.errors import PairlabError
 from pairlab.common.messages import quote, suggestion
-from pairlab.io import Taxonomy, key
-from pairlab.reviewing.answers import contradiction, with_zeros
+from pairlab.io import Taxonomy, key, with_zeros
+from pairlab.reviewing.answers import contradiction
 
 
 def with_answers(taxonomy: Taxonomy, answers: pd.DataFrame) -> tuple[Taxonomy, np.ndarray]:
