@@ -8,7 +8,7 @@ name: margin
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(10)
       data: separable,fashion_binary,fashion_matches
       head: linear_net,relu_net,leaky_net,smooth_net,conv_net,two_tower
       method: flow,flow_logistic,constant,loss_based
