@@ -3,7 +3,7 @@ name: checks
 hydra:
   sweeper:
     params:
-      seed: range(3)
+      seed: range(10)
       check: glob(*)
 smoke: [seed=0]
 report:

@@ -4,13 +4,12 @@ name: go
 hydra:
   sweeper:
     params:
-      seed: range(3)
-      # To save time, `order` and `poincare` run on the small sets only.
-      head: euclidean,cosine,mahalanobis,mlp,bilinear,bregman,shared_bregman,role_bregman,generality,target_only,signals
+      seed: range(10)
+      head: euclidean,cosine,mahalanobis,mlp,bilinear,order,poincare,bregman,shared_bregman,role_bregman,generality,target_only,signals
       data: go_unseen
-trainer: {max_steps: 600}
-datamodule: {round_steps: 50} # steps between validations
-task: {patience: 3} # validations without a gain that end a run
+trainer: {max_steps: 20000} # a limit only: the patience ends a run
+datamodule: {round_steps: 100} # steps between validations
+task: {patience: 4} # validations without a gain that end a run
 report:
   title: Gene Ontology
   figures:

@@ -1,36 +1,25 @@
 # @package _global_
+# `hyperlex` tunes the scale of the inputs. Here it is fixed, to show whether D1 and D4 turn on it.
 defaults: [/recipe/directed_paper, _self_]
 name: role_ablation
 hydra:
   sweeper:
     params:
-      seed: range(3)
-      data: hyperlex_random,sick,snli,go_unseen,wordnet_unseen
-      head: bregman,shared_bregman,role_bregman,generality,bregman_wide
-      task.alpha: 1.0,0.0
+      seed: range(10)
+      data: hyperlex_random
+      head: bregman,bregman_wide,shared_bregman,role_bregman
       datamodule.scale: unit,standard
-exclude:
-  - {data: [sick, snli, go_unseen, wordnet_unseen], head: [shared_bregman, bregman_wide]}
-  - {data: [sick, snli, go_unseen, wordnet_unseen], task.alpha: [0.0]}
-  - {head: [bregman, shared_bregman, generality, bregman_wide], task.alpha: [0.0]}
-trainer: {max_steps: 600}
-datamodule: {round_steps: 50}
-task:
-  monitor: d_acc
-  patience: 6
-# The plain head is slow to learn direction at unit length, so none of its three rates is dropped.
-tuning:
-  finalists: 3
 smoke: [seed=0, data=hyperlex_random, "head=bregman,role_bregman", encoder=hashing, trainer.max_steps=2, "~tune.optimizer", "~tune.head"]
 report:
   title: Roles, parameters and input scale
   paper: divergence
   note: >-
-    Tuned and selected on `d_acc`, at each scale. `bregman_wide` is the plain head with as many
+    Tuned and selected for `mrr` at each scale. `bregman_wide` is the plain head with as many
     parameters as `role_bregman`.
-  metrics: [d_acc, d_acc_without_leaks, r_acc, mrr, neg_rate, budget_ended]
+  metrics: [d_acc, d_acc_without_leaks, r_acc, mrr, neg_rate, best_step, budget_ended]
   curve_seeds: 0
   figures:
-    metrics: null
-    scales:
-      _target_: pairlab.papers.divergence.figures.ablation
+    metrics:
+      metrics: [d_acc, r_acc, mrr]
+      hue: scale
+      highlight: null

@@ -4,11 +4,11 @@ name: sick
 hydra:
   sweeper:
     params:
-      seed: range(3)
+      seed: range(10)
       head: euclidean,cosine,mahalanobis,mlp,bilinear,order,poincare,bregman,shared_bregman,role_bregman,generality,target_only,signals
       data: sick
-trainer: {max_steps: 600}
+trainer: {max_steps: 20000} # a limit only: the patience ends a run
 datamodule: {round_steps: 50} # steps between validations
-task: {patience: 3} # validations without a gain that end a run
+task: {patience: 4} # validations without a gain that end a run
 report:
   title: SICK

@@ -6,7 +6,7 @@ name: solver_stability
 hydra:
   sweeper:
     params:
-      seed: range(3)
+      seed: range(10)
       +study: batch_16,batch_64,batch_256,ratio_1,ratio_10,ratio_100,ratio_1000
       method: solver_step_1,solver_step_10,solver_step_100,auc,hinge,balanced_hinge
 variants:
@@ -14,7 +14,7 @@ variants:
     batch_16: datamodule.batch_size=16 trainer.max_steps=200
     batch_64: datamodule.batch_size=64 trainer.max_steps=200
     batch_256: datamodule.batch_size=256 trainer.max_steps=200
-    ratio_1: datamodule.imbalance=1 datamodule.batch_size=128 task.monitor=auc trainer.max_steps=400
+    ratio_1: datamodule.imbalance=1 datamodule.batch_size=128 task.monitor=auc trainer.max_steps=4000
     ratio_10: ${.ratio_1} datamodule.imbalance=10
     ratio_100: ${.ratio_1} datamodule.imbalance=100
     ratio_1000: ${.ratio_1} datamodule.imbalance=1000
@@ -34,7 +34,7 @@ report:
     N negatives to a positive, and tunes each loss there for AUC; validation and test pairs are all
     kept.
   metrics: [auc, pauc, rank1, map, budget_ended]
-  curve_seeds: 5
+  curve_seeds: 10
   tables:
     - _target_: pairlab.papers.crossmodal.figures.solver_table
   figures:

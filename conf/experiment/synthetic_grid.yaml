@@ -4,7 +4,7 @@ name: synthetic_grid
 hydra:
   sweeper:
     params:
-      seed: range(3)
+      seed: range(10)
       data.classes: 3,5,7,10
       data.uncertain: 0.0,0.2,0.4,0.6,0.8
       head: structured,structured_exact,siamese

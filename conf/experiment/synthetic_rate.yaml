@@ -8,7 +8,7 @@ name: synthetic_rate
 hydra:
   sweeper:
     params:
-      seed: range(5)
+      seed: range(10)
       loss: pair_hinge,pair_logistic
       head: structured,structured_exact
       data.train: 100,200,400,800,1600,3200
@@ -39,7 +39,7 @@ report:
   title: Excess risk against the number of training items
   paper: similarity
   split: loss
-  curve_seeds: 5
+  curve_seeds: 10
   metrics: [excess_risk, bayes_agreement, eta_error, accuracy, bayes_accuracy]
   note: >-
     `train` is n. `excess_risk` is the hinge risk of F_a(t) less the least one, and `eta_error` the

@@ -4,9 +4,9 @@ name: synthetic_spread
 hydra:
   sweeper:
     params:
-      seed: range(3)
+      seed: range(10)
       data.uncertain: 0.2,0.8
-      data.spread: 0.01,0.1,1.0
+      data.spread: 0.01,0.03,0.1,0.3,1.0
       head: structured,siamese
 trainer: {max_steps: 500}
 datamodule: {round_steps: 125} # steps between validations

@@ -6,10 +6,6 @@ tune:
     standardize: [false, true]
 tuning:
   perfect: 1.0
-  select:
-    pauc: [pauc, vr_at_1e-2]
-    rank1: [rank1, cmc]
-    vr_at_1e-3: [vr_at_1e-3, roc]
 task:
   monitor: auc
 # So that `head=cca` on the command line runs just the methods that use that head.
@@ -23,11 +19,9 @@ report:
   metrics: [auc, pauc, rank1, vr_at_1e-3, vr_at_1e-2, map_xy, map_yx, budget_ended]
   note: >-
     `pauc` is the mean verification rate over FPR [0, 0.1]. In `rank1` and `map_xy`, x is the query.
-    `auc`, `pauc`, `rank1` and `vr_at_1e-3` each come from the settings and weights that were best
-    in that metric on validation data, so no single model need reach all four. `map` goes with `auc`,
-    `vr_at_1e-2` with `pauc`, the ROC curves with `vr_at_1e-3` and the rank curves with `rank1`.
-    ± is the sd over seeds, which redraw the split; the intervals also cover the sampling of test items.
-  curve_seeds: 3
+    Each run is one model, tuned and selected for `auc` on validation data.
+    ± is the sd over seeds; the intervals also cover the sampling of test items.
+  curve_seeds: 10
   tables:
     - _target_: pairlab.report.tables.differences
       column: method

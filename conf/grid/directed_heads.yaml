@@ -5,13 +5,8 @@ defaults: [/recipe/directed_paper, _self_]
 hydra:
   sweeper:
     params:
-      seed: range(3) # first, so that parallel workers never wait for the same tuning
+      seed: range(10) # first, so that parallel workers never wait for the same tuning
       head: euclidean,cosine,mahalanobis,mlp,bilinear,order,poincare,bregman,shared_bregman,role_bregman,generality,target_only,signals
-# Ranking and direction prefer different settings, so each gets a selection of its own.
-tuning:
-  select:
-    d_acc: [d_acc, role_share, trace_acc, least_eigenvalue, gap, curvature]
-    spearman: [spearman]
 exclude:
   - {head: [signals], seed: [1, 2, 3, 4, 5, 6, 7, 8, 9]} # it draws no random numbers
   - method: [signals]
@@ -19,12 +14,11 @@ exclude:
 smoke: [seed=0, "head=role_bregman,mlp", encoder=hashing, trainer.max_steps=4, "~tune.optimizer", "~tune.head", task.queries=50, task.val_queries=50, task.val_candidates=100]
 report:
   paper: divergence
-  metrics: [mrr, hits_at_10, r_acc, d_acc, spearman, labelled_auc, neg_rate, budget_ended]
+  metrics: [mrr, hits_at_10, r_acc, d_acc, spearman, labelled_auc, neg_rate, best_step, budget_ended]
   note: >-
-    `d_acc` and `spearman` each come from the settings and the weights that were best for them on
-    validation data, and the other columns from those best for `mrr`. So one row is up to three
-    models; the last table shows what each gives up. `budget_ended` is the share of runs whose
-    validation score was still rising at the last step.
+    Each run is one model, tuned and selected for `mrr` on validation data. `best_step` is the step
+    that was selected, where 0 means that training never beat the first weights. `budget_ended` is
+    the share of runs whose validation score was still rising at the limit of steps.
   curve_seeds: 3
   figures:
     gap:
@@ -38,4 +32,3 @@ report:
       metrics: [r_acc, d_acc, mrr]
     - _target_: pairlab.papers.divergence.tables.against_signals
     - _target_: pairlab.papers.divergence.tables.without_leaks
-    - _target_: pairlab.papers.divergence.tables.trade_off

@@ -11,4 +11,4 @@ tune:
     lr: [3.0, 10.0, 30.0, 100.0]
     mu: [0.00003, 0.001]
 tuning:
-  trial_share: 0.1
+  trial_share: 0.01

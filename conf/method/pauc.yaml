@@ -15,4 +15,4 @@ tune:
     # Where the modalities say little about each other, a narrow range flattens all scores.
     fpr_range: [[0.0, "${task.max_fpr}"], [0.0, 0.5]]
 tuning:
-  trial_share: 0.1
+  trial_share: 0.01

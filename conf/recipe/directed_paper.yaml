@@ -1,12 +1,13 @@
 # @package _global_
 # How every head trains in the role-aware paper's tables, on every data set.
 trainer:
-  max_steps: 600
+  max_steps: 20000 # a limit only: the patience ends a run
 datamodule:
   round_steps: 50
 task:
   monitor: mrr
-  patience: 3
+  patience: 4
+  plateau: true
   val_queries: 1000
   val_candidates: 1000
 tune:
@@ -17,6 +18,6 @@ tune:
   head:
     equal_start: [false, true]
 tuning:
-  trial_share: 0.1
+  trial_share: 0.005
   finalists: 2
   optional: [head.equal_start]

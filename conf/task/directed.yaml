@@ -8,6 +8,7 @@ task:
   dropout: 0.0
   monitor: mean_acc
   patience: 4
+  plateau: false # lower the learning rate whenever half the patience is used
   queries: 1000
   val_queries: 500
   val_candidates: 500

@@ -8,6 +8,7 @@ task:
   _target_: pairlab.tasks.margin.epochs.EpochTask
   loss_based: false
   attacked: 500
+  monitor: null
 
 datamodule:
   _target_: pairlab.tasks.margin.batches.MulticlassData

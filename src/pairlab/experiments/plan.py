@@ -3,7 +3,7 @@
 import itertools
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -69,6 +69,8 @@ class Plan:
         params = self.config.hydra.sweeper.get("params") or {}
         self._axes = {key.lstrip("+") for key in params} | {*NAMED, "seed"}
         self._grid = _grid(parse([f"{k}={values}" for k, values in params.items()]), parse(texts))
+        for key in self._grid.keys() & {"repeat", "+repeat"}:
+            self._grid[key] = [one for text in self._grid[key] for one in _repeats(text, parse)]
         cells = itertools.product(*self._grid.values())
         runs = filter(None, map(self._run, cells))
         # A value that is listed twice, as in seed=0,0,1, is one run.
@@ -167,6 +169,14 @@ def _grid(params: list[Override], own: list[Override]) -> dict[str, list[str]]:
         else:
             grid[key] = [str(override.input_line)]
     return grid
+
+
+def _repeats(text: str, parse: Callable[[list[str]], list[Override]]) -> list[str]:
+    """``+repeat='sick head=mlp,order'`` stands for a repeat of each of those cells."""
+    experiment, *axes = _value(text).split()
+    cells = itertools.product(*_grid([], parse(axes)).values())
+    key = text.partition("=")[0]
+    return [f"{key}={_quoted(' '.join([experiment, *cell]))}" for cell in cells]
 
 
 def _with_variants(cell: list[str], variants: DictConfig) -> list[str]:

@@ -115,7 +115,8 @@ def _fit_and_test(training: Training, settings: build.Settings, path: Path) -> R
     if monitor and has_weights_to_train(task):
         max_steps, scores = settings["trainer"]["max_steps"], selection.scores[monitor]
         metrics["budget_ended"] = int(selection.ended_by_budget(monitor, max_steps))
-        steps = selection.steps[: len(scores)]
+        steps, best = selection.steps[: len(scores)], selection.best(monitor)
+        metrics["best_step"] = steps[scores.index(best)] if best in scores else 0
         details["validation"] = {"step": steps, "metric": monitor, "value": scores}
     metrics["params"] = sum(weight.numel() for weight in task.trained.parameters())
     record = _record(settings, start, metrics) | details

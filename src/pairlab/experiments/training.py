@@ -23,10 +23,10 @@ class Training:
         self.settings, self.data = settings, build.dataset(settings)
         self.monitor: str | None = settings["task"].get("monitor")
         self.watched = sorted({self.monitor, *settings["tuning"]["select"]} - {None})
-        # Settings that differ only in which of the watched metrics is the monitor train alike.
-        self.key = digest(
-            [records.key(self.selected_on(None), self.data.fingerprint), self.watched]
-        )
+        # Settings that differ only in which of the watched metrics is the monitor train alike,
+        # unless the monitor sets the learning rate.
+        alike = settings if settings["task"].get("plateau") else self.selected_on(None)
+        self.key = digest([records.key(alike, self.data.fingerprint), self.watched])
         self.checkpoint = Path(settings["out_dir"], "records", "checkpoints", f"{self.key}.ckpt")
 
     def selected_on(self, metric: str | None) -> build.Settings:
@@ -42,7 +42,8 @@ class Training:
 
         The task has the weights that are best in ``metric``. ``keep`` allows a further stage.
         """
-        selection = Selection(self.watched, self.settings["tuning"]["perfect"], rounds)
+        perfect = self.settings["tuning"]["perfect"]
+        selection = Selection(self.watched, perfect, rounds, paced_by=self.monitor)
         with lock(self.checkpoint), threads(self.settings["threads"]):
             settings = self.selected_on(metric)
             task, _ = train(settings, self.data, logger, self.checkpoint, selection, keep)

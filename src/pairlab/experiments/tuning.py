@@ -162,7 +162,7 @@ def _advanced(
         finished = [
             name
             for name in training.watched
-            if is_over or name not in selection.scores or selection.has_settled(name, task.patience)
+            if is_over or name not in selection.scores or selection.has_settled(name, task)
         ]
         record |= {"scores": selection.scores, "finished": finished, "steps": steps}
         if rounds is None and metric not in finished:  # The trainer had a limit of its own.

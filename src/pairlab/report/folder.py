@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pairlab.common.files import write_text
 from pairlab.common.messages import log
-from pairlab.report import claims, effects, times
+from pairlab.report import claims, effects, headlines, times
 from pairlab.report.experiment import Experiment, experiment_folders
 from pairlab.report.page import page
 
@@ -28,6 +28,7 @@ def write_report(folder: Path) -> list[Path]:
     papers = claims.check_claims(folder)
     effects.write({paper.name: paper.effects for paper in papers}, folder)
     write_text(folder / "CLAIMS.md", claims.markdown(papers))
+    headlines.write(papers, folder)
     write_text(folder / "times.md", times.markdown(experiments))
     write_text(folder / "report.html", page(papers, experiments, folder))
     return [folder / "CLAIMS.md", folder / "report.html"]

@@ -3,12 +3,14 @@
 import base64
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 
+from pairlab.report import headlines
 from pairlab.report.claims import INTRO, Claim, Paper
 from pairlab.report.effects import figure_path
 from pairlab.report.experiment import Experiment
@@ -21,7 +23,7 @@ SECTIONS = {
     "divergence": "Role-aware divergence heads",
     "crossmodal": "Cross-modal metric learning for AUC",
     "margin": "Margins of homogeneous networks",
-    "robustness": "Robustness",
+    "robustness": "The stress test",
     "best": "Beyond the papers",
     None: "Other runs",
 }
@@ -63,9 +65,10 @@ def _claims(papers: Sequence[Paper], folder: Path) -> str:
     counts = Counter(claim.finding.verdict for paper in papers for claim in paper.claims)
     order = (REPRODUCED, PARTLY, INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN)
     parts = ["<p>", *(_badge(v, f"{counts[v]} {v}") for v in order if counts[v]), "</p>"]
-    parts.append(MARKDOWN.render(INTRO))
+    parts.append(MARKDOWN.render(INTRO.replace("**", "")))
     for paper in papers:
-        parts += [f"<h3>{escape(paper.title)}</h3>", *map(_claim, paper.claims)]
+        numbers = _table(replace(headlines.table(paper), title=""))
+        parts += [f"<h3>{escape(paper.title)}</h3>", numbers, *map(_claim, paper.claims)]
         parts.append(_figure(folder / figure_path(paper.name), f"{paper.title}: effects"))
     return "\n".join(parts)
 
@@ -74,12 +77,15 @@ def _claim(claim: Claim) -> str:
     found = claim.finding
     details = "".join(
         f"<dt>{name}</dt><dd>{MARKDOWN.renderInline(text)}</dd>"
-        for name, text in (("Paper", claim.paper), ("Ours", found.ours), ("Notes", found.note))
+        for name, text in (("Paper", claim.paper), ("Ours", claim.ours), ("Notes", found.note))
         if text
     )
+    badges = _badge(found.verdict, found.verdict)
+    if claim.stress:
+        badges += _badge(claim.stress, f"stress test: {claim.stress}")
     return (
         f'<article><header><b>{claim.id}</b><span class="says">{MARKDOWN.renderInline(claim.says)}'
-        f"</span>{_badge(found.verdict, found.verdict)}</header><dl>{details}</dl></article>"
+        f"</span>{badges}</header><dl>{details}</dl></article>"
     )
 
 

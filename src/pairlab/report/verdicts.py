@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 from omegaconf import OmegaConf
+from scipy.special import stdtrit
 
 from pairlab.common.files import conf_dir
-from pairlab.metrics.intervals import Interval
+from pairlab.metrics.intervals import Interval, interval
+from pairlab.report import stats
 from pairlab.report.experiment import read_csv
-from pairlab.report.stats import select
 from pairlab.tasks import build
 
 PAPERS = ("similarity", "divergence", "crossmodal", "margin")
@@ -20,6 +21,8 @@ PARTLY = "partly reproduced"
 INCONCLUSIVE = "inconclusive"
 NOT_REPRODUCED = "not reproduced"
 NOT_RUN = "not run"
+HOLDS, FADES, UNCLEAR = "holds", "fades", "unclear"
+SEEDS = 10
 ON_GPU = {"trainer=gpu", "trainer.accelerator=gpu"}
 DEVICES = {*ON_GPU, "trainer=cpu"}
 
@@ -45,13 +48,21 @@ class Finding:
     """A verdict, and the numbers behind it.
 
     ``ours`` is one plain sentence with no interval in it: those belong in ``effects``. ``note``
-    says how the claim was judged, and what a reader should know beside it.
+    says how the claim was judged, and what a reader should know beside it. ``figure`` is the
+    result in a few characters, for the paper's headline table.
     """
 
     verdict: str
     ours: str
     note: str = ""
     effects: list[Effects] = field(default_factory=list)
+    figure: str = ""
+    unsettled: int = 0
+    """If the intervals are too wide for a verdict, :func:`seeds_to_settle`."""
+
+    def __post_init__(self) -> None:
+        if self.unsettled:
+            self.verdict = INCONCLUSIVE
 
 
 class NotRun(Exception):
@@ -70,28 +81,49 @@ def optional(note: Callable[..., str]) -> Callable[..., str]:
     return note_or_nothing
 
 
-def verdict(holds: Iterable[bool], direction: Iterable[bool] = (), undecided: bool = False) -> str:
+def verdict(holds: Iterable[bool], direction: Iterable[bool] = ()) -> str:
     """The verdict on a claim, from whether it ``holds`` in each setting that it covers.
 
     ``direction`` says where an interval excludes zero on the paper's side, whatever the size.
-    ``undecided`` says that the interval holds both the paper's effect and no effect.
     """
-    if undecided:
-        return INCONCLUSIVE
     holds = list(holds)
     if holds and all(holds):
         return REPRODUCED
     return PARTLY if _half(holds) or _half(list(direction)) else NOT_REPRODUCED
 
 
-def too_wide(gains: Iterable[Interval], effect: float) -> bool:
-    """Whether a claim fails only because its intervals are too wide to tell ``effect`` from zero.
+def under_stress(usual: str, stressed: str) -> str:
+    """The stress test's word, from a rule's verdict on the usual runs and on the stress test's."""
+    if stressed in (INCONCLUSIVE, NOT_RUN):
+        return UNCLEAR
+    is_as_strong = stressed == REPRODUCED or (stressed == PARTLY and usual != REPRODUCED)
+    return HOLDS if is_as_strong else FADES
 
-    A claim holds in part once half of its settings' ``gains`` lie above zero.
+
+def seeds_to_settle(gains: Iterable[Interval], effect: float) -> int:
+    """0, unless a claim fails only because its intervals cannot tell ``effect`` from zero.
+
+    Then the number of seeds at which they could, if the means and the spreads stay as they are.
     """
-    gains = list(gains)
-    could_hold = [gain.low > 0 or gain.high >= effect for gain in gains]
+    gains, seeds, found = list(gains), SEEDS, _width(SEEDS)
+    while _too_wide([_scaled(gain, _width(seeds) / found) for gain in gains], effect):
+        seeds += 1 + seeds // 100
+    return seeds if seeds > SEEDS else 0
+
+
+def _too_wide(gains: list[Interval], effect: float) -> bool:
+    """A claim holds in part once half of its settings' ``gains`` lie above zero."""
+    could_hold = [gain.low > 0 or gain.high >= effect > 0 for gain in gains]
     return _half(could_hold) and not _half([gain.low > 0 for gain in gains])
+
+
+def _width(seeds: int) -> float:
+    """Half of Student's 95% interval, for a standard deviation of 1."""
+    return float(stdtrit(seeds - 1, 0.975)) / seeds**0.5
+
+
+def _scaled(gain: Interval, factor: float) -> Interval:
+    return Interval(*(gain.mean + factor * (end - gain.mean) for end in gain))
 
 
 def _half(settings: list[bool]) -> bool:
@@ -107,20 +139,32 @@ def how_many(holds: Iterable[bool], things: str) -> str:
     return f"both {things}" if total == 2 else f"all {total} {things}"
 
 
-class Results:
-    """The ``runs.csv`` files below one folder."""
+def named(holds: Mapping[str, bool]) -> str:
+    """The data sets on which something holds: ``SICK and GO``, ``all 5 data sets`` or ``none``."""
+    *others, last = [name for name in holds if holds[name]] or ["none"]
+    if len(holds) > 2 and all(holds.values()):
+        return how_many(holds.values(), "data sets")
+    return f"{', '.join(others)} and {last}" if others else last
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+
+class Results:
+    """The ``runs.csv`` files below one folder, as a verdict reads them or as the stress test does.
+
+    A rule is written once for both. Where it is ``stressed``, an interval also covers the sampling
+    of test items, and :meth:`selected_on` gives the runs of the experiment ``robustness``.
+    """
+
+    def __init__(self, folder: Path, stressed: bool = False) -> None:
+        self.folder, self.stressed = folder, stressed
         self._files: dict[str, pd.DataFrame] = {}
 
-    def runs(self, experiment: str, seeds: int, **where: Any) -> pd.DataFrame:
+    def runs(self, experiment: str, seeds: int = SEEDS, **where: Any) -> pd.DataFrame:
         """The runs with these column values, which must cover ``seeds`` seeds at full size."""
         runs = self._read(experiment)
         command = f"`python run.py +experiment={experiment}`"
         if runs.empty:
             raise NotRun(f"Needs {command}.")
-        runs = select(runs, **where)
+        runs = stats.select(runs, **where)
         which = "".join(f" {column}={value}" for column, value in where.items())
         if (runs["status"] != "ok").any():
             raise NotRun(f"A run of {experiment}{which} failed.")
@@ -131,9 +175,40 @@ class Results:
             raise NotRun(f"{experiment}{which} has {found} of {seeds} seeds. Needs {command}.")
         return runs
 
+    def repeated(self, name: str, seeds: int = SEEDS, **where: Any) -> pd.DataFrame:
+        """The stress test's own runs of the experiment ``name``."""
+        return self.runs("robustness", seeds, **{"of": name} | where)
+
+    def selected_on(self, metric: str, experiment: str, **where: Any) -> pd.DataFrame:
+        """The runs for a claim about ``metric``: the table's, or under stress those tuned on it."""
+        if self.stressed:
+            return self.repeated(experiment, monitor=metric, **where)
+        return self.runs(experiment, **where)
+
+    def mean(self, runs: pd.DataFrame, metric: str) -> Interval:
+        """The interval of a metric's mean."""
+        return stats.mean_of(runs, metric) if self.stressed else interval(runs[metric])
+
+    def paired(self, a: pd.DataFrame, b: pd.DataFrame, metric: str) -> Interval:
+        """The interval of a − b, with runs matched by their seed."""
+        if not self.stressed:
+            a, b = a[["seed", metric]], b[["seed", metric]]
+        return stats.paired(a, b, metric)
+
+    def curves(self, experiment: str) -> pd.DataFrame:
+        """The points of an experiment's curves."""
+        if (curves := read_csv(self.folder / experiment / "curves.csv")).empty:
+            raise NotRun(f"{experiment} has no curves.")
+        return curves
+
     def _read(self, experiment: str) -> pd.DataFrame:
         if experiment not in self._files:
-            self._files[experiment] = read_csv(self.folder / experiment / "runs.csv")
+            runs = read_csv(self.folder / experiment / "runs.csv")
+            # Beside other experiments' columns, a key such as `data.spread` may keep its long name.
+            short = {str(key).rpartition(".")[2]: runs[key] for key in runs if "." in str(key)}
+            if "repeat" in runs:
+                runs = runs.assign(**short, of=runs["experiment"])
+            self._files[experiment] = runs
         return self._files[experiment]
 
 
@@ -150,9 +225,9 @@ def apply_rule(rule: dict[str, Any], results: Results) -> Finding:
         return Finding(NOT_RUN, str(reason))
 
 
-def identity(results: Results, checks: list[str], tolerance: float, seeds: int = 3) -> Finding:
+def identity(results: Results, checks: list[str], tolerance: float) -> Finding:
     """An identity holds when the worst ``error_max`` of each of its checks is within tolerance."""
-    runs = pd.concat(results.runs("checks", seeds, check=check) for check in checks)
+    runs = pd.concat(results.runs("checks", check=check) for check in checks)
     worst = runs["error_max"].max(skipna=False)
     error = "there is no error" if worst == 0 else f"the worst error is {worst:.0e}"
     names = " and ".join(f"`{check}`" for check in checks)

@@ -37,10 +37,11 @@ class Task(LightningModule, ABC):
 
     ``monitor`` names the validation metric, higher being better, that selects the weights and
     the tuned settings; with ``None`` the last weights are kept. Training stops after
-    ``patience`` rounds without a gain.
+    ``patience`` rounds without a gain. With ``plateau``, the learning rate is lowered halfway
+    there; see :class:`pairlab.tasks.callbacks.Selection`.
     """
 
-    decay = False
+    decay = plateau = False
 
     def __init__(
         self,

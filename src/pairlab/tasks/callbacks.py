@@ -16,6 +16,7 @@ from pairlab.tasks.base import Task
 from pairlab.tasks.tuning import highest
 
 LEVEL = 0.001  # A validation score that gains no more than this has levelled off.
+SLOWER = 0.25  # What a plateau multiplies the learning rate by.
 
 
 class _Lean(Callback):
@@ -36,12 +37,19 @@ class Selection(_Lean):
     ``perfect``. The ``watched`` metrics are followed beside the monitor, each until it settles. So
     one training selects for each of them the weights that a training of its own would. With
     ``rounds``, training pauses after that many, or sooner if all the metrics have settled.
+
+    With the task's ``plateau``, the learning rate falls whenever ``paced_by``, or else the monitor,
+    has used half its patience. So a run ends at a low rate, however long it needs.
     """
 
     def __init__(
-        self, watched: Sequence[str] = (), perfect: float | None = None, rounds: int | None = None
+        self,
+        watched: Sequence[str] = (),
+        perfect: float | None = None,
+        rounds: int | None = None,
+        paced_by: str | None = None,
     ) -> None:
-        self.watched, self.perfect, self.rounds = watched, perfect, rounds
+        self.watched, self.perfect, self.rounds, self.paced_by = watched, perfect, rounds, paced_by
         self.steps: list[int] = []
         """When each validation took place. The first is before training."""
         self.scores: dict[str, list[float]] = {}
@@ -51,11 +59,23 @@ class Selection(_Lean):
         """The highest score of a metric so far."""
         return highest(self.scores.get(metric, []))
 
-    def has_settled(self, metric: str, patience: int | None) -> bool:
+    def has_settled(self, metric: str, task: Task) -> bool:
         """Whether more training would no longer change the weights selected on ``metric``."""
+        if self.best(metric) == self.perfect:
+            return True
+        return task.patience is not None and self._stalled(metric, task) >= max(task.patience, 1)
+
+    def _stalled(self, metric: str, task: Task) -> int:
+        """The number of rounds since the metric's last gain."""
         scores, best = self.scores.get(metric, []), self.best(metric)
-        stalled = len(scores) - 1 - scores.index(best) if best in scores else len(scores)
-        return best == self.perfect or (patience is not None and stalled >= max(patience, 1))
+        if not task.plateau:
+            return len(scores) - 1 - scores.index(best) if best in scores else len(scores)
+        # The first weights do not count: a good start often gets worse before it gets better.
+        # Nor does a tiny gain, which ever lower rates would go on finding.
+        level, stalled = -math.inf, 0
+        for score in scores[1:]:
+            level, stalled = (score, 0) if score > level + LEVEL else (level, stalled + 1)
+        return stalled
 
     def ended_by_budget(self, metric: str, max_steps: int) -> bool:
         """Whether the run used all its steps while the last quarter of them raised its score."""
@@ -75,7 +95,7 @@ class Selection(_Lean):
             raise PairlabError(f"task.monitor is '{task.monitor}'; choose from {sorted(metrics)}")
         weights = None
         for name in metrics:
-            if name in (task.monitor, *self.watched) and not self.has_settled(name, task.patience):
+            if name in (task.monitor, *self.watched) and not self.has_settled(name, task):
                 if metrics[name] > self.best(name):
                     weights = weights or {
                         k: w.clone() for k, w in task.trained.state_dict().items()
@@ -108,13 +128,22 @@ class Selection(_Lean):
         task.history.append({"step": step, **logged})
         _log(trainer, task.history[-1])
         trainer.should_stop |= self._is_done(task)
+        if self._is_on_a_plateau(task):
+            for group in trainer.optimizers[0].param_groups:
+                group["lr"] *= SLOWER
+
+    def _is_on_a_plateau(self, task: Task) -> bool:
+        metric = self.paced_by or task.monitor
+        if not (task.plateau and task.patience and metric):
+            return False
+        return 0 < self._stalled(metric, task) == task.patience // 2
 
     def _is_done(self, task: Task) -> bool:
         if task.monitor is None:
             return False
         if self.rounds is None:
-            return self.has_settled(task.monitor, task.patience)
-        settled = (self.has_settled(name, task.patience) for name in self.scores)
+            return self.has_settled(task.monitor, task)
+        settled = (self.has_settled(name, task) for name in self.scores)
         return len(self.steps) > self.rounds or all(settled)
 
     def state_dict(self) -> dict[str, Any]:

@@ -1,10 +1,6 @@
-"""Verdicts on the role-aware heads' claims.
+"""Verdicts on the role-aware heads' claims."""
 
-``data``, ``scales`` and ``scale`` narrow a claim to the cells that ``robustness`` repeats.
-"""
-
-import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import pandas as pd
@@ -12,16 +8,15 @@ import pandas as pd
 from pairlab.metrics.intervals import Interval, interval
 from pairlab.papers.divergence.evidence import (
     DIVERGENCES,
-    SEEDS,
+    HYPERLEX,
     TEXT,
-    ablation,
+    baseline,
     baseline_leads,
-    control_note,
-    direction_accuracy,
-    table,
-    untuned_note,
+    for_direction,
+    in_table,
+    scales_note,
+    untrained,
 )
-from pairlab.report.stats import mean_of, paired
 from pairlab.report.verdicts import (
     NOT_RUN,
     Effects,
@@ -29,86 +24,81 @@ from pairlab.report.verdicts import (
     NotRun,
     Results,
     how_many,
-    too_wide,
+    named,
+    seeds_to_settle,
     verdict,
 )
 
 # Where the paper gives a direction and no figure, the least gain that we take it to mean.
 LEAST_GAIN = 0.05
-SCALES = ("unit", "standard")
 CITATION2_NODES = 2_927_963
 
 
-def hyperlex_direction(
-    results: Results, plain: float, role: float, tolerance: float, scales: Sequence[str] = SCALES
-) -> Finding:
-    """Holds at a scale if role-aware reaches the paper's figure and so does its gain."""
-    levels: dict[str, Interval] = {}
-    paper: dict[str, float] = {}
-    gains, holds = {}, []
-    for scale in scales:
-        runs = {head: ablation(results, head, scale) for head in ("bregman", "role_bregman")}
-        levels |= {f"{head}, {scale}": mean_of(runs[head], "d_acc") for head in runs}
-        paper |= {f"bregman, {scale}": plain, f"role_bregman, {scale}": role}
-        gains[scale] = gain = paired(runs["role_bregman"], runs["bregman"], "d_acc")
-        top = runs["role_bregman"]["d_acc"].mean()
-        holds.append(top >= role - tolerance and gain.mean >= role - plain - 2 * tolerance)
-    without, with_roles = (
-        direction_accuracy(results, head, scales) for head in ("bregman", "role_bregman")
-    )
-    undecided = too_wide(gains.values(), role - plain)
-    return Finding(
-        verdict(holds, (gain.low > 0 for gain in gains.values()), undecided),
-        f"With each head tuned, the plain one gets {without:.2f} and the role-aware one "
-        f"{with_roles:.2f}.",
-        "These are means over unit-length and standardised inputs."
-        + control_note(results, scales)
-        + untuned_note(results),
-        [
-            Effects("direction accuracy on HyperLex", levels, paper, reference=0.5),
-            Effects("direction accuracy, role-aware − plain", gains, role - plain),
-        ],
-    )
-
-
-def roles_beat_plain(
-    results: Results, data: Sequence[str] = tuple(TEXT), scales: Sequence[str] = SCALES
-) -> Finding:
-    """Holds for a data set and scale if the paired gain's interval is above zero."""
-    gains = {
-        f"{name}, {scale}": paired(
-            ablation(results, "role_bregman", scale, name),
-            ablation(results, "bregman", scale, name),
-            "d_acc",
+def hyperlex_direction(results: Results, plain: float, role: float, tolerance: float) -> Finding:
+    """Holds if the role-aware head reaches the paper's figure, and so does its gain."""
+    without, ours = (for_direction(results, head) for head in ("bregman", "role_bregman"))
+    levels = {"plain": results.mean(without, "d_acc"), "role-aware": results.mean(ours, "d_acc")}
+    low, high = (level.mean for level in levels.values())
+    gain = results.paired(ours, baseline(results), "d_acc")
+    found = f"the plain head gets {low:.2f} and the role-aware one {high:.2f}."
+    if results.stressed:
+        levels["control"] = results.mean(for_direction(results, "generality"), "d_acc")
+        found = (
+            f"Selected for direction, {found} A control that never sees the pair gets "
+            f"{levels['control'].mean:.2f}."
         )
-        for name, scale in itertools.product(data, scales)
-    }
-    ahead = [gain.low > 0 for gain in gains.values()]
-    behind = sum(gain.high < 0 for gain in gains.values())
-    mean = sum(gain.mean for gain in gains.values()) / len(gains)
-    # A data set's own note says, for one, that it is a sample.
-    notes = (ablation(results, "bregman", scales[0], name)["note"].iloc[0] for name in data)
+    else:
+        found = f"Selected for ranking, {found}"
+        if count := untrained(without):
+            found += f" In {count} of {len(without)} seeds the plain head ranks best untrained."
+    holds = high >= role - tolerance and gain.mean >= role - plain - 2 * tolerance
     return Finding(
-        verdict(ahead, undecided=too_wide(gains.values(), LEAST_GAIN)),
-        f"The role-aware head is ahead in {how_many(ahead, 'settings')} and behind in "
-        f"{behind or 'none'}, with a mean gain of {mean:+.3f}.",
-        f"A setting is a data set at one input scale. We take the paper to mean a gain of at least "
-        f"{LEAST_GAIN:g}."
-        + control_note(results, scales, data)
-        + "".join(f" {note}" for note in notes if note),
-        [Effects("direction accuracy, role-aware − plain", gains)],
+        verdict([holds], [gain.low > 0]),
+        found,
+        f"The role-aware head must reach {role - tolerance:.2f}, and lead by "
+        f"{role - plain - 2 * tolerance:.2f}." + scales_note(results),
+        [Effects("direction accuracy", levels, {"plain": plain, "role-aware": role}, 0.5)],
+        f"{low:.2f} plain, {high:.2f} role-aware",
+        seeds_to_settle([gain], role - plain),
     )
 
 
-def never_negative(
-    results: Results, often: float, data: Sequence[str] = tuple(TEXT), scale: str | None = None
-) -> Finding:
-    """Judged on unclamped float64 scores of true, reversed and corrupted test pairs."""
-    runs = pd.concat(table(results, name, head, scale) for name in data for head in DIVERGENCES)
-    bilinear = {
-        name: interval(table(results, name, "bilinear", scale)["neg_rate"]) for name in data
+def roles_beat_plain(results: Results) -> Finding:
+    """Holds for a data set if the paired gain's interval is above zero."""
+    ours = {data: for_direction(results, "role_bregman", data) for data in TEXT}
+    gains = {
+        name: results.paired(ours[data], baseline(results, data), "d_acc")
+        for data, (_, name) in TEXT.items()
     }
-    rates, negative = [rate.mean for rate in bilinear.values()], runs["neg_rate"] != 0
+    ahead = {name: gain.low > 0 for name, gain in gains.items()}
+    behind = {name: gain.high < 0 for name, gain in gains.items()}
+    other = "the better of the plain head and the control" if results.stressed else "the plain head"
+    # A data set's own note says, for one, that it is a sample.
+    notes = (runs["note"].iloc[0] for runs in ours.values())
+    return Finding(
+        verdict(ahead.values()),
+        f"The role-aware head is ahead of {other} on {named(ahead)}, and behind on "
+        f"{named(behind)}. Its gain is {_span(gains.values())}.",
+        f"We take the paper to mean a gain of at least {LEAST_GAIN:g}."
+        + "".join(f" {note}" for note in notes if note),
+        [Effects("gain in direction accuracy", gains)],
+        f"ahead on {sum(ahead.values())} of {len(ahead)}",
+        seeds_to_settle(gains.values(), LEAST_GAIN),
+    )
+
+
+def never_negative(results: Results, often: float) -> Finding:
+    """Judged on unclamped float64 scores of true, reversed and corrupted test pairs."""
+    found = [in_table(results, head, data) for data in TEXT for head in DIVERGENCES]
+    if results.stressed:
+        heads = ("bregman", "role_bregman")
+        found += [for_direction(results, head, data) for data in TEXT for head in heads]
+    bilinear = {
+        name: interval(in_table(results, "bilinear", data)["neg_rate"])
+        for data, (_, name) in TEXT.items()
+    }
+    rates = [rate.mean for rate in bilinear.values()]
+    negative = pd.concat(runs["neg_rate"] for runs in found) != 0
     never = not negative.any()
     return Finding(
         verdict((never and rate >= often for rate in rates), [never]),
@@ -116,115 +106,116 @@ def never_negative(
         f"{max(rates):.0%} of a data set's bilinear scores are.",
         "Scores are unclamped, in float64.",
         [Effects("share of bilinear scores below zero", bilinear, reference=often)],
+        f"{negative.sum() or 'none'}; {min(rates):.0%} to {max(rates):.0%}",
     )
 
 
-def shared_falls_back(
-    results: Results, tolerance: float, scales: Sequence[str] = SCALES
-) -> Finding:
-    """Holds at a scale if shared is near plain, and below role-aware by more than the tolerance."""
-    gaps, holds, direction = {}, [], []
-    for scale in scales:
-        plain, shared, role = (ablation(results, head, scale) for head in DIVERGENCES)
-        gaps[f"shared − plain, {scale}"] = near = paired(shared, plain, "d_acc")
-        gaps[f"role-aware − shared, {scale}"] = below = paired(role, shared, "d_acc")
-        holds.append(abs(near.mean) <= tolerance and below.mean > tolerance)
-        direction.append(below.low > 0)
-    means = [direction_accuracy(results, head, scales) for head in DIVERGENCES]
-    note = f"About equal means within {tolerance:g}, in direction accuracy."
+def shared_falls_back(results: Results, tolerance: float) -> Finding:
+    """Holds if shared is near plain, and below role-aware by more than the tolerance."""
+    runs = plain, shared, role = [for_direction(results, head) for head in DIVERGENCES]
+    near, below = results.paired(shared, plain, "d_acc"), results.paired(role, shared, "d_acc")
+    means = [f"{part['d_acc'].mean():.2f}" for part in runs]
+    note = f"About equal means within {tolerance:g}, in direction accuracy on HyperLex."
     with suppress(NotRun):
-        wide = direction_accuracy(results, "bregman_wide", scales)
-        note += f" The plain head with as many parameters as the role-aware one gets {wide:.2f}."
+        wide = results.runs("role_ablation", head="bregman_wide").groupby("scale")["d_acc"].mean()
+        note += (
+            " With as many parameters as the role-aware head, the plain one gets "
+            f"{wide.max():.2f} at the better scale of inputs."
+        )
     return Finding(
-        verdict(holds, direction),
-        f"On HyperLex the shared head gets {means[1]:.2f} and the plain one {means[0]:.2f}, and "
-        f"the role-aware head's {means[2]:.2f} is ahead of the shared one at "
-        f"{how_many(direction, 'input scales')}.",
+        verdict([abs(near.mean) <= tolerance and below.mean > tolerance], [below.low > 0]),
+        f"The shared head gets {means[1]} in direction, against {means[0]} for the plain head and "
+        f"{means[2]} for the role-aware one.",
         note,
-        [Effects("differences in direction accuracy on HyperLex", gaps)],
+        [Effects("direction accuracy", {"shared − plain": near, "role-aware − shared": below})],
+        f"{means[1]} shared",
+        seeds_to_settle([below], tolerance),
     )
 
 
-def direction_weight(
-    results: Results,
-    low: float,
-    high: float,
-    small_cost: float,
-    data: Sequence[str] = ("hyperlex_random", "sick"),
-) -> Finding:
+def direction_weight(results: Results, low: float, high: float, small_cost: float) -> Finding:
     """Holds for a data set if direction rises from α = ``low`` to ``high`` and ranking holds up."""
     gains, costs = {}, {}
-    for name in data:
+    for data in (HYPERLEX, "sick"):
         more, less = (
-            results.runs("direction_weight", SEEDS, data=name, alpha=a) for a in (high, low)
+            results.selected_on("d_acc", "direction_weight", data=data, alpha=alpha)
+            for alpha in (high, low)
         )
-        gains[name], costs[name] = paired(more, less, "d_acc"), paired(more, less, "r_acc")
-    rises = [gains[name].low > 0 for name in data]
-    holds = [gains[name].low > 0 and costs[name].mean >= -small_cost for name in data]
-    change = f"as α goes from {low:g} to {high:g}"
+        gains[TEXT[data][1]] = results.paired(more, less, "d_acc")
+        costs[TEXT[data][1]] = results.paired(more, less, "r_acc")
+    rises = {name: gain.low > 0 for name, gain in gains.items()}
+    holds = [rises[name] and costs[name].mean >= -small_cost for name in gains]
     return Finding(
-        verdict(holds, rises, too_wide(gains.values(), LEAST_GAIN)),
-        f"Direction accuracy moves by {_span(gains)} {change}, a clear rise on "
-        f"{how_many(rises, 'data sets')}, and ranking accuracy by {_span(costs)}.",
+        verdict(holds, rises.values()),
+        f"From α = {low:g} to {high:g}, direction accuracy moves by {_each(gains)}, and ranking "
+        f"accuracy by {_span(costs.values())}. The rise is clear on {named(rises)}.",
         f"A small cost is at most {small_cost:g}.",
         [
-            Effects(f"change in direction accuracy {change}", gains),
-            Effects(f"change in ranking accuracy {change}", costs),
+            Effects("change in direction accuracy", gains),
+            Effects("change in ranking accuracy", costs),
         ],
+        f"{_span(gains.values())}; {_span(costs.values())}",
+        seeds_to_settle(gains.values(), LEAST_GAIN),
     )
 
 
 def citations(results: Results) -> Finding:
-    """Judged on the real graph only. The small graphs are shown beside it."""
-    effects, note = [], ""
+    """Judged on the real graph only. The stand-in is shown beside it."""
+    effects, stand_in, figure = [], "", ""
     with suppress(NotRun):
-        small = baseline_leads(results, "citation_small", "cora_ml")
-        small |= baseline_leads(results, "citation_small", "citeseer")
-        effects.append(Effects("stand-ins: best baseline − role-aware", small))
-        note = (
-            "Cora-ML and CiteSeer are stand-ins, which decide nothing. There the best baseline is "
-            f"ahead in {how_many((lead.low > 0 for lead in small.values()), 'comparisons')}."
+        best, leads = baseline_leads(results, "hepth")
+        theirs, ours = (results.runs("hepth", head=h)["mrr"].mean() for h in (best, "role_bregman"))
+        effects.append(Effects(f"stand-in hep-th: {best} − role-aware", leads))
+        figure = f"stand-in: {theirs:.2f} against {ours:.2f}"
+        stand_in = (
+            f" On the stand-in hep-th, which decides nothing, the best such baseline (`{best}`) "
+            f"has an MRR of {theirs:.3f}, and the role-aware head {ours:.3f}."
         )
     try:
-        if (results.runs("citation2", SEEDS)["nodes"] != CITATION2_NODES).any():
+        if (results.runs("citation2")["nodes"] != CITATION2_NODES).any():
             raise NotRun("The citation2 runs are not of the real graph.")
-        leads = baseline_leads(results, "citation2", "citation2")
+        best, leads = baseline_leads(results, "citation2")
     except NotRun as reason:
-        return Finding(NOT_RUN, str(reason), note, effects)
+        return Finding(NOT_RUN, f"{reason}{stand_in}", "", effects, figure)
     holds = [lead.low > 0 for lead in leads.values()]
     return Finding(
         verdict(holds),
-        f"The best such baseline is ahead of the role-aware head in {how_many(holds, 'metrics')}.",
-        note,
-        [Effects("best baseline − role-aware", leads), *effects],
+        f"The best such baseline, `{best}`, is ahead of the role-aware head in "
+        f"{how_many(holds, 'metrics')}.",
+        stand_in.strip(),
+        [Effects(f"{best} − role-aware", leads), *effects],
+        f"a lead of {leads['mrr'].mean:+.3f}",
     )
 
 
-def diagnostics(
-    results: Results, share: float, data: Sequence[str] = tuple(TEXT), scale: str | None = None
-) -> Finding:
+def diagnostics(results: Results, share: float) -> Finding:
     """Holds for a data set if φ is convex, and both the gap and the trace favour the true way."""
-    traces, holds, direction, least = {}, [], [], []
-    for name in data:
-        runs = table(results, name, "role_bregman", scale)
-        traces[name] = trace = mean_of(runs, "trace_acc")
+    traces, holds, direction, least = {}, [], {}, []
+    for data, (_, name) in TEXT.items():
+        runs = for_direction(results, "role_bregman", data)
+        traces[name] = trace = results.mean(runs, "trace_acc")
         least.append(runs["least_eigenvalue"].min())
         # Convexity is built in, and the gap's sign is d_acc itself. Only the trace can fail.
-        direction.append(least[-1] > 0 and runs["d_acc"].mean() >= share and trace.low > 0.5)
-        holds.append(direction[-1] and trace.mean >= share)
-    wrong = sum(trace.high < 0.5 for trace in traces.values())
+        direction[name] = least[-1] > 0 and runs["d_acc"].mean() >= share and trace.low > 0.5
+        holds.append(direction[name] and trace.mean >= share)
+    wrong = {name: trace.high < 0.5 for name, trace in traces.items()}
     above_chance = (Interval(*(end - 0.5 for end in trace)) for trace in traces.values())
     return Finding(
-        verdict(holds, direction, too_wide(above_chance, share - 0.5)),
-        f"The Hessian's trace points the right way on {how_many(direction, 'data sets')}, and the "
-        f"wrong way on {wrong or 'none'}.",
+        verdict(holds, direction.values()),
+        f"The Hessian's trace tells a pair's direction on {named(direction)}, and points the wrong "
+        f"way on {named(wrong)}.",
         f"Our reading: the trace must be lower at the target for {share:.0%} of pairs, since near "
         "a target the divergence grows with the curvature there. Convexity is built in (the least "
         f"eigenvalue is {min(least):.2f}), and the gap's sign is the head's own answer.",
         [Effects("share of pairs with the lower trace at the target", traces, reference=0.5)],
+        unsettled=seeds_to_settle(above_chance, share - 0.5),
     )
 
 
-def _span(changes: dict[str, Interval]) -> str:
-    means = sorted(change.mean for change in changes.values())
+def _span(changes: Iterable[Interval]) -> str:
+    means = sorted(change.mean for change in changes)
     return " to ".join(dict.fromkeys(f"{mean:+.2f}" for mean in (means[0], means[-1])))
+
+
+def _each(changes: Mapping[str, Interval]) -> str:
+    return " and ".join(f"{change.mean:+.2f} on {name}" for name, change in changes.items())

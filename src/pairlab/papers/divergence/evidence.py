@@ -1,77 +1,64 @@
 """The runs that the role-aware heads' claims are judged on, and those shown beside them."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from pairlab.metrics.intervals import Interval
-from pairlab.report.stats import paired
 from pairlab.report.verdicts import Results, optional
 
-SEEDS = 3
-# Each text data set, and its experiment.
+HYPERLEX = "hyperlex_random"
+# Each text data set, with its experiment and its name.
 TEXT = {
-    "hyperlex_random": "hyperlex",
-    "wordnet_unseen": "wordnet",
-    "sick": "sick",
-    "snli": "snli",
-    "go_unseen": "go",
+    HYPERLEX: ("hyperlex", "HyperLex"),
+    "wordnet_unseen": ("wordnet", "WordNet"),
+    "sick": ("sick", "SICK"),
+    "snli": ("snli", "SNLI"),
+    "go_unseen": ("go", "GO"),
 }
 DIVERGENCES = ("bregman", "shared_bregman", "role_bregman")
 SYMMETRIC = ("euclidean", "cosine", "mahalanobis", "poincare")
 
 
-def ablation(
-    results: Results, head: str, scale: str, data: str = "hyperlex_random"
-) -> pd.DataFrame:
-    """A head's runs at one input scale, selected on direction accuracy."""
-    return results.runs("role_ablation", SEEDS, data=data, head=head, scale=scale, alpha=1)
+def in_table(results: Results, head: str, data: str = HYPERLEX) -> pd.DataFrame:
+    """A head's runs in the data set's own table, which are selected for ranking."""
+    return results.runs(TEXT[data][0], data=data, head=head)
 
 
-def table(results: Results, data: str, head: str, scale: str | None) -> pd.DataFrame:
-    """A head's runs in the data set's own table, or else in the ablation at one ``scale``."""
-    if scale:
-        return ablation(results, head, scale, data)
-    return results.runs(TEXT[data], SEEDS, data=data, head=head)
+def for_direction(results: Results, head: str, data: str = HYPERLEX) -> pd.DataFrame:
+    """The same; or in the stress test, the runs that are selected for direction."""
+    return results.selected_on("d_acc", TEXT[data][0], data=data, head=head)
 
 
-def direction_accuracy(
-    results: Results, head: str, scales: Sequence[str], data: Sequence[str] = ("hyperlex_random",)
-) -> float:
-    """A head's direction accuracy, with equal weight on each scale and data set."""
-    means = [ablation(results, head, s, name)["d_acc"].mean() for s in scales for name in data]
-    return sum(means) / len(means)
+def baseline(results: Results, data: str = HYPERLEX) -> pd.DataFrame:
+    """The plain head's runs; in the stress test, the control's if they are better in direction."""
+    heads = ("bregman", "generality") if results.stressed else ("bregman",)
+    found = (for_direction(results, head, data) for head in heads)
+    return max(found, key=lambda runs: runs["d_acc"].mean())
 
 
-@optional
-def control_note(
-    results: Results, scales: Sequence[str], data: Sequence[str] = ("hyperlex_random",)
-) -> str:
-    """What a head that never sees the pair gets."""
-    control = direction_accuracy(results, "generality", scales, data)
-    role = direction_accuracy(results, "role_bregman", scales, data)
-    return (
-        f" The head `generality`, which looks at each item alone, gets {control:.2f} where the "
-        f"role-aware head gets {role:.2f}."
-    )
+def untrained(runs: pd.DataFrame) -> int:
+    """The number of runs in which validation preferred the first weights."""
+    return int((runs["best_step"] == 0).sum())
 
 
 @optional
-def untuned_note(results: Results, lr: float = 0.001) -> str:
-    """The three heads at Adam's default rate. The verdicts rest on tuned rates alone."""
-    plain, shared, role = (
-        results.runs("role_learning_rate", SEEDS, head=head, lr=lr)["d_acc"].mean()
-        for head in DIVERGENCES
-    )
+def scales_note(results: Results) -> str:
+    """The three heads on HyperLex, where tuning may not choose the scale of the inputs."""
+    parts = []
+    for scale, words in (("unit", "of unit length"), ("standard", "standardised")):
+        plain, shared, role = (
+            results.runs("role_ablation", head=head, scale=scale)["d_acc"].mean()
+            for head in DIVERGENCES
+        )
+        parts.append(f"{plain:.2f}, {shared:.2f} and {role:.2f} if they are {words}")
     return (
-        f" Untuned, at unit length and a learning rate of {lr:g}, the plain head gets {plain:.2f}, "
-        f"the shared one {shared:.2f} and the role-aware one {role:.2f}."
+        " Tuning chooses the scale of the inputs. The plain, shared and role-aware heads get "
+        f"{parts[0]}, and {parts[1]}."
     )
 
 
-def baseline_leads(results: Results, experiment: str, data: str) -> dict[str, Interval]:
-    """The lead over role-aware of the symmetric head with the best MRR, in MRR and Hits@10."""
-    role = results.runs(experiment, SEEDS, data=data, head="role_bregman")
-    baselines = {head: results.runs(experiment, SEEDS, data=data, head=head) for head in SYMMETRIC}
+def baseline_leads(results: Results, experiment: str) -> tuple[str, dict[str, Interval]]:
+    """The symmetric head with the best MRR, and its lead over role-aware in MRR and Hits@10."""
+    role = results.runs(experiment, head="role_bregman")
+    baselines = {head: results.runs(experiment, head=head) for head in SYMMETRIC}
     best = max(baselines, key=lambda head: baselines[head]["mrr"].mean())
-    return {f"{data}, {best}, {m}": paired(baselines[best], role, m) for m in ("mrr", "hits_at_10")}
+    return best, {m: results.paired(baselines[best], role, m) for m in ("mrr", "hits_at_10")}

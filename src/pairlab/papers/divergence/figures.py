@@ -33,12 +33,6 @@ def curvature(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     return figure
 
 
-def ablation(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
-    """Each head at both input scales."""
-    named = runs.assign(head=runs["head"].where(runs["alpha"] > 0, runs["head"] + ", α = 0"))
-    return bars(named, curves, ["d_acc", "r_acc", "mrr"], hue="scale")
-
-
 def recipe_parts(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     """Each data set's own measure, Spearman where there are ratings and otherwise MRR."""
     measure = runs["spearman"].fillna(runs["mrr"]) if "spearman" in runs else runs["mrr"]

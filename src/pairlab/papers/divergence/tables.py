@@ -37,14 +37,6 @@ def without_leaks(runs: pd.DataFrame) -> Table:
     return Table("With and without the pairs that leak their answer", cells, [note])
 
 
-def trade_off(runs: pd.DataFrame) -> Table:
-    """Ranking and direction under each of the two selections."""
-    columns = ["mrr", "d_acc_at_best_mrr", "mrr_at_best_d_acc", "d_acc"]
-    both = runs[runs.reindex(columns=columns).notna().all(axis=1)]
-    note = "The first two scores are one model's, and the last two another's."
-    return Table("Selected for ranking, and for direction", _by_head(both, columns), [note])
-
-
 def _by_head(runs: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     return summary(runs, ["data", _name(runs)], measured(runs, columns)).drop(columns="runs")
 

@@ -135,13 +135,3 @@ def _hinge(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs that the bound covers, if they have several sizes."""
     runs = runs[runs["loss"] == "pair_hinge"]
     return runs if runs["train"].nunique() > 1 else runs[:0]
-
-
-def learning(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure:
-    """The validation score after each round, as a mean over seeds, in a panel for each data set."""
-    curves = select(curves, curve="validation")
-    figure, cells = facets(curves, "data", xlabel="step", ylabel="validation score")
-    for axes, part in cells:
-        for head, rows in part.groupby("head", sort=False):
-            axes.plot(rows.groupby("step")["val"].mean(), marker="o", ms=3, label=label(head))
-    return figure

@@ -47,8 +47,10 @@ class DirectedTask(PairTask):
         queries: int = 1000,
         val_queries: int = 500,
         val_candidates: int = 500,
+        plateau: bool = False,
     ) -> None:
         super().__init__(head, data, loss, optimizer, monitor, patience)
+        self.plateau = plateau
         self.alpha, self.direction_margin = alpha, direction_margin
         self.ranking, self.decay, self.dropout = ranking, decay, torch.nn.Dropout(dropout)
         self.queries, self.val_queries, self.val_candidates = queries, val_queries, val_candidates

@@ -36,6 +36,7 @@ class EpochTask(Task):
 
     The network runs in float32 on every device, and the loss is a logarithm in float64.
     ``attacked`` test inputs are attacked at the fit, at a few later epochs and at the end.
+    ``monitor`` may be ``layer_margin``, which is measured on the training set.
     """
 
     data: MulticlassData
@@ -50,8 +51,9 @@ class EpochTask(Task):
         optimizer: MakeOptimizer,
         loss_based: bool = False,
         attacked: int = 500,
+        monitor: str | None = None,
     ) -> None:
-        super().__init__(head, data, optimizer, monitor=None)
+        super().__init__(head, data, optimizer, monitor)
         self.loss, self.loss_based = as_risk(loss), loss_based
         self.attacked, self.automatic_optimization = at_least(1, attacked=attacked), False
         self.register_buffer("x", data.train[0], persistent=False)
@@ -76,7 +78,8 @@ class EpochTask(Task):
         return torch.tensor(self.log_loss, dtype=torch.float64)
 
     def validate(self) -> dict[str, float]:
-        return {}
+        with self._float32():
+            return {"layer_margin": self._layer_margin(self._margins())} if self.monitor else {}
 
     def test(self) -> Outcome:
         self.check_weights()
@@ -131,6 +134,12 @@ class EpochTask(Task):
     def _logits(self, x: Tensor) -> Tensor:
         return torch.cat([self.head(part) for part in x.split(ROWS)])
 
+    def _margins(self) -> Tensor:
+        return class_margins(self._logits(self.x), self.y)[0]
+
+    def _layer_margin(self, margins: Tensor) -> float:
+        return float(margins.min()) / math.prod(layer_norms(self.head))
+
     def _observe(self) -> None:
         """Keep a row for the fit, and for epochs that are evenly spaced on a log axis."""
         epoch = self.global_step
@@ -144,8 +153,7 @@ class EpochTask(Task):
         head, (test_x, test_y) = self.head, (part.to(self.device) for part in self.data.test)
         row: dict[str, float] = {"step": self.global_step, "tried_epochs": self.tried}
         row |= measure_margins(head, self.x, self.y, head.degree, self.loss.name, ROWS)
-        q = class_margins(self._logits(self.x), self.y)[0]
-        row["layer_margin"] = float(q.min()) / math.prod(layer_norms(head))
+        row["layer_margin"] = self._layer_margin(q := self._margins())
         row["test_acc"] = float((self._logits(test_x).argmax(1) == test_y).double().mean())
         if attack:
             distances = l2_robustness(head, test_x[: self.attacked], test_y[: self.attacked])

@@ -19,7 +19,9 @@ from pairlab.tasks.similarity.evaluate import bayes_agreement, measure
 
 
 class SimilarityTask(PairTask):
-    """Trains on all pairs of distinct items in a batch, as the learning rate falls linearly to 0.
+    """Trains on all pairs of distinct items in a batch, as the learning rate falls.
+
+    It falls linearly to 0, or with ``plateau`` whenever validation stalls.
 
     A :class:`SimilarityHead` answers "similar" below 0. Any other head has no threshold of its
     own, and gets the best one on validation data. The test covers all pairs of test items;
@@ -29,7 +31,6 @@ class SimilarityTask(PairTask):
     The last ``through_sign`` of the steps, a share, take it after F_a, as the paper does.
     """
 
-    decay = True
     data: SimilarityData
     upper: Tensor
 
@@ -43,8 +44,10 @@ class SimilarityTask(PairTask):
         patience: int | None = None,
         val_items: int = 1000,
         through_sign: float = 0.0,
+        plateau: bool = False,
     ) -> None:
         super().__init__(head, data, loss, optimizer, monitor, patience)
+        self.plateau, self.decay = plateau, not plateau
         function = getattr(loss, "func", loss)
         if function not in (pair_hinge, pair_logistic):
             raise PairlabError("The similarity task needs loss=pair_hinge or loss=pair_logistic")
@@ -109,9 +112,4 @@ class SimilarityTask(PairTask):
         outcome = measure(whole, dataset.test.probabilities, cut, tuned)
         sample = AllPairs(self.scorer, *dataset.sample("test", self.val_items))
         outcome.metrics["auc"] = auc(*sample.by_kind())
-        if self.monitor and self.history:
-            steps, scores = (
-                [row[k] for row in self.history] for k in ("step", f"val_{self.monitor}")
-            )
-            outcome.curves["validation"] = {"step": steps, "val": scores}
         return outcome
