@@ -38,6 +38,14 @@ def test_a_repeat_has_its_experiments_own_settings_but_for_the_variant():
     assert run.labels["experiment"] == "direction_weight" and run.labels["task.alpha"] == 3
 
 
+def test_a_repeat_may_list_several_cells():
+    cells = "sick head=mlp,order task.alpha=0,2 tune.optimizer.lr=[0.1,0.2]"
+    runs = Plan(["+experiment=robustness", f"+repeat='{cells}'", "seed=0"]).runs
+    found = [(run.labels["head"], run.settings["task"]["alpha"]) for run in runs]
+    assert found == [("mlp", 0), ("mlp", 2), ("order", 0), ("order", 2)]
+    assert all(run.settings["tune"]["optimizer"]["lr"] == [0.1, 0.2] for run in runs)
+
+
 def test_an_axis_of_the_experiment_can_be_removed():
     grid = ["+experiment=synthetic_grid", "seed=0", "head=siamese", "data.uncertain=0.2"]
     (run,) = Plan([*grid, "~data.classes"]).runs

@@ -44,9 +44,15 @@ def test_no_step_is_trained_twice_and_the_test_split_is_for_winners(tmp_path, st
     assert not list(tmp_path.rglob("*.ckpt"))
 
 
-@pytest.mark.parametrize("patience", ["null", 1])
-def test_a_run_in_stages_equals_a_run_in_one_go(tmp_path, steps, patience):
-    usual = [*TINY, "head=bilinear", "task.decay=true", "task.dropout=0.2", "trainer.max_steps=20"]
+@pytest.mark.parametrize(("patience", "rate"), [("null", "decay"), (1, "decay"), (2, "plateau")])
+def test_a_run_in_stages_equals_a_run_in_one_go(tmp_path, steps, patience, rate):
+    usual = [
+        *TINY,
+        "head=bilinear",
+        f"task.{rate}=true",
+        "task.dropout=0.2",
+        "trainer.max_steps=20",
+    ]
     usual += [f"task.patience={patience}", "task.monitor=mrr"]
     tuned = ["+tune.optimizer.lr=[0.003,0.01,0.03]", "tuning.trial_share=0.2", *SELECT]
     staged = run(settings(*usual, *tuned, f"out_dir={tmp_path / 'staged'}"))

@@ -1,65 +1,67 @@
 """The verdicts, on made-up runs whose outcome is known."""
 
-import itertools
-
-import pandas as pd
 import pytest
+from made_up_runs import save, save_repeats, words
 
-from pairlab.papers.crossmodal import claims
-from pairlab.report.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, NotRun, Results
+from pairlab.report.verdicts import stated
 
+GRID = stated("crossmodal")["claims"]["C1"]["judge"]["grid"]
 TRAINED = ["auc", "pauc", "hinge", "balanced_hinge"]
-GRID = {"toy": {"data": ["a", "b"], "baselines": ["cca", "pls"]}}
-
-
-def results(folder, experiment, measure, **axes):
-    rows = [dict(zip(axes, row, strict=True)) for row in itertools.product(*axes.values())]
-    runs = pd.DataFrame(row | measure(**row) for row in rows).assign(status="ok", changed="")
-    (folder / experiment).mkdir()
-    runs.to_csv(folder / experiment / "runs.csv", index=False)
-    return Results(folder)
+METRICS = ("auc", "rank1", "vr_at_1e-3")
 
 
 @pytest.mark.parametrize(
-    ("a", "b", "verdict"), [(0.9, 0.9, REPRODUCED), (0.9, 0.7, PARTLY), (0.7, 0.7, NOT_REPRODUCED)]
+    ("on_faces", "elsewhere", "control", "retuned", "c1", "c3"),
+    [
+        (0.9, 0.9, 0.5, 0.5, ("reproduced", "holds"), ("reproduced", "holds")),
+        (0.9, 0.9, 0.95, 0.5, ("reproduced", "fades"), ("reproduced", "fades")),
+        (0.9, 0.9, 0.5, 0.95, ("reproduced", "holds"), ("reproduced", "fades")),
+        (0.9, 0.7, 0.5, 0.5, ("partly reproduced", "holds"), ("partly reproduced", "holds")),
+        (0.7, 0.7, 0.5, 0.5, ("not reproduced", "fades"), ("not reproduced", "fades")),
+    ],
 )
-def test_c1_and_c3_face_the_best_baseline(tmp_path, a, b, verdict):
-    def measure(data, method, seed):
-        own = {"a": a, "b": b}[data]
-        value = {"auc": own, "pauc": own, "pls": 0.8}.get(method, 0.5) + seed / 100
-        return dict.fromkeys(("auc", "rank1", "vr_at_1e-3"), value)
+def test_c1_and_c3_face_the_best_baseline(tmp_path, on_faces, elsewhere, control, retuned, c1, c3):
+    def measure(data, method, seed, monitor=None):
+        own = on_faces if data in GRID["faces"]["data"] else elsewhere
+        others = retuned if monitor else {"pls": 0.8, "balanced_hinge": control}.get(method, 0.5)
+        return dict.fromkeys(METRICS, (own if method in ("auc", "pauc") else others) + seed / 1e3)
 
-    methods = [*TRAINED, "cca", "pls"]
-    found = results(tmp_path, "toy", measure, data="ab", method=methods, seed=range(3))
-    assert claims.beats_earlier_methods(found, GRID, 3).verdict == verdict
-    assert claims.partial_auc_competes(found, GRID, 0.02, 3).verdict == verdict
-    with pytest.raises(NotRun, match="3 of 10 seeds"):
-        claims.beats_earlier_methods(found, GRID, 10)
+    for name, part in GRID.items():
+        save(tmp_path, name, measure, data=part["data"], method=TRAINED + part["baselines"])
+        axes = {"data": part["data"], "method": ["pauc", *part["retuned"]], "monitor": METRICS[1:]}
+        save_repeats(tmp_path, name, measure, **axes)
+    assert (words(tmp_path, "C1"), words(tmp_path, "C3")) == (c1, c3)
 
 
 @pytest.mark.parametrize(
-    ("skewed", "verdict"), [(0.89, REPRODUCED), (0.8, PARTLY), (0.6, NOT_REPRODUCED)]
+    ("skewed", "balanced", "expected"),
+    [
+        (0.89, 0.7, ("reproduced", "holds")),
+        (0.89, 0.9, ("reproduced", "fades")),
+        (0.8, 0.7, ("partly reproduced", "holds")),
+        (0.6, 0.7, ("not reproduced", "fades")),
+    ],
 )
-def test_c2_needs_a_small_fall_and_a_lead(tmp_path, skewed, verdict):
+def test_c2_needs_a_small_fall_and_a_lead(tmp_path, skewed, balanced, expected):
     def measure(study, method, seed):
-        return {"auc": 0.9 if study == "ratio_1" else skewed if method == "auc" else 0.7}
+        at_the_end = {"auc": skewed, "balanced_hinge": balanced}.get(method, 0.7)
+        return {"auc": 0.9 if study == "ratio_1" else at_the_end}
 
-    axes = {"study": ["ratio_1", "ratio_9"], "method": TRAINED, "seed": range(3)}
-    found = results(tmp_path, "solver_stability", measure, **axes)
-    assert claims.copes_with_imbalance(found, 1, 9, 0.02, 3).verdict == verdict
+    save(tmp_path, "solver_stability", measure, study=["ratio_1", "ratio_1000"], method=TRAINED)
+    assert words(tmp_path, "C2") == expected
 
 
 @pytest.mark.parametrize(
     ("slow", "eigenvalue", "verdict"),
-    [(0.22, 0.1, REPRODUCED), (0.5, 0.1, PARTLY), (0.22, -0.1, NOT_REPRODUCED)],
+    [(0.22, 0.1, "reproduced"), (0.5, 0.1, "partly reproduced"), (0.22, -0.1, "not reproduced")],
 )
 def test_c4_needs_progress_and_a_definite_matrix(tmp_path, slow, eigenvalue, verdict):
     def measure(study, method, seed):
-        traced = {"objective": slow if method == "slow" else 0.2, "first_objective": 1.0}
-        about = {"batch": 8, "step_size": 1 if method == "slow" else 10, "cpu_seconds": 1.0}
+        batch, step = (int(name.rpartition("_")[2]) for name in (study, method))
+        traced = {"objective": slow if step == 1 else 0.2, "first_objective": 1.0}
+        about = {"batch": batch, "step_size": step, "cpu_seconds": 1.0}
         return traced | about | {"min_eigenvalue": eigenvalue}
 
-    axes = {"study": ["batch_8"], "method": ["slow", "fast"], "seed": range(3)}
-    found = results(tmp_path, "solver_stability", measure, **axes)
-    finding = claims.solver_is_stable(found, axes["method"], axes["study"], 0.9, 0.02, 3)
-    assert finding.verdict == verdict
+    rule = stated("crossmodal")["claims"]["C4"]["judge"]
+    save(tmp_path, "solver_stability", measure, study=rule["studies"], method=rule["methods"])
+    assert words(tmp_path, "C4")[0] == verdict

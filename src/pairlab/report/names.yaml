@@ -38,6 +38,7 @@ columns:
   labelled_auc: AUC
   trace_acc: Trace acc.
   neg_rate: Negative rate
+  best_step: Step selected
   leak_share: Leak share
   mrr_without_leaks: MRR, no leaks
   d_acc_without_leaks: Dir. acc., no leaks
@@ -129,11 +130,13 @@ values:
   wordnet_unseen: WordNet (unseen)
   cora_ml: Cora-ML
   citeseer: CiteSeer
+  hepth: hep-th
   citation2: OGBL-Citation2
   mesh: MeSH
   texeval_environment: TExEval Environment
   texeval_food: TExEval Food
   texeval_science: TExEval Science
+  fs2k: FS2K
   cuhk_pixels: CUHK (pixels)
   cuhk_hog: CUHK (HOG)
   cuhk_resnet: CUHK (ResNet)
@@ -210,6 +213,7 @@ values:
   constant: Constant step
   loss_based: Loss-based step
   sgd_constant: SGD, constant step
+  sgd_tuned: SGD, tuned constant step
   sgd_loss_based: SGD, loss-based step
   judge: Judge
   judge_best: Judge, tuned encoder

@@ -17,7 +17,7 @@ HIGHER_IS_BETTER = re.compile(
     r"|accuracy|(bayes|plain)_agreement|(table_)?(precision|recall)|\w+_without_(leaks|head)"
 )
 LOWER_IS_BETTER = re.compile(r"excess_risk|eta_error")
-DIAGNOSTICS = ("neg_rate", "budget_ended", "balanced_acc_se")
+DIAGNOSTICS = ("neg_rate", "best_step", "budget_ended", "balanced_acc_se")
 PAPER_COLUMNS, PAPER_ROWS = 10, 40  # About what a page has room for.
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from pairlab.metrics.intervals import Interval
+from pairlab.report.stats import select
 from pairlab.report.verdicts import Results, optional
 
 HYPERLEX = "hyperlex_random"
@@ -37,7 +38,7 @@ def baseline(results: Results, data: str = HYPERLEX) -> pd.DataFrame:
 
 def untrained(runs: pd.DataFrame) -> int:
     """The number of runs in which validation preferred the first weights."""
-    return int((runs["best_step"] == 0).sum())
+    return len(select(runs, best_step=0))
 
 
 @optional
