@@ -25,6 +25,7 @@ class Sweep(NamedTuple):
     metrics: list[str]
     limit: float
     warm_up: dict[str, str] | None = None  # The least run that puts the features in the cache.
+    recipe: tuple[str, ...] = ()  # What gives today's experiment the release's recipe.
 
 
 SWEEPS = {
@@ -40,6 +41,12 @@ SWEEPS = {
         metrics=["mrr", "hits_at_10", "r_acc", "d_acc", "spearman"],
         limit=0.5,
         warm_up={"seed": "0", "head": "cosine"},
+        recipe=(
+            "task.plateau=false",
+            "task.patience=3",
+            "tuning.trial_share=0.1",
+            "+tuning.select={d_acc:[d_acc],spearman:[spearman]}",
+        ),
     ),
     "synthetic_grid": Sweep(
         {
@@ -82,19 +89,21 @@ def compare(name: str, sweep: Sweep, release: Path) -> Iterator[Row]:
         for version in (release, ROOT):
             timed_sweep(version, name, sweep.grid | sweep.warm_up)
     theirs, their_runs = timed_sweep(release, name, sweep.grid)
-    ours, our_runs = timed_sweep(ROOT, name, sweep.grid)
+    ours, our_runs = timed_sweep(ROOT, name, sweep.grid, *sweep.recipe)
     work = f"`{name}`, {len(our_runs)} runs: CPU time with tuning, start-up and report"
     row = at_most(work, f"release {RELEASE}", ours, theirs, sweep.limit)
     yield row._replace(target=f"≤ {sweep.limit:.2f}×")
     yield agreement(sweep, our_runs, their_runs)
 
 
-def timed_sweep(version: Path, name: str, grid: dict[str, str]) -> tuple[float, pd.DataFrame]:
+def timed_sweep(
+    version: Path, name: str, grid: dict[str, str], *more: str
+) -> tuple[float, pd.DataFrame]:
     """The CPU seconds of a sweep in an empty folder, with the code in ``version``, and its runs."""
     environment = os.environ | {"PYTHONPATH": str(version / "src"), "OMP_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "pairlab", "run", f"+experiment={name}"]
-        command += [f"out_dir={folder}", *map("=".join, grid.items())]
+        command += [f"out_dir={folder}", *map("=".join, grid.items()), *more]
         start = children_seconds()
         subprocess.run(command, cwd=version, env=environment, check=True, stdout=subprocess.DEVNULL)
         return children_seconds() - start, pd.read_csv(Path(folder, name, "runs.csv"))

@@ -72,8 +72,8 @@ def test_other_data_under_the_same_name_are_refused(tmp_path):
 
 
 def test_a_table_without_its_protocol_has_that_of_its_experiment(tmp_path):
-    (folder := tmp_path / "role_learning_rate").mkdir()
-    shutil.copy(ROOT / "results/role_learning_rate/runs.csv", folder)
-    plan = Plan([f"+experiment={folder.name}", "head=mlp", "task.queries=7", f"beside={folder}"])
+    (folder := tmp_path / "sick").mkdir()
+    shutil.copy(ROOT / "results/sick/runs.csv", folder)
+    plan = Plan([f"+experiment={folder.name}", "head=mrn", "task.queries=7", f"beside={folder}"])
     with pytest.raises(PairlabError, match=r"task.queries is 1000 there, and 7"):
         Beside(plan)
