@@ -5,8 +5,7 @@ INSTALLED := .venv/.installed
 REPRODUCE = $(BIN)/python run.py out_dir=results hydra/launcher=joblib +experiment=
 
 similarity := fashion_pairs synthetic_grid synthetic_spread synthetic_rate
-divergence := hyperlex sick snli go wordnet citation_small role_ablation \
-	role_learning_rate direction_weight
+divergence := hyperlex sick snli go wordnet hepth direction_weight
 crossmodal := faces wikipedia mfeat solver_stability
 margin := margin margin_kkt margin_mnist
 best := hyperlex_best go_best wordnet_best citation_best recipe_ablation
@@ -14,7 +13,6 @@ place := texeval mesh
 match := matching linking dedupe precision reviewing
 finetune := finetune texeval_best mesh_best matching_best
 robustness := robustness
-# robustness comes last, since it reuses the papers' tuning.
 GROUPS := $(addprefix reproduce-,similarity divergence crossmodal margin best place match \
 	finetune robustness)
 

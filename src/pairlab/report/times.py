@@ -18,13 +18,13 @@ NOTE = (
 
 
 def times(experiments: Sequence[Experiment]) -> list[Table]:
-    """The minutes of each paper's experiments together, then of every experiment."""
+    """The minutes of each paper and of the stress test, then of every experiment."""
     spent = pd.DataFrame(_spent(e) for e in experiments if "seconds" in e.runs)
     if spent.empty:
         return []
     papers = pd.concat(
         spent[spent["paper"] == paper].assign(command=f"`make reproduce-{paper}`")
-        for paper in PAPERS
+        for paper in (*PAPERS, "robustness")
     )
     tables = [
         Table("Minutes for each paper", _summed(papers, "command")),

@@ -26,7 +26,7 @@ def beats_earlier_methods(results: Results, grid: Grid) -> Finding:
         holds.append(all(gain.low > 0 for gain in gains.values()))
         leads[f"{data}, {best}"] = gains[best]
         if data == FACES:
-            figure = f"{runs['auc']['auc'].mean():.3f} against {runs[best]['auc'].mean():.3f}"
+            figure = f"{runs['auc']['auc'].mean():.4f} against {runs[best]['auc'].mean():.4f}"
     behind = sum(lead.high < 0 for lead in leads.values())
     others_are = "those and a plain hinge loss" if results.stressed else "every earlier method"
     return Finding(

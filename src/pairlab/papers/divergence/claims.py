@@ -75,10 +75,13 @@ def roles_beat_plain(results: Results) -> Finding:
     other = "the better of the plain head and the control" if results.stressed else "the plain head"
     # A data set's own note says, for one, that it is a sample.
     notes = (runs["note"].iloc[0] for runs in ours.values())
+    idle = {TEXT[data][1]: 2 * untrained(runs) > len(runs) for data, runs in ours.items()}
     return Finding(
         verdict(ahead.values()),
         f"The role-aware head is ahead of {other} on {named(ahead)}, and behind on "
-        f"{named(behind)}. Its gain is {_span(gains.values())}.",
+        f"{named(behind)}. Its gain is {_span(gains.values())}."
+        + f" On {named(idle)} it ranks best untrained, with no sense of direction."
+        * any(idle.values()),
         f"We take the paper to mean a gain of at least {LEAST_GAIN:g}."
         + "".join(f" {note}" for note in notes if note),
         [Effects("gain in direction accuracy", gains)],
@@ -164,13 +167,16 @@ def citations(results: Results) -> Finding:
     effects, stand_in, figure = [], "", ""
     with suppress(NotRun):
         best, leads = baseline_leads(results, "hepth")
-        theirs, ours = (results.runs("hepth", head=h)["mrr"].mean() for h in (best, "role_bregman"))
+        role = results.runs("hepth", head="role_bregman")
+        theirs, ours = results.runs("hepth", head=best)["mrr"].mean(), role["mrr"].mean()
         effects.append(Effects(f"stand-in hep-th: {best} − role-aware", leads))
         figure = f"stand-in: {theirs:.2f} against {ours:.2f}"
         stand_in = (
             f" On the stand-in hep-th, which decides nothing, the best such baseline (`{best}`) "
             f"has an MRR of {theirs:.3f}, and the role-aware head {ours:.3f}."
         )
+        if count := untrained(role):
+            stand_in += f" In {count} of {len(role)} seeds that head ranks best untrained."
     try:
         if (results.runs("citation2")["nodes"] != CITATION2_NODES).any():
             raise NotRun("The citation2 runs are not of the real graph.")

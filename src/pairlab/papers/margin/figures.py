@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter
+from matplotlib.ticker import LogFormatter, LogLocator
 
 from pairlab.papers.margin.tables import predicted
 from pairlab.report.figures import COLOURS, facets, panels
@@ -101,7 +101,8 @@ def residuals(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
                 axes.plot(known["log_time"], known[metric], ".-", color=colour, lw=1, label=metric)
         axes.set(xscale="log", yscale="log", xlabel="log t")
         axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter("{x:g}")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_minor_formatter("")
     return figure
 
 
