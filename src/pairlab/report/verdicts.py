@@ -140,8 +140,8 @@ def how_many(holds: Iterable[bool], things: str) -> str:
 
 
 def named(holds: Mapping[str, bool]) -> str:
-    """The data sets on which something holds: ``SICK and GO``, ``all 5 data sets`` or ``none``."""
-    *others, last = [name for name in holds if holds[name]] or ["none"]
+    """The data sets on which something holds: ``SICK and GO``, say, or ``all 5 data sets``."""
+    *others, last = [name for name in holds if holds[name]] or ["no data set"]
     if len(holds) > 2 and all(holds.values()):
         return how_many(holds.values(), "data sets")
     return f"{', '.join(others)} and {last}" if others else last
@@ -207,7 +207,7 @@ class Results:
             # Beside other experiments' columns, a key such as `data.spread` may keep its long name.
             short = {str(key).rpartition(".")[2]: runs[key] for key in runs if "." in str(key)}
             if "repeat" in runs:
-                runs = runs.assign(**short, of=runs["experiment"])
+                runs = runs.copy().assign(**short, of=runs["experiment"])
             self._files[experiment] = runs
         return self._files[experiment]
 

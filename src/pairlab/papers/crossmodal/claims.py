@@ -28,7 +28,7 @@ def beats_earlier_methods(results: Results, grid: Grid) -> Finding:
         if data == FACES:
             figure = f"{runs['auc']['auc'].mean():.4f} against {runs[best]['auc'].mean():.4f}"
     behind = sum(lead.high < 0 for lead in leads.values())
-    others_are = "those and a plain hinge loss" if results.stressed else "every earlier method"
+    others_are = "those and both hinge losses" if results.stressed else "every earlier method"
     return Finding(
         verdict(holds),
         f"In AUC it is ahead of {others_are} on {how_many(holds, 'data sets')}, and behind the "

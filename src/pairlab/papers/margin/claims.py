@@ -155,7 +155,8 @@ def robustness(results: Results) -> Finding:
     )
     figure = f"test {test[MNIST].mean:+.2f}"
     if results.stressed:
-        return Finding(verdict(median), f"The median {on_test}", figure=figure)
+        found = f"On test inputs alone, the gain appears in {how_many(median, 'settings')}."
+        return Finding(verdict(median), found, figure=figure)
     return Finding(
         verdict(weakest + median),
         f"The weakest training input gets more robust in {how_many(weakest, 'settings')}. The "
