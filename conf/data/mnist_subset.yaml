@@ -8,4 +8,4 @@ datamodule:
 task:
   attacked: 100
 trainer:
-  max_steps: 250
+  max_steps: 1000

@@ -9,7 +9,7 @@ name: margin_mnist
 hydra:
   sweeper:
     params:
-      data: mnist_subset # 300 images, for 250 epochs
+      data: mnist_subset # 300 images, for 1,000 epochs
       method: sgd_loss_based,sgd_constant # the slower first, so that two workers end together
       seed: range(3)
 smoke:
