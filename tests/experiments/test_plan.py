@@ -34,7 +34,7 @@ def test_a_repeat_has_its_experiments_own_settings_but_for_the_variant():
     (run,) = Plan(["+experiment=robustness", f"+repeat='{cell}'", "seed=1", "+variant=faster"]).runs
     own = settings("+experiment=direction_weight", "data=sick", "task.alpha=3.0", "seed=1")
     own["tuning"]["rate_factor"] = 3
-    assert run.settings == own | {"name": "robustness"} and not run.changed
+    assert run.settings == own | {"name": "robustness"} and run.changed == "variant=faster"
     assert run.labels["experiment"] == "direction_weight" and run.labels["task.alpha"] == 3
 
 

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from pairlab.papers.margin.figures import epochs
 from pairlab.report.figures import bars
 
 
@@ -24,3 +25,16 @@ def test_two_methods_with_one_head_get_a_bar_each():
     assert widths == pytest.approx({"frozen": 0.2, "tuned": 0.6, "plain": 0.1})
     frozen, tuned, plain = (bar.get_facecolor() for bar in found.values())
     assert frozen == tuned != plain
+
+
+def test_the_ratio_of_margins_compares_the_same_epoch():
+    curves = pd.DataFrame(
+        {
+            "method": ["sgd_loss_based"] * 2 + ["sgd_constant"] * 3,
+            "step": [10, 30, 5, 20, 30],
+            "layer_margin": [2.0, 6.0, -1.0, 2.0, 1.5],
+        }
+    )
+    others = dict.fromkeys(["log_loss", "test_acc", "train_robustness", "robustness"], 1.0)
+    ratio = epochs(pd.DataFrame(), curves.assign(seed=0, **others)).axes[-1].lines[0]
+    assert ratio.get_xydata().tolist() == [[20, 2], [30, 4]]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pairlab.metrics.intervals import interval
-from pairlab.papers.margin.tables import gain, predicted
+from pairlab.papers.margin.tables import PAPERS_RATIO, gain, predicted
 from pairlab.report.stats import paired, ratio
 from pairlab.report.verdicts import Effects, Finding, Results, how_many, optional, verdict
 
@@ -11,7 +11,6 @@ MNIST_SEEDS = 3
 SMOOTH = ("linear_net", "smooth_net")
 DEEP = ("relu_net", "leaky_net", "smooth_net", "conv_net")
 EXPONENTS = {"norm_exponent": "exponent of the norm", "loss_exponent": "exponent of the loss"}
-PAPERS_RATIO = 1.2e-3 / 1.8e-4
 SETTINGS = tuple(
     f"{data}/{head}" for data in ("separable", "fashion_binary") for head in ("linear_net", *DEEP)
 )

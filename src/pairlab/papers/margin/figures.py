@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, LogLocator
 
-from pairlab.papers.margin.tables import predicted
+from pairlab.papers.margin.tables import PAPERS_RATIO, predicted
 from pairlab.report.figures import COLOURS, facets, panels
 from pairlab.report.stats import select
 
@@ -107,7 +107,7 @@ def residuals(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
 
 
 def epochs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
-    """The loss, the margin, accuracy and both distances against epochs; a line for each seed."""
+    """The loss, the margins, accuracy and both distances against epochs; a line for each seed."""
     if "layer_margin" not in curves:
         return None
     curves = curves.assign(
@@ -122,7 +122,7 @@ def epochs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
         "robustness": "L2 distance, median test input",
     }
     figure, grid = panels(2, 3, (3.0, 2.4), sharex=True)
-    grid[1, 2].remove()
+    _draw_ratios(grid[1, 2], curves.dropna(subset="layer_margin"))
     for axes, (metric, title) in zip(grid.flat, titles.items(), strict=False):
         known = curves.dropna(subset=metric)
         for (method, _), line in known.groupby(["method", "seed"], sort=False):
@@ -132,6 +132,17 @@ def epochs(runs: pd.DataFrame, curves: pd.DataFrame) -> Figure | None:
         axes.tick_params(labelbottom=True)
     grid[0, 1].ticklabel_format(axis="y", scilimits=(0, 0))
     return figure
+
+
+def _draw_ratios(axes: Any, curves: pd.DataFrame) -> None:
+    """The schedule's margin over the constant step's. They are measured at different epochs."""
+    for _, seed in curves.groupby("seed"):
+        fast, slow = (select(seed, method=name) for name in ("sgd_loss_based", "sgd_constant"))
+        if len(fast):
+            margin = np.interp(slow["step"], fast["step"], fast["layer_margin"], left=np.nan)
+            axes.plot(slow["step"], margin / slow["layer_margin"], ".-", ms=3, lw=1, color="grey")
+    axes.axhline(PAPERS_RATIO, label="the paper's ratio, after 10,000 epochs", **THEORY)
+    axes.set(xlabel="epoch", title="ratio of the two margins", ylim=(0, 2 * PAPERS_RATIO))
 
 
 def _draw_rates(row: Any, end: pd.Series, degree: float, longest: float) -> None:
