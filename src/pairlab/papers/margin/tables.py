@@ -7,7 +7,7 @@ from pairlab.metrics.intervals import interval
 from pairlab.report.tables import Table, label, summary
 
 SETTING = ["data", "head", "method"]
-PAPERS_RATIO = 1.2e-3 / 1.8e-4  # Of the margins on MNIST, with the schedule and with a constant step.
+PAPERS_RATIO = 1.2e-3 / 1.8e-4  # The schedule's margin on MNIST, over the constant step's.
 
 
 def predicted(degree: float) -> dict[str, float]:
