@@ -48,7 +48,10 @@ def hyperlex_direction(results: Results, plain: float, role: float, tolerance: f
             f"{levels['control'].mean:.2f}."
         )
     else:
-        found = f"Selected for ranking, {found}"
+        found = (
+            f"Selected for ranking, {found} That is a gain of {gain.mean:.2f}, where the paper "
+            f"has {role - plain:.2f}."
+        )
         if count := untrained(without):
             found += f" In {count} of {len(without)} seeds the plain head ranks best untrained."
     holds = high >= role - tolerance and gain.mean >= role - plain - 2 * tolerance
