@@ -78,13 +78,10 @@ def roles_beat_plain(results: Results) -> Finding:
     other = "the better of the plain head and the control" if results.stressed else "the plain head"
     # A data set's own note says, for one, that it is a sample.
     notes = (runs["note"].iloc[0] for runs in ours.values())
-    idle = {TEXT[data][1]: 2 * untrained(runs) > len(runs) for data, runs in ours.items()}
     return Finding(
         verdict(ahead.values()),
         f"The role-aware head is ahead of {other} on {named(ahead)}, and behind on "
-        f"{named(behind)}. Its gain is {_span(gains.values())}."
-        + f" On {named(idle)} it ranks best untrained, with no sense of direction."
-        * any(idle.values()),
+        f"{named(behind)}. Its gain is {_span(gains.values())}." + _where_untrained(ours),
         f"We take the paper to mean a gain of at least {LEAST_GAIN:g}."
         + "".join(f" {note}" for note in notes if note),
         [Effects("gain in direction accuracy", gains)],
@@ -141,7 +138,7 @@ def shared_falls_back(results: Results, tolerance: float) -> Finding:
 
 def direction_weight(results: Results, low: float, high: float, small_cost: float) -> Finding:
     """Holds for a data set if direction rises from α = ``low`` to ``high`` and ranking holds up."""
-    gains, costs = {}, {}
+    gains, costs, used = {}, {}, {}
     for data in (HYPERLEX, "sick"):
         more, less = (
             results.selected_on("d_acc", "direction_weight", data=data, alpha=alpha)
@@ -149,18 +146,21 @@ def direction_weight(results: Results, low: float, high: float, small_cost: floa
         )
         gains[TEXT[data][1]] = results.paired(more, less, "d_acc")
         costs[TEXT[data][1]] = results.paired(more, less, "r_acc")
+        used[data] = more
     rises = {name: gain.low > 0 for name, gain in gains.items()}
     holds = [rises[name] and costs[name].mean >= -small_cost for name in gains]
+    worst = min(cost.mean for cost in costs.values())
     return Finding(
         verdict(holds, rises.values()),
         f"From α = {low:g} to {high:g}, direction accuracy moves by {_each(gains)}, and ranking "
-        f"accuracy by {_span(costs.values())}. The rise is clear on {named(rises)}.",
+        f"accuracy by {worst:+.3f} at worst. The rise is clear on {named(rises)}."
+        + _where_untrained(used),
         f"A small cost is at most {small_cost:g}.",
         [
             Effects("change in direction accuracy", gains),
             Effects("change in ranking accuracy", costs),
         ],
-        f"{_span(gains.values())}; {_span(costs.values())}",
+        f"{_span(gains.values())}; {worst:+.3f} at worst",
         seeds_to_settle(gains.values(), LEAST_GAIN),
     )
 
@@ -219,6 +219,14 @@ def diagnostics(results: Results, share: float) -> Finding:
         [Effects("share of pairs with the lower trace at the target", traces, reference=0.5)],
         unsettled=seeds_to_settle(above_chance, share - 0.5),
     )
+
+
+def _where_untrained(found: Mapping[str, pd.DataFrame]) -> str:
+    """A sentence on the data sets, if any, where most runs kept their first weights."""
+    idle = {TEXT[data][1]: 2 * untrained(runs) > len(runs) for data, runs in found.items()}
+    if not any(idle.values()):
+        return ""
+    return f" On {named(idle)} the head ranks best untrained, with no sense of direction."
 
 
 def _span(changes: Iterable[Interval]) -> str:
