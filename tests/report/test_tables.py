@@ -10,7 +10,7 @@ import pytest
 
 from pairlab.report.experiment import Experiment
 from pairlab.report.latex import latex
-from pairlab.report.tables import Table
+from pairlab.report.tables import Table, summary
 from pairlab.report.times import times
 
 
@@ -96,3 +96,11 @@ def test_a_papers_time_counts_each_candidate_once_and_names_the_device(tmp_path)
         ["`make reproduce-margin`", "CPU", 3, "3.0", "3.0", "6.0"],
         ["`make reproduce-margin`", "GPU", 1, "0.1", "0.0", "0.1"],
     ]
+
+
+def test_small_numbers_keep_their_digits_and_steps_have_no_decimals():
+    runs = pd.DataFrame(
+        {"head": "a", "status": "ok", "margin": [0.001, 0.0014], "step": [0, 300], "mrr": [0, 0.1]}
+    )
+    (row,) = summary(runs, ["head"], ["margin", "step", "mrr"]).to_numpy().tolist()
+    assert row == ["a", "1.20e-03 ± 2.83e-04", "150 ± 212", "0.050 ± 0.071", "2"]

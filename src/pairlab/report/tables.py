@@ -80,14 +80,22 @@ def label(value: object) -> str:
     return str(value)
 
 
-def mean_sd(values: pd.Series) -> str:
+def mean_sd(values: pd.Series, spec: str = ".3f") -> str:
     """``0.912 ± 0.004``. An undefined quantity shows as a gap."""
     values = values.dropna()
     if values.empty:
         return "–"
     mean = values.mean()
-    spec = ".2e" if 0 < abs(mean) < 5e-4 or abs(mean) >= 1e5 else ".3f"
+    spec = ".2e" if 0 < abs(mean) < 5e-4 or abs(mean) >= 1e5 else spec
     return f"{mean:{spec}}" + (f" ± {values.std():{spec}}" if len(values) > 1 else "")
+
+
+def _spec(column: pd.Series) -> str:
+    """A format that keeps the digits of a column of small numbers, and gives steps no decimals."""
+    sizes = column.dropna().astype(float).abs()
+    if 0 < sizes.max() < 0.005:
+        return ".2e"
+    return ".0f" if sizes.max() >= 100 and (sizes % 1 == 0).all() else ".3f"
 
 
 def measured(runs: pd.DataFrame, metrics: Iterable[str]) -> list[str]:
@@ -101,7 +109,9 @@ def summary(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd
     for values, group in runs.groupby(list(by), sort=False, dropna=False):
         failed = int((group["status"] != "ok").sum())
         count = f"{len(group) - failed}" + (f", {failed} failed" if failed else "")
-        cells = ["failed" if failed == len(group) else mean_sd(group[m]) for m in metrics]
+        cells = ["failed"] * len(metrics)
+        if failed < len(group):
+            cells = [mean_sd(group[metric], _spec(runs[metric])) for metric in metrics]
         rows.append([*map(label, values), *cells, count])
     return pd.DataFrame(rows, columns=[*by, *metrics, "runs"])
 

@@ -148,10 +148,6 @@ def robustness(results: Results) -> Finding:
     )
     weakest, median = ([change.low > 0 for change in part.values()] for part in (train, test))
     loses = sum(change.high < 0 for change in test.values())
-    on_test = (
-        f"test input gets more robust in {how_many(median, 'settings')}, and less so in "
-        f"{loses or 'none'}."
-    )
     figure = f"test {test[MNIST].mean:+.2f}"
     if results.stressed:
         found = f"On test inputs alone, the gain appears in {how_many(median, 'settings')}."
@@ -159,10 +155,10 @@ def robustness(results: Results) -> Finding:
     return Finding(
         verdict(weakest + median),
         f"The weakest training input gets more robust in {how_many(weakest, 'settings')}. The "
-        f"median {on_test}",
-        "Robustness is the L2 distance to a wrong answer, from the fit to the last step. With the "
-        f"paper's network on a subset of MNIST the two change by {train[MNIST].mean:+.2f} and "
-        f"{test[MNIST].mean:+.2f}.",
+        f"median test input gets more robust in {sum(median) or 'none'}, and less so in "
+        f"{loses or 'none'}. With the paper's network, on a subset of MNIST, the two distances "
+        f"change by {train[MNIST].mean:+.2f} and {test[MNIST].mean:+.2f}.",
+        "Robustness is the L2 distance to a wrong answer, from the fit to the last step.",
         [
             Effects("change in robustness, weakest training input", train),
             Effects("change in robustness, median test input", test),
