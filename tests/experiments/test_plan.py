@@ -46,6 +46,12 @@ def test_a_repeat_may_list_several_cells():
     assert all(run.settings["tune"]["optimizer"]["lr"] == [0.1, 0.2] for run in runs)
 
 
+def test_a_repeat_keeps_the_sweeps_own_exclusions():
+    repeat = "+repeat='margin_mnist data=mnist_subset method=sgd_tuned'"
+    runs = Plan(["+experiment=robustness", repeat]).runs
+    assert [run.labels["seed"] for run in runs] == [0, 1, 2]
+
+
 def test_an_axis_of_the_experiment_can_be_removed():
     grid = ["+experiment=synthetic_grid", "seed=0", "head=siamese", "data.uncertain=0.2"]
     (run,) = Plan([*grid, "~data.classes"]).runs

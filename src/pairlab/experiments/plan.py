@@ -96,7 +96,7 @@ class Plan:
             config = self._config_of(cell[:1])
         # What tuning chose gets the column.
         given = {key: value for key, value in given.items() if key.split(".")[0] != "tune"}
-        if _is_excluded(given, config.exclude):
+        if _is_excluded(given, [*self.config.exclude, *config.exclude]):
             return None
         config = self._config_of(_with_file(_with_variants(cell, config.variants)))
         settings = {key: _resolved(config, key) for key in map(str, config) if key != "hydra"}
