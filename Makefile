@@ -5,7 +5,8 @@ INSTALLED := .venv/.installed
 REPRODUCE = $(BIN)/python run.py out_dir=results hydra/launcher=joblib +experiment=
 
 similarity := fashion_pairs synthetic_grid synthetic_spread synthetic_rate
-divergence := hyperlex sick snli go wordnet hepth direction_weight
+divergence := hyperlex sick snli go wordnet hepth citation_small direction_weight \
+	role_ablation role_learning_rate
 crossmodal := faces wikipedia mfeat solver_stability
 margin := margin margin_kkt margin_mnist
 best := hyperlex_best go_best wordnet_best citation_best recipe_ablation

@@ -80,7 +80,7 @@ def roles_beat_plain(results: Results) -> Finding:
     notes = (runs["note"].iloc[0] for runs in ours.values())
     return Finding(
         verdict(ahead.values()),
-        f"The role-aware head is ahead of {other} on {named(ahead)}, and behind on "
+        f"Against {other}, the role-aware head is ahead on {named(ahead)}, and behind on "
         f"{named(behind)}. Its gain is {_span(gains.values())}." + _where_untrained(ours),
         f"We take the paper to mean a gain of at least {LEAST_GAIN:g}."
         + "".join(f" {note}" for note in notes if note),
@@ -231,8 +231,8 @@ def _where_untrained(found: Mapping[str, pd.DataFrame]) -> str:
 
 def _span(changes: Iterable[Interval]) -> str:
     means = sorted(change.mean for change in changes)
-    return " to ".join(dict.fromkeys(f"{mean:+.2f}" for mean in (means[0], means[-1])))
+    return " to ".join(dict.fromkeys(f"{mean:+z.2f}" for mean in (means[0], means[-1])))
 
 
 def _each(changes: Mapping[str, Interval]) -> str:
-    return " and ".join(f"{change.mean:+.2f} on {name}" for name, change in changes.items())
+    return " and ".join(f"{change.mean:+z.2f} on {name}" for name, change in changes.items())
