@@ -77,6 +77,18 @@ def test_a_row_has_the_figures_of_the_runs(start):
     assert figures(line) == [f"{value:.3f}" for value in ROWS[start]()]
 
 
+def cells(line):
+    return [cell.strip() for cell in line.strip("|").split("|")]
+
+
+@pytest.mark.parametrize("claim", ["S2", "D1", "C1", "M6"])
+def test_a_papers_row_is_that_of_its_headline_table(claim):
+    headlines = (ROOT / "results/headlines.md").read_text("utf-8").splitlines()
+    (theirs,) = (line for line in headlines if line.startswith(f"| {claim} "))
+    (ours,) = (line for line in README.splitlines() if f"), {claim}: " in line)
+    assert cells(ours)[1:] == cells(theirs)[2:]
+
+
 def test_no_figure_goes_unchecked():
     prose = re.sub(r"^```.*?^```", "", README, flags=re.DOTALL | re.MULTILINE)
     checked = tuple(f"| {start}" for start in ROWS)

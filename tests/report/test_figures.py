@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from pairlab.papers.margin.figures import epochs
+from pairlab.report import validation
 from pairlab.report.figures import bars
 
 
@@ -38,3 +39,14 @@ def test_the_ratio_of_margins_compares_the_same_epoch():
     others = dict.fromkeys(["log_loss", "test_acc", "train_robustness", "robustness"], 1.0)
     ratio = epochs(pd.DataFrame(), curves.assign(seed=0, **others)).axes[-1].lines[0]
     assert ratio.get_xydata().tolist() == [[20, 2], [30, 4]]
+
+
+def test_the_validation_curves_of_repeats_are_named_by_their_heads():
+    rounds = pd.DataFrame({"head": ["mlp", "mlp", "order"], "alpha": [0.0, 3.0, 3.0]})
+    rounds["repeat"] = "sick head=" + rounds["head"] + " task.alpha=" + rounds["alpha"].map(str)
+    rounds = rounds.assign(data="sick", seed=0, step=0, metric="d_acc", value=0.5)
+    panels = validation.curves(rounds, ["repeat"]).axes
+    assert {axes.get_title(): axes.get_legend_handles_labels()[1] for axes in panels} == {
+        "sick, alpha=0": ["mlp"],
+        "sick, alpha=3": ["mlp", "order"],
+    }

@@ -8,14 +8,16 @@ from pairlab.report.claims import Claim, Paper
 from pairlab.report.latex import latex
 from pairlab.report.tables import Table
 
-COLUMNS = ["Claim", "Measure", "Paper", "Ours", "Verdict", "Ours under stress", "Stress test"]
+COLUMNS = ["Claim", "Measure", "Paper", "Ours", "Verdict", "Under stress", "Stress test"]
 INTRO = "Means over seeds. [CLAIMS.md](CLAIMS.md) has every claim, its rule and its intervals."
 
 
 def table(paper: Paper) -> Table:
     """A row for each of the paper's claims that names a ``headline``."""
     rows = [_row(claim) for claim in paper.claims if claim.headline]
-    return Table.of(paper.title, COLUMNS, rows, *filter(None, [paper.caveat]))
+    found = Table.of(paper.title, COLUMNS, rows, *filter(None, [paper.caveat]))
+    found.widths.update(dict.fromkeys(COLUMNS[2:-1], 0.18) | {"Measure": 0.32, "Verdict": 0.15})
+    return found
 
 
 def write(papers: Sequence[Paper], folder: Path) -> None:

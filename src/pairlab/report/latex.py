@@ -22,6 +22,8 @@ ESTIMATE = re.compile(rf"({NUMBER})(?: (± {NUMBER}|\[{NUMBER}, {NUMBER}\]))?(�
 NAME = re.compile(r"`([^`]+)`|(\w+_\w+|\w+(?= − |: )|(?<= − )\w+)")
 # With graphicx, a table that is wider than the line shrinks to fit it.
 FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+# Unlike \raggedright, this leaves the command that ends a row as it is.
+RAGGED = r"\rightskip0pt plus 3em\relax "
 
 
 class Names:
@@ -68,14 +70,17 @@ def latex(table: Table, subject: str, label: str, own_names: Mapping[str, Any] =
     names = Names(own_names)
     cells = table.cells.apply(lambda column: names.of_cells(_rounded(column)))
     rows = [
-        [_cell(text, (row, column) in table.best) for column, text in line.items()]
+        [
+            RAGGED * (column in table.widths) + _cell(text, (row, column) in table.best)
+            for column, text in line.items()
+        ]
         for row, line in cells.iterrows()
     ]
     title = names.within(names.of_value(table.title))
     caption = [f"{subject}." if title in subject else f"{subject}: {title}.", table.legend]
     if table.best:
         caption.append("The best mean among the methods compared is in bold.")
-    aligned = [_alignment(list(column)) for _, column in cells.items()]
+    aligned = [_alignment(list(column), table.widths.get(name)) for name, column in cells.items()]
     lines = [
         r"\begin{table}",
         r"\centering\small\frenchspacing\setlength{\tabcolsep}{4pt}",
@@ -87,7 +92,7 @@ def latex(table: Table, subject: str, label: str, own_names: Mapping[str, Any] =
         r"\toprule",
         *_header(list(cells), names),
         r"\midrule",
-        *map(_row, rows),
+        *(_row(row) + r" \addlinespace" * bool(table.widths) for row in rows),
         r"\bottomrule",
         r"\end{tabular}}",
     ]
@@ -116,8 +121,10 @@ def _rounded(column: pd.Series) -> pd.Series:
     return column.map("{:+.3f}".format if is_wide else cell_text)
 
 
-def _alignment(column: list[str]) -> str:
+def _alignment(column: list[str], width: float | None) -> str:
     """Bare numbers go right. Means go left, where they line up with or without an sd."""
+    if width:
+        return rf"p{{{width}\linewidth}}"
     return "r" if all(re.fullmatch(rf"{NUMBER}|–|", cell) for cell in column) else "l"
 
 

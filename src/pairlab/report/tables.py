@@ -27,6 +27,8 @@ class Table:
     """What the cells hold, for a caption."""
     best: set[tuple[Hashable, Hashable]] = field(default_factory=set)
     """The row and column of each value that a paper would set in bold."""
+    widths: dict[Hashable, float] = field(default_factory=dict)
+    """Columns of words that LaTeX should wrap, each with its share of the line."""
 
     @classmethod
     def of(cls, title: str, columns: Sequence[str], rows: Iterable[list], *notes: str) -> "Table":

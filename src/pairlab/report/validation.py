@@ -12,6 +12,7 @@ from pairlab.report.figures import COLOURS, panels
 from pairlab.report.tables import METHOD_COLUMNS, label
 
 COLUMNS = 4
+NOT_OF_A_REPEAT = ("repeat", "experiment", "monitor", "seed", "step", "metric", "value")
 
 
 def curves(rounds: pd.DataFrame, keys: Sequence[str]) -> Figure | None:
@@ -21,6 +22,8 @@ def curves(rounds: pd.DataFrame, keys: Sequence[str]) -> Figure | None:
     """
     if rounds.empty:
         return None
+    if "repeat" in keys:  # Its name is too long for a legend, and each part of it has a column.
+        keys = [key for key in map(str, rounds) if key not in NOT_OF_A_REPEAT]
     keys = [key for key in keys if key in rounds and key != "data"]
     line_keys = [key for key in keys if key in (*METHOD_COLUMNS, "changed")] or keys[-1:]
     varied = [k for k in keys if k not in line_keys and rounds[k].nunique(dropna=False) > 1]
