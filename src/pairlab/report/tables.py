@@ -28,7 +28,7 @@ class Table:
     best: set[tuple[Hashable, Hashable]] = field(default_factory=set)
     """The row and column of each value that a paper would set in bold."""
     widths: dict[Hashable, float] = field(default_factory=dict)
-    """Columns of words that LaTeX should wrap, each with its share of the line."""
+    """Columns of words that should wrap, each with its share of the line in LaTeX."""
 
     @classmethod
     def of(cls, title: str, columns: Sequence[str], rows: Iterable[list], *notes: str) -> "Table":
