@@ -9,6 +9,7 @@ from pairlab.report.latex import latex
 from pairlab.report.tables import Table
 
 COLUMNS = ["Claim", "Measure", "Paper", "Ours", "Verdict", "Under stress", "Stress test"]
+WIDTHS = {"Measure": 0.32, "Paper": 0.18, "Ours": 0.18, "Verdict": 0.15, "Under stress": 0.18}
 INTRO = "Means over seeds. [CLAIMS.md](CLAIMS.md) has every claim, its rule and its intervals."
 
 
@@ -16,7 +17,7 @@ def table(paper: Paper) -> Table:
     """A row for each of the paper's claims that names a ``headline``."""
     rows = [_row(claim) for claim in paper.claims if claim.headline]
     found = Table.of(paper.title, COLUMNS, rows, *filter(None, [paper.caveat]))
-    found.widths.update(dict.fromkeys(COLUMNS[2:-1], 0.18) | {"Measure": 0.32, "Verdict": 0.15})
+    found.widths.update(WIDTHS)
     return found
 
 

@@ -118,5 +118,5 @@ def _table(table: Table) -> str:
     title = f"<h4>{escape(table.title)}</h4>" if table.title else ""
     cells = table.text.to_html(index=False, border=0, justify="left").replace("`", "")
     notes = "".join(f'<p class="note">{MARKDOWN.renderInline(note)}</p>' for note in table.notes)
-    style = "wrapped" if table.widths else "scroll"
+    style = "prose" if table.widths else "scroll"
     return f'{title}<div class="{style}">{cells}</div>{notes}'

@@ -108,12 +108,11 @@ def measured(runs: pd.DataFrame, metrics: Iterable[str]) -> list[str]:
 def summary(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
     """One row for each value of ``by``: its metrics over seeds, and how many runs it has."""
     rows = []
+    specs = {metric: _spec(runs[metric]) for metric in metrics if metric in runs}
     for values, group in runs.groupby(list(by), sort=False, dropna=False):
         failed = int((group["status"] != "ok").sum())
         count = f"{len(group) - failed}" + (f", {failed} failed" if failed else "")
-        cells = ["failed"] * len(metrics)
-        if failed < len(group):
-            cells = [mean_sd(group[metric], _spec(runs[metric])) for metric in metrics]
+        cells = ["failed" if failed == len(group) else mean_sd(group[m], specs[m]) for m in metrics]
         rows.append([*map(label, values), *cells, count])
     return pd.DataFrame(rows, columns=[*by, *metrics, "runs"])
 

@@ -207,7 +207,7 @@ class Results:
             # Beside other experiments' columns, a key such as `data.spread` may keep its long name.
             short = {str(key).rpartition(".")[2]: runs[key] for key in runs if "." in str(key)}
             if "repeat" in runs:
-                runs = runs.copy().assign(**short, of=runs["experiment"])
+                runs = runs.assign(**short, of=runs["experiment"])
             self._files[experiment] = runs
         return self._files[experiment]
 
