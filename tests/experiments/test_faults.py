@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,7 @@ from unittest.mock import Mock
 import pytest
 from pandas.testing import assert_frame_equal
 from support import ROOT, TINY, read_runs, settings, start, sweep
+from tqdm import tqdm
 
 from pairlab.cli.main import main
 from pairlab.experiments import job, logs, records
@@ -71,8 +73,18 @@ def resumes(folder, check):
 @pytest.mark.parametrize(
     "how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM], ids=lambda how: how.name
 )
-def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how, capfd):
-    process = fork(tmp_path)
+def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how, capfd, monkeypatch):
+    work = job.job
+
+    def with_a_slow_last_run(config):  # On a busy machine the sweep could end before the signal.
+        if config.file.endswith(f"{RUNS - 1}.job"):
+            for _ in range(3000):
+                time.sleep(0.01)
+        work(config)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "job", with_a_slow_last_run)
+        process = fork(tmp_path)
     await_a_record(tmp_path, process.is_alive)
     os.kill(process.pid, how)
     process.join()
@@ -80,6 +92,19 @@ def test_a_stopped_sweep_resumes(tmp_path, same_as_undisturbed, how, capfd):
     if how != signal.SIGKILL:
         assert process.exitcode == 128 + how and "resumes" in error and "Traceback" not in error
     resumes(tmp_path, same_as_undisturbed)
+
+
+def test_ctrl_c_inside_a_progress_bar_does_not_hang(tmp_path, monkeypatch):
+    def interrupted(_):
+        tqdm.get_lock().acquire()
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(job, "job", interrupted)
+    monkeypatch.setattr(tqdm, "_lock", threading.RLock(), raising=False)  # The usual one is shared.
+    process = fork(tmp_path)
+    process.join(60)
+    process.kill()
+    assert process.exitcode == 130
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the worker through /proc")

@@ -5,6 +5,7 @@ import inspect
 import logging
 import os
 import signal
+import sys
 
 import numpy as np
 import pandas as pd
@@ -71,6 +72,7 @@ def test_sigterm_is_a_failure(tmp_path, monkeypatch, capsys, taxonomy_pairs, fro
         return step(task, batch)
 
     monkeypatch.setattr(DirectedTask, "training_step", terminated)
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)  # A stop replaces it.
     taxonomy_pairs.to_csv(path := tmp_path / "pairs.csv", index=False)
     with pytest.raises(SystemExit) as stop:
         if from_python:

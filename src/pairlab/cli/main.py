@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pairlab.cli import matching, process, training, using
+from pairlab.cli import matching, process, stopping, training, using
 from pairlab.cli.arguments import keywords
 from pairlab.common.errors import PairlabError, Terminated
 from pairlab.common.wording import called_from
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if is_program and hasattr(options, "model"):  # The commands that use a saved model.
         process.collect_rarely()
     try:
-        with process.sigterm_raises(), process.notes_on_stderr():
+        with stopping.on_signals(), process.notes_on_stderr():
             with process.output_to_stderr(), called_from("shell"):
                 result = options.command(options)
             _write(result, getattr(options, "out", None))

@@ -1,18 +1,13 @@
-"""What every command does with its process: standard output, notes, and signals."""
+"""What every command does with its process: standard output, notes, and memory."""
 
 import atexit
 import gc
 import io
 import logging
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import NoReturn
-
-from pairlab.common.errors import Terminated
 
 
 def use_utf8() -> None:
@@ -43,23 +38,6 @@ def output_to_stderr() -> Iterator[None]:
         sys.stdout.flush()
         os.dup2(result, 1)
         os.close(result)
-
-
-@contextmanager
-def sigterm_raises() -> Iterator[None]:
-    """SIGTERM unwinds the stack as Ctrl-C does, so that scratch files are removed."""
-
-    def stop(*_: object) -> NoReturn:
-        raise Terminated
-
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 class _Notes(logging.Formatter):

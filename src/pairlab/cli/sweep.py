@@ -9,7 +9,7 @@ import hydra
 from hydra.errors import CompactHydraException
 from omegaconf import DictConfig
 
-from pairlab.cli import process
+from pairlab.cli import process, stopping
 from pairlab.common.errors import PairlabError, Terminated, describe
 from pairlab.common.files import conf_dir
 from pairlab.common.temporary import attribute
@@ -29,7 +29,7 @@ def main(arguments: Sequence[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
     advice = ""
     try:
-        with process.sigterm_raises():
+        with stopping.on_signals():
             if options.config_dir and not options.config_dir.is_dir():
                 raise PairlabError(f"--config-dir is '{options.config_dir}', which is no folder")
             plan = Plan(options.overrides, options.config_dir)

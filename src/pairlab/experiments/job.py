@@ -163,4 +163,4 @@ def _progress_of(runs: Sequence[Run], folder: Path) -> Iterator[None]:
         yield
     finally:
         ended.set()
-        watcher.join()
+        watcher.join(timeout=2)  # Ctrl-C may have left tqdm's lock held by this thread.
