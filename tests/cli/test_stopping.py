@@ -48,7 +48,17 @@ def test_a_lost_signal_still_stops_the_work_without_a_traceback(number, error, l
     with pytest.raises(error), stopping.on_signals():
         land(number)
         work(10)
+        reported.append("the work was finished")
     assert not reported
+
+
+@each_signal
+def test_an_error_that_a_signal_caused_is_the_stop(number, error):
+    with pytest.raises(error), stopping.on_signals():
+        try:
+            signal.raise_signal(number)
+        finally:
+            raise UnboundLocalError
 
 
 @each_signal
@@ -64,12 +74,14 @@ def test_slow_clean_up_is_finished(number, error):
 
 
 def test_a_second_ctrl_c_ends_clean_up():
-    with pytest.raises(KeyboardInterrupt) as stop, stopping.on_signals():
+    is_clean = False
+    with pytest.raises(KeyboardInterrupt), stopping.on_signals():
         try:
             signal.raise_signal(signal.SIGINT)
         finally:
             signal.raise_signal(signal.SIGINT)
-    assert isinstance(stop.value.__context__, KeyboardInterrupt)
+            is_clean = True
+    assert not is_clean
 
 
 def test_a_background_job_goes_on_ignoring_ctrl_c():

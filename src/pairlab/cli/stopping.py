@@ -32,7 +32,11 @@ def on_signals() -> Iterator[None]:
         repeater.start()
         undo.callback(repeater.join)
         undo.callback(stop.ended.set)
-        yield
+        try:
+            yield
+        finally:
+            if stop.received:  # A library may have turned it into an error of another kind.
+                raise ERRORS[stop.received]
 
 
 class _Stop:
